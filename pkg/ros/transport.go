@@ -1,0 +1,136 @@
+package ros
+
+import (
+	"encoding/hex"
+	"time"
+)
+
+// A Transport is one DDS participant that moves bytes. It knows nothing of ROS.
+//
+// One goroutine owns a Transport and its endpoints; only Wake may be called from others.
+// Time comes from the Transport too, so that an in-memory one can run on a virtual clock.
+type Transport interface {
+	// Vendor is the middleware, which decides how requests and replies are paired.
+	Vendor() Vendor
+	// Participant is the participant's own GUID.
+	Participant() GUID
+
+	NewReader(Endpoint) (Reader, error)
+	NewWriter(Endpoint) (Writer, error)
+
+	// Next fills ev with the oldest waiting event and reports whether there was one. It never
+	// blocks, and does not allocate for a Sample.
+	Next(ev *Event) bool
+	// Wait returns once an event is waiting, Wake is called, or Now reaches until.
+	Wait(until time.Duration)
+	// Wake makes the current or the next Wait return.
+	Wake()
+
+	// Now is monotonic time since an arbitrary start.
+	Now() time.Duration
+	// Wall is the system time.
+	Wall() time.Time
+
+	Close() error
+}
+
+// A Reader's samples arrive through Transport.Next. When more than its depth are waiting, the
+// oldest are dropped.
+type Reader interface {
+	GUID() GUID
+	Close() error
+}
+
+// A Writer sends serialized samples.
+type Writer interface {
+	GUID() GUID
+	// Write sends payload, encapsulation header included, without waiting for the network, and
+	// keeps no reference to it. Fast DDS sends a non-zero related as inline QoS and returns the
+	// sample's sequence number; Cyclone DDS has neither.
+	Write(payload []byte, related SampleID) (seq int64, err error)
+	// Acknowledged reports whether every matched reliable reader has acknowledged every sample.
+	// A killed peer stays matched until its lease ends, but stops acknowledging at once.
+	Acknowledged() bool
+	Close() error
+}
+
+// Endpoint describes a reader or writer in DDS terms, such as topic rt/odom and type
+// nav_msgs::msg::dds_::Odometry_.
+type Endpoint struct {
+	Topic    string
+	Type     string
+	QoS      QoS
+	UserData string
+}
+
+// QoS is a keep-last quality of service.
+type QoS struct {
+	BestEffort bool          // otherwise reliable
+	Latched    bool          // transient-local; otherwise volatile
+	Depth      int           // not known for remote endpoints
+	Lifespan   time.Duration // zero is for ever
+}
+
+// EventKind says which fields of an Event are set.
+type EventKind uint8
+
+// The kinds of Event. Endpoints of the own participant are found and matched like any other.
+const (
+	Sample      EventKind = iota // Local, Remote, Payload; on Fast DDS also Seq and Related
+	Matched                      // Local, Remote
+	Unmatched                    // Local, Remote
+	ReaderFound                  // Remote, Endpoint
+	WriterFound                  // Remote, Endpoint
+	Lost                         // Remote: an endpoint that was found is gone
+)
+
+// An Event is a received sample or a change in the graph.
+type Event struct {
+	Kind     EventKind
+	Local    GUID // our reader or writer
+	Remote   GUID // the peer's endpoint
+	Seq      int64
+	Related  SampleID
+	Payload  []byte // valid until the next call of Next
+	Endpoint Endpoint
+}
+
+// SampleID names one sample of one writer.
+type SampleID struct {
+	GUID GUID
+	Seq  int64
+}
+
+// GUID names a DDS participant or endpoint.
+type GUID [16]byte
+
+// Prefix is the part of a GUID that a participant shares with its endpoints.
+type Prefix [12]byte
+
+// Prefix identifies the participant that g belongs to.
+func (g GUID) Prefix() Prefix { return Prefix(g[:12]) }
+
+// Vendor is the middleware that made g.
+func (g GUID) Vendor() Vendor { return Vendor(g[0])<<8 | Vendor(g[1]) }
+
+func (g GUID) String() string { return hex.EncodeToString(g[:]) }
+
+// Vendor is an RTPS vendor id.
+type Vendor uint16
+
+// The middlewares that btexec speaks.
+const (
+	FastDDS    Vendor = 0x010f
+	CycloneDDS Vendor = 0x0110
+)
+
+// RMW is the value of RMW_IMPLEMENTATION that selects v, or "" for another vendor.
+func (v Vendor) RMW() string {
+	switch v {
+	case FastDDS:
+		return "rmw_fastrtps_cpp"
+	case CycloneDDS:
+		return "rmw_cyclonedds_cpp"
+	}
+	return ""
+}
