@@ -1,0 +1,77 @@
+// Package cli is the btexec command line, one file per command.
+//
+// A custom executor is a main that calls Main with its own nodes; cmd/btexec is the stock one.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"runtime/debug"
+
+	"github.com/spf13/cobra"
+)
+
+// App is what the commands share.
+type App struct {
+	// Version is what --version prints; the module's version if empty.
+	Version string
+}
+
+// A Failure is a run, test or proof that failed: exit status 1. Any other error from a command
+// is unusable input: exit status 2. Err is nil if the command has already said why.
+type Failure struct{ Err error }
+
+func (f Failure) Error() string {
+	if f.Err == nil {
+		return ""
+	}
+	return f.Err.Error()
+}
+
+func (f Failure) Unwrap() error { return f.Err }
+
+// errReported is unusable input that the command has already described.
+var errReported = errors.New("")
+
+// Main runs the command in os.Args and exits.
+func Main(app App) {
+	os.Exit(app.Execute(context.Background(), os.Args[1:], os.Stdout, os.Stderr))
+}
+
+// Execute runs one command and returns its exit status.
+func (app App) Execute(ctx context.Context, args []string, stdout, stderr io.Writer) int {
+	root := &cobra.Command{
+		Use:           "btexec",
+		Short:         "Run, check, test and prove behavior trees for ROS 2",
+		Version:       app.version(),
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	root.AddCommand(
+	// commands
+	)
+	root.SetArgs(args)
+	root.SetOut(stdout)
+	root.SetErr(stderr)
+	err := root.ExecuteContext(ctx)
+	if err == nil {
+		return 0
+	}
+	if text := err.Error(); text != "" {
+		fmt.Fprintln(stderr, text)
+	}
+	if _, failed := errors.AsType[Failure](err); failed {
+		return 1
+	}
+	return 2
+}
+
+func (app App) version() string {
+	if info, ok := debug.ReadBuildInfo(); ok && app.Version == "" {
+		return info.Main.Version
+	}
+	return app.Version
+}
