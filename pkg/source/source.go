@@ -1,7 +1,8 @@
 // Package source reads the files that users write and points at places in them.
 //
-// ReadFile and ParseYAML are the one way in for every text format. An Error is a `file:line:
-// cause`, Errors gathers those of one pass, and Suggest finds the name that was probably meant.
+// ReadFile and ParseYAML are the one way in for every text format, a Walker takes YAML nodes apart,
+// and ParseDuration reads lengths of time. An Error is a `file:line: cause`, Errors gathers those of
+// one pass, and Suggest finds the name that was probably meant.
 package source
 
 import (

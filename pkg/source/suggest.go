@@ -25,3 +25,11 @@ func Suggest(name string, known []string) string {
 	}
 	return fmt.Sprintf("; did you mean %q?", best)
 }
+
+// SuggestOrList is Suggest, except that it lists the known names when none is near.
+func SuggestOrList(name string, known []string) string {
+	if hint := Suggest(name, known); hint != "" || len(known) == 0 {
+		return hint
+	}
+	return "; expected one of " + strings.Join(known, ", ")
+}
