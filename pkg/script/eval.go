@@ -1,0 +1,204 @@
+package script
+
+import (
+	"errors"
+	"fmt"
+	"math"
+)
+
+// ErrNoValue is wrapped by the error for reading a Var that holds none.
+var ErrNoValue = errors.New("has no value")
+
+// A Program is a script bound to its Vars. It is not safe for concurrent use.
+type Program struct {
+	code   []instruction
+	result operand
+}
+
+type opcode uint8
+
+const (
+	// These take two numbers and give a float. A unary one has the same operand twice.
+	opAdd opcode = iota
+	opSubtract
+	opMultiply
+	opDivide
+	opEqual
+	opNotEqual
+	opLess
+	opLessOrEqual
+	opGreater
+	opGreaterOrEqual
+	opAnd
+	opOr
+	opXor
+	opNegate
+	opComplement
+	opNot
+	opTruth
+	opJumpIfFalse
+	opJumpIfTrue
+	opJump
+
+	// These take values of any kind.
+	opMove
+	opCreate
+	opAssign
+	opConcat
+	opIn
+	opField
+	opIndex
+	opLen
+	opHas
+	opCall
+)
+
+var (
+	unaryOps  = map[string]opcode{"-": opNegate, "~": opComplement, "!": opNot}
+	binaryOps = map[string]opcode{
+		"+": opAdd, "-": opSubtract, "*": opMultiply, "/": opDivide, "&": opAnd, "|": opOr, "^": opXor,
+		"==": opEqual, "!=": opNotEqual, "<": opLess, "<=": opLessOrEqual, ">": opGreater, ">=": opGreaterOrEqual,
+		"..": opConcat, "in": opIn,
+	}
+)
+
+// An instruction's operands point at constants, at Vars' values or at earlier results.
+type instruction struct {
+	op        opcode
+	skip      int32 // how many instructions a jump passes over
+	dst, x, y *Value
+	target    *Var // of an assignment
+	site      *site
+}
+
+// A site is the part of an instruction that arithmetic does not need.
+type site struct {
+	whole, x, y *expr
+	call        func() (Value, error)
+}
+
+// Eval runs the program and returns the value of its last statement.
+func (p *Program) Eval() (Value, error) {
+	if err := p.run(); err != nil {
+		return Value{}, err
+	}
+	return *p.result.Value, nil
+}
+
+// Test runs the program as a condition. Its value must be the integer 0 or 1, or a float that is
+// not negative.
+func (p *Program) Test() (bool, error) {
+	if err := p.run(); err != nil {
+		return false, err
+	}
+	if !p.result.isTruth() {
+		return false, notTruth(p.result.source, *p.result.Value)
+	}
+	return p.result.bits<<1 != 0, nil // the shift drops the sign of -0.0
+}
+
+func (p *Program) run() error {
+	code := p.code
+	for pc := 0; pc < len(code); pc++ {
+		in := &code[pc]
+		if in.op > opJump {
+			if err := in.general(); err != nil {
+				return err
+			}
+			continue
+		}
+		x, xOK := in.x.number()
+		y, yOK := in.y.number()
+		if !xOK || !yOK {
+			var done bool
+			var err error
+			if x, y, done, err = in.coerce(); err != nil {
+				return err
+			} else if done {
+				continue
+			}
+		}
+		switch in.op {
+		case opAdd:
+			if x += y; in.dst.ref != nil {
+				in.dst.ref = nil // an earlier run joined strings
+			}
+		case opSubtract:
+			x -= y
+		case opMultiply:
+			x *= y
+		case opDivide:
+			x /= y
+		case opEqual:
+			x = truthNumber(Close(x, y))
+		case opNotEqual:
+			x = truthNumber(!Close(x, y))
+		case opLess:
+			x = truthNumber(x < y)
+		case opLessOrEqual:
+			x = truthNumber(x <= y)
+		case opGreater:
+			x = truthNumber(x > y)
+		case opGreaterOrEqual:
+			x = truthNumber(x >= y)
+		case opAnd, opOr, opXor:
+			if !isWhole(x) || !isWhole(y) {
+				return in.errorf("it needs whole numbers, not %v and %v", x, y)
+			}
+			x = float64(bitwise(in.op, in.x.Int(), in.y.Int()))
+		case opNegate:
+			x = -x
+		case opComplement:
+			if !isWhole(math.Trunc(x)) {
+				return in.errorf("%v is out of range", x)
+			}
+			x = float64(^int64(x))
+		case opNot:
+			x = truthNumber(x == 0)
+		case opTruth:
+			if !in.x.isTruth() {
+				return notTruth(in.site.x, *in.x)
+			}
+			x = truthNumber(x != 0)
+		default:
+			if in.op == opJump || (x != 0) == (in.op == opJumpIfTrue) {
+				pc += int(in.skip)
+			}
+			continue
+		}
+		in.dst.kind, in.dst.bits = KindFloat, math.Float64bits(x)
+	}
+	return nil
+}
+
+func (v *Value) number() (float64, bool) {
+	if v.kind == KindFloat {
+		return math.Float64frombits(v.bits), true
+	}
+	return float64(int64(v.bits)), v.kind == KindInt
+}
+
+func truthNumber(b bool) float64 {
+	if b {
+		return 1
+	}
+	return 0
+}
+
+func bitwise(op opcode, x, y int64) int64 {
+	switch op {
+	case opAnd:
+		return x & y
+	case opOr:
+		return x | y
+	}
+	return x ^ y
+}
+
+func (in *instruction) errorf(format string, args ...any) error {
+	return fmt.Errorf("%.80s: %w", in.site.whole.text, fmt.Errorf(format, args...))
+}
+
+func notTruth(e *expr, v Value) error {
+	return fmt.Errorf("%.80s is %s, which is neither true nor false", e.text, v.describe())
+}

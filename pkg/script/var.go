@@ -1,0 +1,73 @@
+package script
+
+import "fmt"
+
+// A Var is a place that holds a Value and counts the writes to it. The zero Var holds none.
+type Var struct {
+	value  Value
+	writes uint64
+	parse  func(string) (Value, error)
+}
+
+// Get returns the value, which is none before the first Set.
+func (v *Var) Get() Value { return v.value }
+
+// Set replaces the value, whatever its kind, and counts as a write.
+func (v *Var) Set(value Value) {
+	v.value = value
+	v.writes++
+}
+
+// Clear makes the value none. It does not count as a write.
+func (v *Var) Clear() { v.value = Value{} }
+
+// Writes returns the number of writes so far, including those of an equal value.
+func (v *Var) Writes() uint64 { return v.writes }
+
+// Declare gives v a type, unless it has one: parse converts the text that is assigned to it.
+// A script may assign to a declared Var with = while it still holds none.
+func (v *Var) Declare(parse func(string) (Value, error)) {
+	if v.parse == nil {
+		v.parse = parse
+	}
+}
+
+// SetText stores a string, converted to v's declared type. With no declared type, a Var that holds
+// a number takes a numeric string as a number.
+func (v *Var) SetText(text Value) error {
+	if v.parse != nil {
+		parsed, err := v.parse(text.Text())
+		if err != nil {
+			return err
+		}
+		if parsed.kind != KindString {
+			text = parsed
+		}
+	} else if v.value.IsNumber() {
+		if number, ok := ParseNumber(text.Text()); ok {
+			text = number
+		}
+	}
+	v.Set(text)
+	return nil
+}
+
+// assign stores what a script assigns: once v holds a value, it keeps that value's kind.
+func (v *Var) assign(value Value) (err error) {
+	switch kind := v.value.kind; {
+	case value.kind == kind:
+	case value.kind == KindString && v.parse != nil:
+		return v.SetText(value)
+	case kind == KindNone:
+	case kind == KindInt && value.kind == KindFloat:
+		value, err = value.ToInt()
+	case v.value.IsNumber():
+		value, err = value.ToFloat()
+	default:
+		err = fmt.Errorf("%s is not %s", value.describe(), kind.withArticle())
+	}
+	if err == nil {
+		v.Set(value)
+	}
+	return err
+}
