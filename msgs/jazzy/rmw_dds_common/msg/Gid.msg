@@ -1,0 +1,1 @@
+char[16] data

@@ -1,0 +1,3 @@
+Transition transition
+State start_state
+State goal_state

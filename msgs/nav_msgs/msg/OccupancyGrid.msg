@@ -1,0 +1,3 @@
+std_msgs/Header header
+MapMetaData info
+int8[] data

@@ -1,0 +1,2 @@
+Gid gid
+NodeEntitiesInfo[] node_entities_info_seq

@@ -1,0 +1,2 @@
+MultiArrayLayout layout
+int16[] data

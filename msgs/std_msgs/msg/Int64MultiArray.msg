@@ -1,0 +1,2 @@
+MultiArrayLayout layout
+int64[] data

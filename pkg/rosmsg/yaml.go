@@ -1,0 +1,162 @@
+package rosmsg
+
+import (
+	"math"
+	"strconv"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/btexec/btexec/pkg/script"
+	"github.com/btexec/btexec/pkg/source"
+)
+
+// FromYAML reads a message as `ros2 topic pub` takes it, from a node of source.ParseYAML. The
+// record holds only the fields given, so it can serve as a pattern; Append fills in the rest.
+// A number may also be the name of one of its message's constants, and a Time or Duration may be
+// seconds. Errors are source.Errors.
+func (t *Type) FromYAML(file string, node *yaml.Node) (script.Value, error) {
+	return t.self.FromYAML(file, node)
+}
+
+// FromYAML reads the value of a field, as Type.FromYAML does that of a message.
+func (f *Field) FromYAML(file string, node *yaml.Node) (script.Value, error) {
+	y := yamlReader{file: file}
+	v := y.value(f, nil, node)
+	return v, y.errs.Err()
+}
+
+type yamlReader struct {
+	file string
+	errs source.Errors
+}
+
+func (y *yamlReader) fail(f *Field, node *yaml.Node, err error) {
+	if err != nil && f.Name != "" {
+		err = inField(f, err)
+	}
+	y.errs.Add(source.Pos{File: y.file, Line: node.Line}, err)
+}
+
+// value reads field f of a message of type owner, which may be nil.
+func (y *yamlReader) value(f *Field, owner *Type, node *yaml.Node) script.Value {
+	switch {
+	case node == nil || node.IsZero() || node.ShortTag() == "!!null":
+		return script.Value{}
+	case node.Kind == yaml.DocumentNode:
+		return y.value(f, owner, node.Content[0])
+	case node.Kind == yaml.SequenceNode && f.Array != Single:
+		y.fail(f, node, f.checkLength(len(node.Content)))
+		item, items := f.Item(), make([]script.Value, len(node.Content))
+		for i, child := range node.Content {
+			items[i] = y.value(item, owner, child)
+		}
+		return script.List(items...)
+	case node.Kind == yaml.MappingNode && f.Array == Single && f.Kind == Message:
+		return y.record(f.Type, node)
+	case node.Kind == yaml.SequenceNode:
+		y.fail(f, node, mismatch(script.List(), f.TypeName()))
+		return script.Value{}
+	case node.Kind == yaml.MappingNode:
+		y.fail(f, node, mismatch(script.Record(nil), f.TypeName()))
+		return script.Value{}
+	}
+	v, err := f.Convert(scalar(f, owner, node))
+	y.fail(f, node, err)
+	return v
+}
+
+func (y *yamlReader) record(t *Type, node *yaml.Node) script.Value {
+	shape := &script.Shape{Type: t.Name}
+	var values []script.Value
+	for i := 0; i+1 < len(node.Content); i += 2 {
+		key := node.Content[i]
+		f, err := t.Field(key.Value)
+		if err != nil {
+			y.fail(&t.self, key, err)
+			continue
+		}
+		shape.Fields = append(shape.Fields, f.Name)
+		values = append(values, y.value(f, t, node.Content[i+1]))
+	}
+	return script.Record(shape, values...)
+}
+
+// scalar returns what a scalar node means for f, for Convert to check.
+func scalar(f *Field, owner *Type, node *yaml.Node) script.Value {
+	if owner != nil && f.Kind < String {
+		if v, ok := owner.Constant(node.Value); ok {
+			return v
+		}
+	}
+	var (
+		b bool
+		i int64
+		x float64
+	)
+	switch tag := node.ShortTag(); {
+	case f.Kind >= String:
+	case f.Kind == Bool && node.Decode(&b) == nil:
+		return script.Bool(b)
+	case tag == "!!int" && node.Decode(&i) == nil:
+		return script.Int(i)
+	case tag == "!!float" && node.Decode(&x) == nil:
+		return script.Float(x)
+	}
+	return script.String(node.Value)
+}
+
+// ToYAML returns a message in the form that FromYAML reads, with the fields that v has.
+func (t *Type) ToYAML(v script.Value) *yaml.Node { return t.self.toYAML(v) }
+
+func (f *Field) toYAML(v script.Value) *yaml.Node {
+	node := &yaml.Node{Kind: yaml.ScalarNode}
+	switch kind := v.Kind(); {
+	case kind == script.KindList:
+		node.Kind = yaml.SequenceNode
+		for _, item := range v.Items() {
+			node.Content = append(node.Content, f.toYAML(item))
+		}
+	case kind == script.KindRecord && f.Kind == Message:
+		node.Kind = yaml.MappingNode
+		for i := range f.Type.Fields {
+			inner := &f.Type.Fields[i]
+			if value := v.Get(inner.Name); value.Kind() != script.KindNone {
+				node.Content = append(node.Content, &yaml.Node{Kind: yaml.ScalarNode, Value: inner.Name}, inner.toYAML(value))
+			}
+		}
+	case kind == script.KindString && f.Kind >= String:
+		node.SetString(v.Text())
+	case kind == script.KindString:
+		node.Value = v.Text()
+	case kind == script.KindInt && f.Kind == Bool:
+		node.Value = strconv.FormatBool(v.Int() != 0)
+	case kind == script.KindInt:
+		node.Value = describe(v)
+	case kind == script.KindFloat:
+		node.Value = yamlFloat(v.Float(), f.Kind)
+	default:
+		node.Value = "null"
+	}
+	return node
+}
+
+func yamlFloat(x float64, k Kind) string {
+	switch {
+	case math.IsNaN(x):
+		return ".nan"
+	case math.IsInf(x, 1):
+		return ".inf"
+	case math.IsInf(x, -1):
+		return "-.inf"
+	}
+	bits := 64
+	if k == Float32 {
+		bits = 32
+	}
+	text := strconv.FormatFloat(x, 'g', -1, bits)
+	if !strings.ContainsAny(text, ".e") {
+		text += ".0"
+	}
+	return text
+}
