@@ -1,0 +1,153 @@
+package bt
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/btexec/btexec/pkg/script"
+)
+
+// A Blackboard holds the entries of the root tree or of one use of a subtree.
+type Blackboard struct {
+	tree      *Tree
+	parent    *Blackboard
+	node      *Node
+	entries   []*Entry
+	byKey     map[string]*Entry
+	remaps    map[string]string
+	autoremap bool
+}
+
+// An Entry is a named value on a blackboard. It exists from when it is first mentioned, and holds
+// none until it is written.
+type Entry struct {
+	script.Var
+	Key   string
+	Board *Blackboard
+
+	// The first nodes whose ports or scripts read and write the entry; nil if there is none.
+	Reader, Writer *Node
+
+	restores uint64 // writes made by Restore, which are not updates
+}
+
+func (t *Tree) newBlackboard(parent *Blackboard, node *Node) *Blackboard {
+	b := &Blackboard{tree: t, parent: parent, node: node}
+	t.boards = append(t.boards, b)
+	if node != nil {
+		b.remap(node)
+	}
+	return b
+}
+
+// Node returns the SubTree node that the blackboard belongs to, or nil for the root's.
+func (b *Blackboard) Node() *Node { return b.node }
+
+// Path names the blackboard as BehaviorTree.CPP does: "" for the root's, and otherwise each SubTree
+// on the way to it, joined by slashes. One with no name is its ID, "::" and its node's ID plus 1.
+func (b *Blackboard) Path() string {
+	if b.node == nil {
+		return ""
+	}
+	name := b.node.Name()
+	if b.node.extras().name == "" {
+		name = fmt.Sprintf("%s::%d", name, b.node.id+1)
+	}
+	if b.parent.node == nil {
+		return name
+	}
+	return b.parent.Path() + "/" + name
+}
+
+// Entries returns the blackboard's own entries, oldest first, including those that hold none.
+// Remapped ones belong to an outer blackboard.
+func (b *Blackboard) Entries() []*Entry { return b.entries }
+
+// Get returns the value of a key, or none.
+func (b *Blackboard) Get(key string) script.Value {
+	if _, _, e := b.find(key); e != nil {
+		return e.Get()
+	}
+	return script.Value{}
+}
+
+// Set writes a value. It may be called between ticks.
+func (b *Blackboard) Set(key string, value script.Value) { b.Entry(key).Set(value) }
+
+// Entry returns the entry that a key means here, following "@" and remapping, and making the entry
+// if need be.
+func (b *Blackboard) Entry(key string) *Entry {
+	owner, key, e := b.find(key)
+	if e == nil {
+		e = owner.add(key)
+	}
+	return e
+}
+
+// find returns the blackboard that owns a key, its name there, and its entry if it has one.
+func (b *Blackboard) find(key string) (*Blackboard, string, *Entry) {
+	for {
+		if rootKey, ok := strings.CutPrefix(key, "@"); ok {
+			b, key = b.tree.Blackboard(), rootKey
+		}
+		if e := b.byKey[key]; e != nil {
+			return b, key, e
+		}
+		if outer, ok := b.remaps[key]; ok {
+			key = outer
+		} else if !b.autoremap || strings.HasPrefix(key, "_") {
+			return b, key, nil
+		}
+		b = b.parent
+	}
+}
+
+func (b *Blackboard) add(key string) *Entry {
+	e := &Entry{Key: key, Board: b}
+	if b.byKey == nil {
+		b.byKey = map[string]*Entry{}
+	}
+	b.byKey[key] = e
+	b.entries = append(b.entries, e)
+	b.tree.entries = append(b.tree.entries, e)
+	return e
+}
+
+// Entry returns an entry of the node's blackboard, and notes that the node reads or writes it.
+func (n *Node) Entry(key string, use Direction) *Entry {
+	e := n.Blackboard().Entry(key)
+	if e.Reader == nil && use != Out {
+		e.Reader = n
+	}
+	if e.Writer == nil && use != In {
+		e.Writer = n
+	}
+	return e
+}
+
+func (e *Entry) restore(value script.Value) {
+	e.Set(value)
+	e.restores++
+}
+
+func (e *Entry) updates() uint64 { return e.Writes() - e.restores }
+
+// A Watch notices writes to an entry. It must be given to Builder.Keep.
+type Watch struct {
+	entry *Entry
+	seen  uint64
+}
+
+// Watch returns a Watch to which every write so far is new.
+func (e *Entry) Watch() Watch { return Watch{entry: e} }
+
+// Updated reports whether the entry has a value that was written since the last call.
+func (w *Watch) Updated() bool {
+	updated := w.pending()
+	w.seen = w.entry.updates()
+	return updated
+}
+
+func (w *Watch) pending() bool {
+	return w.seen != w.entry.updates() && w.entry.Get().Kind() != script.KindNone
+}

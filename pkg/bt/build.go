@@ -1,0 +1,156 @@
+package bt
+
+import (
+	"fmt"
+
+	"github.com/btexec/btexec/pkg/script"
+	"github.com/btexec/btexec/pkg/source"
+)
+
+// The limits on a tree, with its subtrees expanded.
+const (
+	MaxNodes = 250_000
+	MaxDepth = 2_000
+)
+
+// Build makes a tree. Its error is a source.Errors with every fault found, each once.
+func Build(root *Spec) (*Tree, error) {
+	var count int
+	if err := measure(root, 1, &count); err != nil {
+		return nil, source.Errors{err}
+	}
+	t := &Tree{details: make([]details, 0, count)}
+	b := &Builder{free: make([]Node, count)}
+	t.root = &b.take(1)[0]
+	t.root.tree = t
+	b.build(t.root, root, nil, t.newBlackboard(nil, nil))
+	if len(b.errs) > 0 {
+		return nil, distinct(b.errs)
+	}
+	return t, nil
+}
+
+// measure counts nodes, and gives up at a limit, so that it ends even if s contains itself.
+func measure(s *Spec, depth int, count *int) *source.Error {
+	if *count++; *count > MaxNodes {
+		return s.Pos.Errorf("with its subtrees expanded, the tree has more than the limit of %d nodes", MaxNodes)
+	}
+	if depth > MaxDepth {
+		return s.Pos.Errorf("with its subtrees expanded, the tree is deeper than the limit of %d", MaxDepth)
+	}
+	for _, child := range s.Children {
+		if err := measure(child, depth+1, count); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// distinct drops the repeats that come from using a subtree several times.
+func distinct(errs source.Errors) (kept source.Errors) {
+	seen := map[source.Error]bool{}
+	for _, e := range errs {
+		if !seen[*e] {
+			seen[*e] = true
+			kept = append(kept, e)
+		}
+	}
+	return kept
+}
+
+// A Builder serves a Manifest's Build function, and is valid only during that call.
+// Its Node is complete, ports included, except that the children have not been built yet.
+type Builder struct {
+	*Node
+	checker
+	free []Node
+}
+
+// take returns adjacent nodes, so that a control walks its children without following pointers.
+func (b *Builder) take(count int) []Node {
+	nodes := b.free[:count:count]
+	b.free = b.free[count:]
+	return nodes
+}
+
+func (b *Builder) build(n *Node, s *Spec, parent *Node, board *Blackboard) {
+	t := n.tree
+	n.id, n.children = int32(len(t.details)), b.take(len(s.Children))
+	t.details = append(t.details, details{node: n, parent: parent, manifest: s.Manifest, pos: s.Pos, board: board})
+	if s.Name != "" || len(s.Attrs) > 0 || len(s.Manifest.Ports) > 0 {
+		n.details().extras = &extras{name: s.Name, attrs: s.Attrs}
+	}
+	if b.Node = n; b.check(s) {
+		if err := b.buildBehavior(); err != nil {
+			b.errs.Add(s.Pos, fmt.Errorf("%s: %w", s.Manifest.Tag, err))
+		}
+	}
+	if s.Manifest.Kind == KindSubTree {
+		board = t.newBlackboard(board, n)
+	}
+	for i, child := range s.Children {
+		n.children[i].tree = t
+		b.build(&n.children[i], child, n, board)
+	}
+}
+
+func (b *Builder) buildBehavior() error {
+	m := b.Manifest()
+	if m.Build == nil {
+		return fmt.Errorf("the node is only described, so it cannot run")
+	}
+	if err := b.bindPorts(); err != nil {
+		return err
+	}
+	behavior, err := m.Build(b)
+	if err != nil {
+		return err
+	}
+	if !m.builtin && !m.Kind.IsLeaf() {
+		behavior = &tidy{behavior, m.Kind == KindDecorator}
+	}
+	b.details().behavior, err = b.withScripts(behavior)
+	b.install()
+	return err
+}
+
+// Script compiles a script whose names are entries of the node's blackboard.
+func (b *Builder) Script(text string) (*script.Program, error) {
+	s, err := b.parse(text)
+	if err != nil {
+		return nil, err
+	}
+	return s.Bind(nodeScope{b.Node})
+}
+
+// nodeScope gives a node's scripts its blackboard.
+type nodeScope struct{ *Node }
+
+func (s nodeScope) Resolve(path script.Path, write bool) (*script.Var, int, error) {
+	direction := In
+	if write {
+		direction = Out
+	}
+	return &s.Entry(path[0].Field, direction).Var, 1, nil
+}
+
+func (nodeScope) Func(string) *script.Func { return nil }
+
+// tidy resets children for controls and decorators written outside the engine, so that none of
+// them can finish and leave a child running.
+type tidy struct {
+	inner     Behavior
+	decorator bool
+}
+
+func (t *tidy) Tick(n *Node) Status {
+	status := t.inner.Tick(n)
+	if status != Running || t.decorator && n.children[0].status.Completed() {
+		n.ResetChildren()
+	}
+	return status
+}
+
+func (t *tidy) Halt(n *Node) { haltBehavior(t.inner, n) }
+
+func (t *tidy) Place() int { return placeOf(t.inner) }

@@ -1,0 +1,100 @@
+package bt
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/btexec/btexec/pkg/script"
+)
+
+var (
+	_ = builtin(loopManifest("LoopInt", TypeInt))
+	_ = builtin(loopManifest("LoopDouble", TypeFloat))
+	_ = builtin(loopManifest("LoopBool", TypeBool))
+	_ = builtin(loopManifest("LoopString", TypeString))
+)
+
+func loopManifest(tag string, item PortType) Manifest {
+	return Manifest{
+		Tag: tag, Kind: KindDecorator, Traits: Traits{Async: true},
+		Description: fmt.Sprintf("Runs its child for each %v in a queue, one item per tick, until the child fails.", item),
+		Ports: []PortInfo{
+			{Name: "queue", Required: true, Description: "Items separated by semicolons, or an entry with such text or a list."},
+			{Name: "if_empty", Type: TypeStatus, Default: "SUCCESS", Description: "What to return when no item is left."},
+			{Name: "value", Direction: Out, Type: item, Description: "The current item."},
+		},
+		Build: func(b *Builder) (Behavior, error) {
+			l := &loop{queue: b.Port("queue"), ifEmpty: b.Port("if_empty"), value: b.Port("value")}
+			b.Keep(&l.items, &l.next)
+			if l.queue.entry == nil {
+				return l, l.parse()
+			}
+			return l, nil
+		},
+	}
+}
+
+type loop struct {
+	queue, ifEmpty, value *Port
+	items                 script.Value // the queue as it was when the node started
+	next                  int
+	source, parsed        script.Value // the last queue that was read, and its items
+}
+
+func (l *loop) Tick(n *Node) Status {
+	if n.status != Running {
+		if err := l.parse(); err != nil {
+			n.Abort(err)
+		}
+		l.items = l.parsed
+	}
+	if n.children[0].status != Running {
+		if l.next == len(l.items.Items()) {
+			return l.end(n, l.ifEmpty.Status())
+		}
+		l.value.Set(l.items.Items()[l.next])
+		l.next++
+	}
+	if n.tickChild() == Failure {
+		return l.end(n, Failure)
+	}
+	return Running
+}
+
+func (l *loop) end(n *Node, status Status) Status {
+	if status != Running {
+		l.Halt(n)
+	}
+	return n.finish(status)
+}
+
+func (l *loop) Halt(*Node) { l.items, l.next = script.Value{}, 0 }
+
+// parse reads the queue, unless it is the same as last time.
+func (l *loop) parse() error {
+	queue, err := l.queue.Get()
+	if err != nil || queue == l.source {
+		return err
+	}
+	var items []script.Value
+	switch text := queue.Text(); queue.Kind() {
+	case script.KindList:
+		items = slices.Clone(queue.Items())
+	case script.KindString:
+		for part := range strings.SplitAfterSeq(text, ";") {
+			if part != "" {
+				items = append(items, script.String(strings.TrimSuffix(part, ";")))
+			}
+		}
+	default:
+		items = append(items, queue) // a SubTree stores the literal queue "3" as a number
+	}
+	for i := range items {
+		if items[i], err = l.value.info.Type.Convert(items[i]); err != nil {
+			return fmt.Errorf("%s: %w", l.queue.describe(), err)
+		}
+	}
+	l.source, l.parsed = queue, script.List(items...)
+	return nil
+}

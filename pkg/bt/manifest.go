@@ -1,0 +1,95 @@
+package bt
+
+import "slices"
+
+// Kind is the part that a type of node plays in a tree.
+type Kind uint8
+
+// The kinds of node. Actions and conditions are leaves.
+const (
+	KindAction Kind = iota
+	KindCondition
+	KindControl
+	KindDecorator
+	KindSubTree
+)
+
+// String returns the kind as a TreeNodesModel spells it.
+func (k Kind) String() string {
+	return [...]string{"Action", "Condition", "Control", "Decorator", "SubTree"}[k]
+}
+
+// IsLeaf reports whether nodes of this kind have no children.
+func (k Kind) IsLeaf() bool { return k <= KindCondition }
+
+// A Manifest describes a type of node. It must not change once it is in use.
+type Manifest struct {
+	Tag         string
+	Kind        Kind
+	Description string
+	Ports       []PortInfo
+	AnyPorts    bool // other attributes are taken as untyped InOut ports
+
+	// The number of children of a control. Zeros mean at least one, and no upper limit.
+	MinChildren, MaxChildren int
+
+	Traits
+
+	// Build returns the Behavior of one use of the node. It may return a shared one that has no state.
+	Build func(b *Builder) (Behavior, error)
+
+	builtin bool
+}
+
+// Traits tell the tools that reason about a tree what a type of node does.
+type Traits struct {
+	// Async is set if the node can return Running of its own accord.
+	Async bool
+
+	// Declared is set if what the node does depends only on its ports, its children and the state
+	// that it gives to Builder.Keep, so that restoring a saved tree restores it.
+	Declared bool
+
+	// The ROS names that a leaf reads, sends goals to and calls. "{port}" names the port that holds one.
+	Topic, Server, Service string
+
+	// How a control goes through its children.
+	Memory     bool // resumes at the running child, passing over those before it
+	Reactive   bool // ticks those before it again, and halts it if their answer changes
+	Concurrent bool // lets several run at once
+}
+
+// Builtin reports whether the type comes with the engine.
+func (m *Manifest) Builtin() bool { return m.builtin }
+
+// Port returns the port that an attribute sets, or nil.
+func (m *Manifest) Port(attribute string) *PortInfo {
+	for i := range m.Ports {
+		if p := &m.Ports[i]; p.Name == attribute || slices.Contains(p.Aliases, attribute) {
+			return p
+		}
+	}
+	return nil
+}
+
+// Direction says whether a node reads a port, writes it or both.
+type Direction uint8
+
+// The directions of a port.
+const (
+	In Direction = iota
+	Out
+	InOut
+)
+
+// A PortInfo describes a port of a type of node.
+type PortInfo struct {
+	Name        string
+	Direction   Direction
+	Type        PortType
+	Default     string // as an attribute would give it, so it may be "{key}"; "" for none
+	Required    bool   // a use with neither a value nor a default is an error
+	Description string
+	TypeName    string   // shown in place of Type, such as a message type
+	Aliases     []string // older names that set the same port
+}

@@ -1,0 +1,219 @@
+package bt
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/btexec/btexec/pkg/script"
+)
+
+// A Port is a node's input or output: a literal, a link to a blackboard entry, or absent.
+// Reading and writing one looks nothing up.
+type Port struct {
+	v     *script.Var
+	entry *Entry // nil unless linked
+	node  *Node
+	info  *PortInfo
+	own   script.Var // holds a literal
+}
+
+// attr returns the attribute that gives the port its value, which may be its default. An empty one,
+// as editors write for a port left blank, counts only where it is a value of the port's type.
+func (p *PortInfo) attr(attrs []Attr) (Attr, bool) {
+	takesEmpty := p.Direction == In && (p.Type == TypeString || p.Type == TypeAny)
+	for _, a := range attrs {
+		if (a.Name == p.Name || slices.Contains(p.Aliases, a.Name)) && (takesEmpty || strings.TrimSpace(a.Value) != "") {
+			return a, true
+		}
+	}
+	return Attr{Name: p.Name, Value: p.Default}, p.Default != ""
+}
+
+// key returns the key that an attribute links the port to, or "" if it is a literal.
+// An output cannot have a literal, so it needs no braces.
+func (p *PortInfo) key(a Attr) string {
+	switch key, linked := a.Link(); {
+	case linked:
+		return key
+	case a.Value == "=":
+		return a.Name
+	case p.Direction == Out || p.Type == TypeKey:
+		return strings.TrimSpace(a.Value)
+	}
+	return ""
+}
+
+func (b *Builder) bindPorts() error {
+	m, e := b.Manifest(), b.details().extras
+	if e == nil || m.Kind == KindSubTree {
+		return nil
+	}
+	infos := m.Ports
+	for _, a := range e.attrs {
+		if m.AnyPorts && !a.reserved() && m.Port(a.Name) == nil {
+			if len(infos) == len(m.Ports) {
+				infos = slices.Clip(infos)
+			}
+			infos = append(infos, PortInfo{Name: a.Name, Direction: InOut})
+		}
+	}
+	ports := make([]Port, len(infos))
+	e.ports = make([]*Port, len(infos))
+	for i := range ports {
+		e.ports[i] = &ports[i]
+		if err := ports[i].bind(b.Node, &infos[i]); err != nil {
+			return fmt.Errorf("%s: %w", infos[i].Name, err)
+		}
+	}
+	return nil
+}
+
+func (p *Port) bind(n *Node, info *PortInfo) error {
+	p.v, p.node, p.info = &p.own, n, info
+	a, given := info.attr(n.Attrs())
+	if !given {
+		return nil
+	}
+	if key := info.key(a); key != "" {
+		p.entry = n.Entry(key, info.Direction)
+		if p.v = &p.entry.Var; !info.Type.untyped() {
+			p.v.Declare(info.Type.Parse)
+		}
+		return nil
+	}
+	value, err := info.Type.Parse(a.Value)
+	p.own.Set(value)
+	return err
+}
+
+// Ports returns the ports of the node's type in order, and then any others that AnyPorts let in.
+// A SubTree has none; its attributes are in Attrs.
+func (n *Node) Ports() []*Port { return n.extras().ports }
+
+// Port returns a port by name. It panics if the node has none such.
+func (n *Node) Port(name string) *Port {
+	for _, p := range n.Ports() {
+		if p.info.Name == name {
+			return p
+		}
+	}
+	panic(fmt.Sprintf("bt: %s has no port %q", n.Tag(), name))
+}
+
+// Info describes the port.
+func (p *Port) Info() *PortInfo { return p.info }
+
+// Entry returns the entry that the port is linked to, or nil if it is a literal or absent.
+func (p *Port) Entry() *Entry { return p.entry }
+
+// Var returns where the port's value is: its entry's Var, or one that holds its literal, or none.
+// Its Writes tell when the port was written.
+func (p *Port) Var() *script.Var { return p.v }
+
+// Value returns the port's value, or none. A literal has the port's type; an entry's value is not
+// converted.
+func (p *Port) Value() script.Value { return p.v.Get() }
+
+// IsSet reports whether the port has a value.
+func (p *Port) IsSet() bool { return p.Value().Kind() != script.KindNone }
+
+// Set writes to the port's entry. It does nothing if the port is not linked to one.
+func (p *Port) Set(value script.Value) {
+	if p.entry != nil {
+		p.v.Set(value)
+	}
+}
+
+// Get returns the port's value converted to its type. The error names the port, and wraps
+// script.ErrNoValue if there is no value.
+func (p *Port) Get() (script.Value, error) { return p.getAs(p.info.Type) }
+
+func (p *Port) getAs(t PortType) (script.Value, error) {
+	if !p.IsSet() {
+		return script.Value{}, fmt.Errorf("%s %w", p.describe(), script.ErrNoValue)
+	}
+	value, err := t.Convert(p.Value())
+	if err != nil {
+		return script.Value{}, fmt.Errorf("%s: %w", p.describe(), err)
+	}
+	return value, nil
+}
+
+func (p *Port) describe() string {
+	if p.entry == nil {
+		return "port " + p.info.Name
+	}
+	return fmt.Sprintf("port %s={%s}", p.info.Name, p.entry.Key)
+}
+
+// must returns the value as a type, or aborts the tick.
+func (p *Port) must(t PortType) script.Value {
+	value, err := p.getAs(t)
+	if err != nil {
+		p.node.Abort(err)
+	}
+	return value
+}
+
+// Int returns the value as an integer. Like Float, Bool, Text and Status, it is for use in a Tick
+// or Halt, and aborts the tick if the port has no such value.
+func (p *Port) Int() int {
+	if v := p.v.Get(); v.Kind() == script.KindInt {
+		return int(v.Int())
+	}
+	return int(p.must(TypeInt).Int())
+}
+
+// Float returns the value as a float.
+func (p *Port) Float() float64 {
+	if v := p.v.Get(); v.IsNumber() {
+		return v.Float()
+	}
+	return p.must(TypeFloat).Float()
+}
+
+// Bool returns the value as a truth value.
+func (p *Port) Bool() bool {
+	if v := p.v.Get(); v == script.Int(0) || v == script.Int(1) {
+		return v == script.Int(1)
+	}
+	return p.must(TypeBool).Int() != 0
+}
+
+// Text returns the value as a string.
+func (p *Port) Text() string {
+	if v := p.v.Get(); v.Kind() == script.KindString {
+		return v.Text()
+	}
+	return p.must(TypeString).Text()
+}
+
+// Status returns the value as a Status.
+func (p *Port) Status() Status {
+	status, err := ParseStatus(p.Text())
+	if err != nil {
+		p.node.Abort(fmt.Errorf("%s: %w", p.describe(), err))
+	}
+	return status
+}
+
+// milliseconds returns the value as a time span.
+func (p *Port) milliseconds() time.Duration {
+	count := p.Int()
+	if count < 0 {
+		p.node.Abort(p.negative())
+	}
+	return min(time.Duration(count), longestTimer/time.Millisecond) * time.Millisecond
+}
+
+// notNegative checks a literal at build time.
+func (p *Port) notNegative() error {
+	if p.Value().Int() < 0 {
+		return p.negative()
+	}
+	return nil
+}
+
+func (p *Port) negative() error { return fmt.Errorf("%s: %v is negative", p.describe(), p.Value()) }

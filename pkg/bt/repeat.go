@@ -1,0 +1,60 @@
+package bt
+
+var _ = builtin(repeatManifest("Repeat", "num_cycles", Success,
+	"Runs its child until it has succeeded num_cycles times, or fails."))
+
+// repeat runs its child again after one kind of result.
+type repeat struct {
+	againOn Status
+	limit   *Port
+	count   int
+}
+
+const endless = -1
+
+func repeatManifest(tag, port string, againOn Status, description string) Manifest {
+	return Manifest{
+		Tag: tag, Kind: KindDecorator, Description: description, Traits: Traits{Async: true},
+		Ports: []PortInfo{{Name: port, Type: TypeInt, Required: true, Description: "How many times; -1 is without end."}},
+		Build: func(b *Builder) (Behavior, error) {
+			r := &repeat{againOn: againOn, limit: b.Port(port)}
+			b.Keep(&r.count)
+			return r, nil
+		},
+	}
+}
+
+// Tick yields after a round that began in this tick, so it ticks the child at most twice.
+func (r *repeat) Tick(n *Node) Status {
+	if n.status == Idle {
+		r.count = 0 // a skipped round keeps the count only until the parent resets the node
+	}
+	for limit := r.limit.Int(); r.more(limit); {
+		fresh := n.children[0].status != Running
+		switch status := n.tickChild(); status {
+		case r.againOn:
+			if limit != endless || r.limit.entry != nil {
+				r.count++ // not counting what can never end keeps the states finite
+			}
+			if status == Failure {
+				limit = r.limit.Int() // the failed attempt may have changed it
+			}
+			if fresh && r.more(limit) {
+				return n.Yield()
+			}
+		case Running:
+			return Running
+		case Skipped:
+			return n.finish(Skipped)
+		default:
+			r.count = 0
+			return status
+		}
+	}
+	r.count = 0
+	return n.finish(r.againOn)
+}
+
+func (r *repeat) more(limit int) bool { return r.count < limit || limit == endless }
+
+func (r *repeat) Halt(*Node) { r.count = 0 }

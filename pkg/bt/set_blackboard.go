@@ -1,0 +1,51 @@
+package bt
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/btexec/btexec/pkg/script"
+)
+
+var _ = builtin(Manifest{
+	Tag: "SetBlackboard", Kind: KindAction,
+	Description: "Writes a literal, or copies an entry. Fails if that entry has no value.",
+	Ports: []PortInfo{
+		{Name: "value", Required: true, Description: "The literal, or {key} to copy."},
+		{Name: "output_key", Required: true, Description: "The key to write, without braces."},
+	},
+	Build: func(b *Builder) (Behavior, error) {
+		s := &setBlackboard{value: b.Port("value"), key: b.Port("output_key")}
+		if s.key.entry != nil {
+			return s, nil
+		}
+		if s.key.Text() == "" {
+			return nil, errors.New("port output_key is empty")
+		}
+		s.target = b.Entry(s.key.Text(), Out)
+		return s, nil
+	},
+})
+
+type setBlackboard struct {
+	value, key *Port
+	target     *Entry // nil if the key comes from the blackboard
+}
+
+func (s *setBlackboard) Tick(n *Node) Status {
+	target := s.target
+	if target == nil {
+		target = n.Entry(s.key.Text(), Out)
+	}
+	switch value := s.value.Value(); value.Kind() {
+	case script.KindNone:
+		return Failure
+	case script.KindString:
+		if err := target.SetText(value); err != nil {
+			n.Abort(fmt.Errorf("%s keeps its type: %w", target.Key, err))
+		}
+	default:
+		target.Set(value)
+	}
+	return Success
+}

@@ -1,0 +1,186 @@
+package bt
+
+import (
+	"encoding/binary"
+	"fmt"
+	"math"
+	"time"
+
+	"github.com/btexec/btexec/pkg/script"
+)
+
+// state lists everything that Save copies, apart from the nodes' statuses.
+type state struct {
+	kept    []any
+	timers  []*Timer
+	entries []*Entry
+
+	// Saved states refer to strings, lists and records by their index in values.
+	values  []script.Value
+	indexes map[string]int
+	scratch []byte
+}
+
+// Keep declares variables that hold the node's state between ticks, so that Save and Restore
+// cover them. Each is a pointer to an int, bool, float64, time.Duration, Status, script.Value, Timer
+// or Watch. A node should zero what it no longer needs, so that equal situations save equally.
+func (b *Builder) Keep(variables ...any) {
+	for _, v := range variables {
+		switch v := v.(type) {
+		case *int, *bool, *float64, *time.Duration, *Status, *script.Value, *Watch:
+		case *Timer:
+			v.node = b.Node
+			b.tree.timers = append(b.tree.timers, v)
+		default:
+			panic(fmt.Sprintf("bt: %s cannot keep a %T", b.Tag(), v))
+		}
+	}
+	b.tree.kept = append(b.tree.kept, variables...)
+}
+
+// Save appends the state of the run to buf: statuses, blackboards and all that nodes Keep. Two
+// moments give the same bytes exactly when they have the same state, where only the time left on a
+// timer counts, and of write counts only whether each Watch has an update to see. The bytes mean
+// something only to this tree, which remembers every string, list and record that it has saved.
+// A suspended tree cannot be saved or restored.
+func (t *Tree) Save(buf []byte) []byte {
+	for i := range t.details {
+		buf = append(buf, byte(t.details[i].node.status))
+	}
+	for _, v := range t.kept {
+		buf = t.saveKept(buf, v)
+	}
+	for i, e := range t.entries {
+		if value := e.Get(); value.Kind() != script.KindNone {
+			buf = t.saveValue(binary.AppendVarint(buf, int64(i)), value)
+		}
+	}
+	return buf
+}
+
+func (s *state) saveKept(buf []byte, variable any) []byte {
+	var word int64
+	switch v := variable.(type) {
+	case *int:
+		word = int64(*v)
+	case *bool:
+		word = script.Bool(*v).Int()
+	case *float64:
+		word = int64(math.Float64bits(*v))
+	case *time.Duration:
+		word = int64(*v)
+	case *Status:
+		word = int64(*v)
+	case *Watch:
+		word = script.Bool(v.pending()).Int()
+	case *Timer:
+		if v.started {
+			word = int64(v.Remaining()) + 1
+		}
+	case *script.Value:
+		return s.saveValue(buf, *v)
+	}
+	return binary.AppendVarint(buf, word)
+}
+
+func (s *state) saveValue(buf []byte, v script.Value) []byte {
+	word := v.Int()
+	if v.Kind() == script.KindFloat {
+		word = int64(math.Float64bits(v.Float()))
+	} else if v.Kind() > script.KindFloat {
+		word = int64(s.intern(v))
+	}
+	return binary.AppendVarint(append(buf, byte(v.Kind())), word)
+}
+
+func (s *state) intern(v script.Value) int {
+	if s.scratch = append(s.scratch[:0], byte(v.Kind())); v.Kind() == script.KindString {
+		s.scratch = append(s.scratch, v.Text()...)
+	} else {
+		s.scratch = v.AppendJSON(s.scratch)
+	}
+	i, ok := s.indexes[string(s.scratch)]
+	if !ok {
+		if s.indexes == nil {
+			s.indexes = map[string]int{}
+		}
+		i = len(s.values)
+		s.indexes[string(s.scratch)], s.values = i, append(s.values, v)
+	}
+	return i
+}
+
+// Restore returns the run to a state that this tree saved. No node is halted.
+func (t *Tree) Restore(saved []byte) {
+	for i := range t.details {
+		t.details[i].node.status = Status(saved[i])
+	}
+	r := restorer{saved[len(t.details):], t.values}
+	for _, v := range t.kept {
+		r.kept(v)
+	}
+	next := 0
+	for len(r.rest) > 0 {
+		at := int(r.word())
+		clearEntries(t.entries[next:at])
+		if e, value := t.entries[at], r.value(); e.Get() != value {
+			e.restore(value)
+		}
+		next = at + 1
+	}
+	clearEntries(t.entries[next:])
+}
+
+func clearEntries(entries []*Entry) {
+	for _, e := range entries {
+		e.Clear()
+	}
+}
+
+type restorer struct {
+	rest   []byte
+	values []script.Value
+}
+
+func (r *restorer) word() int64 {
+	word, size := binary.Varint(r.rest)
+	r.rest = r.rest[size:]
+	return word
+}
+
+func (r *restorer) kept(variable any) {
+	switch v := variable.(type) {
+	case *int:
+		*v = int(r.word())
+	case *bool:
+		*v = r.word() != 0
+	case *float64:
+		*v = math.Float64frombits(uint64(r.word()))
+	case *time.Duration:
+		*v = time.Duration(r.word())
+	case *Status:
+		*v = Status(r.word())
+	case *Watch:
+		v.seen = v.entry.updates() - uint64(r.word())
+	case *Timer:
+		word := time.Duration(r.word())
+		v.deadline, v.started = v.node.Now()+word-1, word != 0
+	case *script.Value:
+		*v = r.value()
+	}
+}
+
+func (r *restorer) value() script.Value {
+	kind := script.Kind(r.rest[0])
+	r.rest = r.rest[1:]
+	switch word := r.word(); kind {
+	case script.KindNone:
+		return script.Value{}
+	case script.KindInt:
+		return script.Int(word)
+	case script.KindFloat:
+		return script.Float(math.Float64frombits(uint64(word)))
+	default:
+		return r.values[word]
+	}
+}

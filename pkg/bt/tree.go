@@ -1,0 +1,205 @@
+package bt
+
+import (
+	"fmt"
+	"iter"
+	"time"
+)
+
+// A Tree is a built tree and the state of its run.
+type Tree struct {
+	root      *Node
+	now       time.Duration
+	yielded   bool
+	suspended bool
+	aborting  bool
+	recording
+
+	details []details // by ID
+	boards  []*Blackboard
+	state
+}
+
+// An Error is the reason that a node aborted a tick.
+type Error struct {
+	Node *Node
+	Err  error
+}
+
+func (e *Error) Error() string { return e.Node.Pos().Errorf("%s: %v", e.Node.Name(), e.Err).Error() }
+
+func (e *Error) Unwrap() error { return e.Err }
+
+// abort is what Node.Abort panics with. Unwinding the stack stops the tick without the help of the
+// controls on the way, some of which are users' own.
+type abort struct{ err *Error }
+
+// Tick ticks the root once. The time now may have any origin; timers compare it with that of
+// earlier ticks. After any result but Running, the next tick starts a new run.
+//
+// If a node aborts, Tick halts the tree and returns Failure and an *Error. If a node panics, Tick
+// halts the tree and lets the panic go on.
+func (t *Tree) Tick(now time.Duration) (status Status, err error) {
+	defer func() {
+		if status == Idle {
+			status, err = Failure, t.recovered(recover())
+		}
+	}()
+	if t.suspended {
+		t.resume(now)
+	}
+	t.now, t.yielded = now, false
+	t.beginRecording()
+	switch t.root.Tick() {
+	case Running, Skipped:
+		return t.root.status, nil
+	case Success, Failure:
+		status, t.root.status = t.root.status, Idle
+	default:
+		t.root.Abort(fmt.Errorf("a node under it returned %v", t.root.status))
+	}
+	return status, nil
+}
+
+// Halt halts every running node. The error is that of a script that ran because of the halt, and
+// the tree is halted all the same.
+func (t *Tree) Halt() error { return t.between(t.root.Reset) }
+
+// Suspend halts the running leaves and keeps all other progress. The next tick starts those leaves
+// again, and timers do not count the time between the last tick and that one. Their parents, and
+// Node.Status, still see them as Running.
+func (t *Tree) Suspend() error {
+	return t.between(func() {
+		t.suspended = true
+		t.root.suspend()
+	})
+}
+
+// between runs something that halts nodes from outside a tick.
+func (t *Tree) between(f func()) (err error) {
+	defer func() { err = t.recovered(recover()) }()
+	t.yielded = false
+	t.beginRecording()
+	t.entered = nil
+	f()
+	return nil
+}
+
+func (n *Node) suspend() {
+	switch {
+	case n.status != Running || n.details().suspended:
+	case len(n.children) == 0:
+		n.Reset()
+		n.status = Running
+		n.setSuspended(true)
+	default:
+		for i := range n.children {
+			n.children[i].suspend()
+		}
+	}
+}
+
+func (t *Tree) resume(now time.Duration) {
+	t.suspended = false
+	for _, timer := range t.timers {
+		timer.deadline += now - t.now
+	}
+}
+
+func (n *Node) setSuspended(suspended bool) {
+	n.details().suspended = suspended
+	n.install()
+}
+
+// install chooses the Behavior that Tick calls.
+func (n *Node) install() {
+	switch d := n.details(); {
+	case d.suspended:
+		n.behavior = TickFunc(restart)
+	case n.tree.recording.on:
+		n.behavior = recorder{}
+	default:
+		n.behavior = d.behavior
+	}
+}
+
+// restart is the Behavior of a suspended leaf.
+func restart(n *Node) Status {
+	n.setSuspended(false)
+	n.status = Idle
+	return n.Tick()
+}
+
+// recovered halts the tree after a panic, if there was one, and returns the error of an abort.
+func (t *Tree) recovered(value any) error {
+	if value == nil {
+		return nil
+	}
+	first, aborted := value.(abort)
+	if aborted {
+		t.entered, t.decider = first.err.Node, first.err.Node
+	}
+	t.aborting = true
+	later := t.root.unwind()
+	t.aborting, t.yielded = false, false
+	if !aborted {
+		panic(value)
+	}
+	if later != nil {
+		panic(later)
+	}
+	return first.err
+}
+
+// unwind halts a tree whose tick was cut short, when a parent's status need not show that a child
+// is running. It goes on whatever happens, and returns a panic other than an abort.
+func (n *Node) unwind() (panicked any) {
+	for i := range n.children {
+		if p := n.children[i].unwind(); p != nil {
+			panicked = p
+		}
+	}
+	defer func() {
+		n.status = Idle
+		if p := recover(); p != nil {
+			if _, aborted := p.(abort); !aborted {
+				panicked = p
+			}
+		}
+	}()
+	if n.status == Running {
+		n.stop()
+	} else if len(n.children) > 0 {
+		haltBehavior(n.details().behavior, n)
+	}
+	return panicked
+}
+
+// Yielded reports whether a node asked, in the last tick, for the next to come at once.
+func (t *Tree) Yielded() bool { return t.yielded && t.root.status == Running }
+
+// Root returns the root node.
+func (t *Tree) Root() *Node { return t.root }
+
+// Len returns the number of nodes.
+func (t *Tree) Len() int { return len(t.details) }
+
+// Node returns the node with an ID.
+func (t *Tree) Node(id int) *Node { return t.details[id].node }
+
+// Nodes returns the nodes in order of ID.
+func (t *Tree) Nodes() iter.Seq[*Node] {
+	return func(yield func(*Node) bool) {
+		for i := range t.details {
+			if !yield(t.details[i].node) {
+				return
+			}
+		}
+	}
+}
+
+// Blackboard returns the root blackboard.
+func (t *Tree) Blackboard() *Blackboard { return t.boards[0] }
+
+// Blackboards returns the root blackboard and then that of each SubTree node, in order of ID.
+func (t *Tree) Blackboards() []*Blackboard { return t.boards }
