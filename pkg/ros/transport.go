@@ -2,8 +2,12 @@ package ros
 
 import (
 	"encoding/hex"
+	"math"
 	"time"
 )
+
+// Never is a deadline that does not come.
+const Never time.Duration = math.MaxInt64
 
 // A Transport is one DDS participant that moves bytes. It knows nothing of ROS.
 //
@@ -21,7 +25,7 @@ type Transport interface {
 	// Next fills ev with the oldest waiting event and reports whether there was one. It never
 	// blocks, and does not allocate for a Sample.
 	Next(ev *Event) bool
-	// Wait returns once an event is waiting, Wake is called, or Now reaches until.
+	// Wait returns once an event is waiting, Wake is called, or Now reaches until, which may be Never.
 	Wait(until time.Duration)
 	// Wake makes the current or the next Wait return.
 	Wake()
@@ -75,8 +79,9 @@ type QoS struct {
 type EventKind uint8
 
 // The kinds of Event. Endpoints of the own participant are found and matched like any other.
+// Matches come in any order relative to ReaderFound, WriterFound and Lost.
 const (
-	Sample      EventKind = iota // Local, Remote, Payload; on Fast DDS also Seq and Related
+	Sample      EventKind = iota // Local, Remote, Seq, Payload; on Fast DDS also Related
 	Matched                      // Local, Remote
 	Unmatched                    // Local, Remote
 	ReaderFound                  // Remote, Endpoint
@@ -87,11 +92,11 @@ const (
 // An Event is a received sample or a change in the graph.
 type Event struct {
 	Kind     EventKind
-	Local    GUID // our reader or writer
-	Remote   GUID // the peer's endpoint
-	Seq      int64
+	Local    GUID  // our reader or writer
+	Remote   GUID  // the peer's endpoint
+	Seq      int64 // grows with each sample of a writer; on Cyclone DDS, the source timestamp
 	Related  SampleID
-	Payload  []byte // valid until the next call of Next
+	Payload  []byte // read-only, and valid until the next call of Next even if the reader closes
 	Endpoint Endpoint
 }
 

@@ -1,0 +1,189 @@
+package ros
+
+import (
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/btexec/btexec/pkg/rosmsg"
+)
+
+const (
+	discoveryTopic = "ros_discovery_info"
+	discoveryType  = "rmw_dds_common::msg::dds_::ParticipantEntitiesInfo_"
+	// eitherLayout marks the readers of this package, which say nothing about the distribution.
+	eitherLayout = "gid=any;"
+
+	longGID  = 24 // Humble and earlier
+	shortGID = 16 // Iron and later
+
+	withdrawPoll  = 100 * time.Millisecond
+	withdrawLimit = 5 * time.Second
+)
+
+// An announcer tells the network which endpoints belong to the node.
+//
+// A later distribution reads the long layout as no nodes at all, but Humble reads the short one as
+// a count of millions. So the short one is written only while every reader is known to be a later
+// one, and is not left latched for a Humble node to find: its writer closes once all have it, and
+// opens again for each newcomer.
+type announcer struct {
+	node     *Node
+	longOnly bool
+	writer   *port
+	gidSize  int
+	stale    bool
+	written  time.Duration
+	withdraw *Timer
+}
+
+func (a *announcer) start(n *Node, distro string) error {
+	a.node, a.stale, a.gidSize = n, true, longGID
+	a.longOnly = slices.Contains([]string{"foxy", "galactic", "humble"}, distro)
+	a.withdraw = n.NewTimer(a.tryWithdraw)
+	e := Endpoint{Topic: discoveryTopic, Type: discoveryType, QoS: QoS{Latched: true, Depth: 1000}, UserData: eitherLayout}
+	reader, err := n.newReader(e, func(ev *Event) {
+		from := ev.Remote.Prefix()
+		n.graph.nodes[from] = append(n.graph.nodes[from][:0], ev.Payload...)
+	})
+	if err == nil {
+		reader.onPeer = a.peerChanged
+	}
+	return err
+}
+
+func (a *announcer) portsChanged(p *port) { a.stale = a.stale || p.Topic != discoveryTopic }
+
+func (a *announcer) peerChanged(p *Peer, found bool) {
+	graph := &a.node.graph
+	if !found {
+		maps.DeleteFunc(graph.nodes, func(participant Prefix, _ []byte) bool {
+			return !slices.ContainsFunc(graph.on(discoveryTopic), func(p *Peer) bool { return p.GUID.Prefix() == participant })
+		})
+	}
+	if p.Writer {
+		return
+	}
+	if size := a.chooseLayout(); size != a.gidSize {
+		a.closeWriter()
+		a.gidSize, a.stale = size, true
+	} else if size == shortGID && found {
+		a.stale = true
+	}
+}
+
+// chooseLayout tells distributions apart by the type hash that readers have carried since Iron.
+func (a *announcer) chooseLayout() int {
+	size := longGID
+	for _, p := range a.node.graph.on(discoveryTopic) {
+		switch {
+		case p.Writer || p.UserData == eitherLayout:
+		case a.longOnly || userValue(p.UserData, "typehash") == "":
+			return longGID
+		default:
+			size = shortGID
+		}
+	}
+	return size
+}
+
+// flush publishes the node's endpoints if they have changed. An event that is still waiting could
+// be the arrival of a Humble reader.
+func (a *announcer) flush(drained bool) {
+	if !a.stale || a.gidSize == shortGID && !drained {
+		return
+	}
+	a.stale = false
+	n := a.node
+	var err error
+	if a.writer == nil {
+		if a.writer, err = n.newWriter(Endpoint{Topic: discoveryTopic, Type: discoveryType, QoS: LatchedQoS}); err != nil {
+			n.warn(err)
+			return
+		}
+	}
+	_, err = a.writer.write(a.encode(), SampleID{})
+	n.warn(err)
+	if a.gidSize == shortGID {
+		a.written = n.Now()
+		a.withdraw.At(a.written + withdrawPoll)
+	}
+}
+
+// tryWithdraw closes the writer one poll after every reader has the sample, so that they can take it.
+func (a *announcer) tryWithdraw() {
+	now := a.node.Now()
+	if now-a.written >= withdrawLimit {
+		a.closeWriter()
+		return
+	}
+	missing := slices.ContainsFunc(a.writer.peers(), func(p *Peer) bool {
+		return !p.Writer && !slices.Contains(a.writer.matched, p.GUID)
+	})
+	if !missing && a.writer.acknowledged() {
+		a.written = now - withdrawLimit
+	}
+	a.withdraw.At(now + withdrawPoll)
+}
+
+func (a *announcer) closeWriter() {
+	a.withdraw.Stop()
+	a.node.warn(a.writer.close())
+	a.writer = nil
+}
+
+// encode returns a ParticipantEntitiesInfo with one node.
+func (a *announcer) encode() []byte {
+	n := a.node
+	w := rosmsg.NewWriter(make([]byte, 0, 128+longGID*len(n.order)))
+	writeGID := func(g GUID) {
+		var gid [longGID]byte
+		copy(gid[:], g[:])
+		w.Bytes(gid[:a.gidSize])
+	}
+	writeGID(n.transport.Participant())
+	w.Uint(4, 1)
+	w.Text(n.namespace)
+	w.Text(n.name)
+	for _, writers := range []bool{false, true} {
+		ports := slices.DeleteFunc(slices.Clone(n.order), func(p *port) bool {
+			return p.Topic == discoveryTopic || (p.writer != nil) != writers
+		})
+		w.Uint(4, uint64(len(ports)))
+		for _, p := range ports {
+			writeGID(p.guid)
+		}
+	}
+	return w.Payload()
+}
+
+type nodeInfo struct {
+	name      string
+	endpoints []GUID
+}
+
+// decodeNodes reads a ParticipantEntitiesInfo of either layout. The long one has eight zeros where
+// the short one has its count of nodes.
+func decodeNodes(payload []byte) []nodeInfo {
+	r := rosmsg.NewReader(payload)
+	readID(&r)
+	padding := 0
+	if peek := r; peek.Uint(4) == 0 {
+		padding = longGID - shortGID
+	}
+	r.Bytes(padding)
+	nodes := make([]nodeInfo, r.Count(16))
+	for i := range nodes {
+		nodes[i].name = join(string(r.Text()), string(r.Text()))
+		for range 2 { // readers, then writers
+			for range r.Count(shortGID + padding) {
+				nodes[i].endpoints = append(nodes[i].endpoints, readID(&r))
+				r.Bytes(padding)
+			}
+		}
+	}
+	if r.Err() != nil {
+		return nil
+	}
+	return nodes
+}

@@ -1,0 +1,261 @@
+package ros
+
+import (
+	"cmp"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"hash/fnv"
+	"slices"
+	"time"
+
+	"github.com/btexec/btexec/pkg/rosmsg"
+)
+
+// ErrTimeout is the error of a Reply that did not come in time.
+var ErrTimeout = errors.New("no reply in time")
+
+// maxPendingCalls bounds the memory that calls to a server that never answers can hold.
+const maxPendingCalls = 4096
+
+// A CallID names one call of a Client. It is never zero.
+type CallID int64
+
+// A Reply is the outcome of a call.
+type Reply struct {
+	Call    CallID
+	Payload []byte
+	From    GUID  // the server's reply writer
+	Err     error // ErrTimeout, or nil
+}
+
+// A Client calls a service. A server's queue usually holds ten requests, so send fewer at once.
+type Client struct {
+	node              *Node
+	name              string
+	typ               *rosmsg.Service
+	requests, replies *port
+	id                [8]byte // what a Cyclone DDS server echoes
+	last              CallID
+	pending           []call
+	expiry            *Timer
+	servers           []Prefix
+	misreaders        []*Peer
+}
+
+type call struct {
+	id       CallID
+	seq      int64
+	deadline time.Duration
+	done     func(Reply)
+}
+
+// NewClient creates a client of a service.
+func (n *Node) NewClient(name string, t *rosmsg.Service) (_ *Client, err error) {
+	c := &Client{node: n, typ: t}
+	if c.name, err = n.ResolveService(name); err != nil {
+		return nil, err
+	}
+	c.expiry = n.NewTimer(c.expire)
+	id := n.pairID("clientid")
+	if c.replies, err = n.newReader(endpoint(ddsReplies(c.name), t.Response, burstQoS, id), c.receive); err != nil {
+		return nil, err
+	}
+	if c.requests, err = n.newWriter(endpoint(ddsRequests(c.name), t.Request, burstQoS, id)); err != nil {
+		return nil, errors.Join(err, c.Close())
+	}
+	hash := fnv.New64a()
+	_, _ = hash.Write(c.requests.guid[:])
+	hash.Sum(c.id[:0])
+	c.requests.onMatch, c.replies.onMatch = c.findServers, c.findServers
+	c.requests.watch(c.peerChanged)
+	c.replies.watch(c.peerChanged)
+	return c, nil
+}
+
+// Name returns the service's absolute name.
+func (c *Client) Name() string { return c.name }
+
+// Servers returns the participants that are matched both ways. A killed server stays among them
+// until its lease ends. The caller must not keep or change the slice.
+func (c *Client) Servers() []Prefix { return c.servers }
+
+// Available reports whether a call would reach a server that can answer it.
+func (c *Client) Available() bool { return len(c.servers) > 0 && c.misreader() == nil }
+
+// WhyNot explains why the service is not Available, and returns nil if it is.
+func (c *Client) WhyNot() error {
+	if c.Available() {
+		return nil
+	}
+	return cmp.Or(c.firstMismatch(), fmt.Errorf("no server for %s", c.name))
+}
+
+func (c *Client) firstMismatch() error {
+	if c == nil {
+		return nil
+	}
+	for _, p := range slices.Concat(c.requests.peers(), c.replies.peers()) {
+		if err := c.mismatch(p); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Call sends an encoded request. Unless it returns an error, done runs exactly once, from Spin, or
+// not at all after Abandon or Close. A timeout of Never waits for ever; a nil done ignores the reply.
+// With no server the request is lost. With one of another vendor or definition, Call refuses.
+func (c *Client) Call(request []byte, timeout time.Duration, done func(Reply)) (CallID, error) {
+	n := c.node
+	if p := c.misreader(); p != nil {
+		return 0, c.mismatch(p)
+	}
+	if len(c.pending) >= maxPendingCalls {
+		return 0, fmt.Errorf("%d calls of %s are unanswered", len(c.pending), c.name)
+	}
+	c.last++
+	seq, err := c.send(request, int64(c.last))
+	if err != nil {
+		return 0, fmt.Errorf("cannot call %s: %w", c.name, err)
+	}
+	if done != nil {
+		now := n.Now()
+		c.pending = append(c.pending, call{id: c.last, seq: seq, deadline: now + min(timeout, Never-now), done: done})
+		c.setExpiry()
+	}
+	return c.last, nil
+}
+
+// Abandon forgets a call, so that its callback never runs.
+func (c *Client) Abandon(id CallID) {
+	if i := slices.IndexFunc(c.pending, func(p call) bool { return p.id == id }); i >= 0 {
+		c.take(i)
+	}
+}
+
+// Acknowledged reports whether every matched server has received every request. It stays false
+// from the first request after a server was killed or frozen until that server's lease ends.
+func (c *Client) Acknowledged() bool { return c.requests.acknowledged() }
+
+// Close abandons every call and removes the client. It does nothing to a nil one.
+func (c *Client) Close() error {
+	if c == nil {
+		return nil
+	}
+	c.pending, c.servers = nil, nil
+	c.expiry.Stop()
+	return errors.Join(c.requests.close(), c.replies.close())
+}
+
+func (c *Client) findServers() {
+	c.servers = c.servers[:0]
+	for _, g := range c.requests.matched {
+		if p := g.Prefix(); c.replies.matches(p) && !slices.Contains(c.servers, p) {
+			c.servers = append(c.servers, p)
+		}
+	}
+}
+
+func (c *Client) peerChanged(p *Peer, found bool) {
+	if !found {
+		c.misreaders = without(c.misreaders, p)
+	} else if err := c.mismatch(p); err != nil {
+		if !p.Writer { // once for each server
+			c.node.warn(err)
+		}
+		if p.Type == c.requests.Type || p.Type == c.replies.Type {
+			c.misreaders = append(c.misreaders, p)
+		}
+	}
+}
+
+// misreader returns a server that would get a request, misread it and act on it.
+func (c *Client) misreader() *Peer {
+	if len(c.misreaders) > 0 {
+		return c.misreaders[0]
+	}
+	// A match may be known before the endpoint is.
+	for _, g := range c.requests.matched {
+		if g.Vendor() != c.node.transport.Vendor() {
+			return &Peer{Endpoint: c.requests.Endpoint, GUID: g}
+		}
+	}
+	return nil
+}
+
+func (c *Client) mismatch(p *Peer) error {
+	n, ours := c.node, c.requests
+	if p.Topic == c.replies.Topic {
+		ours = c.replies
+	}
+	switch cause := ours.typeMismatch(p); {
+	case p.Writer == (ours == c.requests): // another client
+	case p.GUID.Vendor() != n.transport.Vendor():
+		return n.otherVendor(p, "server", c.name)
+	case cause != "":
+		return fmt.Errorf("%s %s", n.graph.describe(p, "server", c.name), cause)
+	}
+	return nil
+}
+
+// send returns the sequence number that the reply will carry.
+func (c *Client) send(request []byte, seq int64) (int64, error) {
+	if len(request) < rosmsg.HeaderSize {
+		return 0, errors.New("the request has no CDR header")
+	}
+	if c.node.transport.Vendor() == FastDDS {
+		return c.requests.write(request, SampleID{GUID: c.replies.guid, Seq: unknownSeq})
+	}
+	var tag requestTag
+	copy(tag[:], c.id[:])
+	binary.LittleEndian.PutUint64(tag[len(c.id):], uint64(seq))
+	_, err := c.requests.write(c.node.addTag(request, tag), SampleID{})
+	return seq, err
+}
+
+func (c *Client) receive(ev *Event) {
+	payload, seq := ev.Payload, ev.Related.Seq
+	if c.node.transport.Vendor() == FastDDS {
+		if ev.Related.GUID != c.replies.guid && ev.Related.GUID != c.requests.guid {
+			return
+		}
+	} else {
+		tag, ok := tagOf(payload)
+		if !ok || [8]byte(tag[:]) != c.id {
+			return
+		}
+		payload, seq = c.node.removeTag(payload), int64(binary.LittleEndian.Uint64(tag[len(c.id):]))
+	}
+	if i := slices.IndexFunc(c.pending, func(p call) bool { return p.seq == seq }); i >= 0 {
+		p := c.take(i)
+		p.done(Reply{Call: p.id, Payload: payload, From: ev.Remote})
+	}
+}
+
+func (c *Client) take(i int) call {
+	p := c.pending[i]
+	c.pending = slices.Delete(c.pending, i, i+1)
+	c.setExpiry()
+	return p
+}
+
+func (c *Client) setExpiry() {
+	first := Never
+	for _, p := range c.pending {
+		first = min(first, p.deadline)
+	}
+	c.expiry.At(first)
+}
+
+func (c *Client) expire() {
+	now, last := c.node.Now(), c.last
+	for {
+		i := slices.IndexFunc(c.pending, func(p call) bool { return p.deadline <= now && p.id <= last })
+		if i < 0 {
+			return
+		}
+		p := c.take(i)
+		p.done(Reply{Call: p.id, Err: ErrTimeout})
+	}
+}

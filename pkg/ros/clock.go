@@ -1,0 +1,109 @@
+package ros
+
+import (
+	"time"
+
+	"github.com/btexec/btexec/pkg/rosmsg"
+)
+
+// Stamp is builtin_interfaces/msg/Time.
+type Stamp struct {
+	Sec     int32
+	Nanosec uint32
+}
+
+// StampOf converts a time since the epoch.
+func StampOf(t time.Duration) Stamp {
+	return Stamp{Sec: int32(t / time.Second), Nanosec: uint32(t % time.Second)}
+}
+
+// Duration returns the time since the epoch.
+func (s Stamp) Duration() time.Duration {
+	return time.Duration(s.Sec)*time.Second + time.Duration(s.Nanosec)
+}
+
+func readStamp(r *rosmsg.Reader) Stamp {
+	return Stamp{Sec: int32(r.Int(4)), Nanosec: uint32(r.Uint(4))}
+}
+
+func writeStamp(w *rosmsg.Writer, s Stamp) {
+	w.Uint(4, uint64(s.Sec))
+	w.Uint(4, uint64(s.Nanosec))
+}
+
+// clock follows /clock while use_sim_time is true.
+type clock struct {
+	sub   *Subscription // nil on system time
+	sim   time.Duration
+	heard bool
+	jumps int
+}
+
+// Time returns ROS time since the epoch, for stamps: /clock under use_sim_time, else system time.
+func (n *Node) Time() time.Duration {
+	if n.SimTime() {
+		return n.clock.sim
+	}
+	return time.Duration(n.transport.Wall().UnixNano())
+}
+
+// Elapsed returns ROS time for measuring durations: /clock under use_sim_time, else Now, so that
+// setting the system clock expires nothing. It only goes back when TimeJumps changes.
+func (n *Node) Elapsed() time.Duration {
+	if n.SimTime() {
+		return n.clock.sim
+	}
+	return n.Now()
+}
+
+// SimTime reports whether use_sim_time is set.
+func (n *Node) SimTime() bool { return n.clock.sub != nil }
+
+// TimeKnown is false while the node waits for its first /clock message.
+func (n *Node) TimeKnown() bool { return !n.SimTime() || n.clock.heard }
+
+// TimeJumps counts how often /clock went back or use_sim_time changed. Readings of Elapsed from
+// either side of a jump cannot be compared.
+func (n *Node) TimeJumps() int { return n.clock.jumps }
+
+func (n *Node) declareSimTime() error {
+	err := n.params.Declare(Param{
+		Name:        "use_sim_time",
+		Description: "Follow /clock in place of the system clock.",
+		Default:     false,
+		Changed:     func() { n.warn(n.chooseClock()) },
+	})
+	if err != nil {
+		return err
+	}
+	return n.chooseClock()
+}
+
+func (n *Node) chooseClock() error {
+	if ParamAs[bool](&n.params, "use_sim_time") == n.SimTime() {
+		return nil
+	}
+	old := n.clock.sub
+	n.clock = clock{jumps: n.clock.jumps + 1}
+	if old != nil {
+		return old.Close()
+	}
+	t, err := n.types.Message("rosgraph_msgs/msg/Clock")
+	if err != nil {
+		return err
+	}
+	n.clock.sub, err = n.Subscribe("/clock", t, QoS{BestEffort: true, Depth: 1}, n.clock.receive)
+	return err
+}
+
+func (c *clock) receive(payload []byte, _ GUID) {
+	r := rosmsg.NewReader(payload)
+	now := readStamp(&r).Duration()
+	if r.Err() != nil {
+		return
+	}
+	if now < c.sim {
+		c.jumps++
+	}
+	c.sim, c.heard = now, true
+}

@@ -1,0 +1,169 @@
+package ros
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// A Peer is a reader or writer on the network, the node's own included.
+type Peer struct {
+	Endpoint
+	GUID   GUID
+	Writer bool
+}
+
+// A Graph is what discovery has told a node.
+type Graph struct {
+	peers   map[GUID]*Peer
+	topics  map[string]*topic
+	nodes   map[Prefix][]byte // each participant's newest ros_discovery_info, decoded on demand
+	version uint64
+}
+
+// A topic is a DDS topic with endpoints, in the order they appeared.
+type topic struct {
+	peers []*Peer
+	ports []*port
+}
+
+func newGraph() Graph {
+	return Graph{peers: map[GUID]*Peer{}, topics: map[string]*topic{}, nodes: map[Prefix][]byte{}}
+}
+
+// Version changes whenever an endpoint is found, lost, matched or unmatched.
+func (g *Graph) Version() uint64 { return g.version }
+
+// Peer returns the endpoint with the given GUID, or nil if it is gone or not found yet.
+func (g *Graph) Peer(guid GUID) *Peer { return g.peers[guid] }
+
+// Publishers returns the writers of the topic with the given absolute name.
+func (g *Graph) Publishers(name string) []*Peer {
+	return slices.DeleteFunc(slices.Clone(g.on(ddsTopic(name))), func(p *Peer) bool { return !p.Writer })
+}
+
+// TopicInfo describes the endpoints that use one topic with one type.
+type TopicInfo struct {
+	Name, Type              string // such as /odom and nav_msgs/msg/Odometry
+	Publishers, Subscribers int
+}
+
+// Topics lists every topic, hidden ones too, by name and then type.
+func (g *Graph) Topics() []TopicInfo {
+	var list []TopicInfo
+	for name, t := range g.topics {
+		if !strings.HasPrefix(name, "rt/") {
+			continue
+		}
+		first := len(list)
+		for _, p := range t.peers {
+			typ := rosType(p.Type)
+			i := first + slices.IndexFunc(list[first:], func(t TopicInfo) bool { return t.Type == typ })
+			if i < first {
+				i, list = len(list), append(list, TopicInfo{Name: name[len("rt"):], Type: typ})
+			}
+			if p.Writer {
+				list[i].Publishers++
+			} else {
+				list[i].Subscribers++
+			}
+		}
+	}
+	slices.SortFunc(list, func(a, b TopicInfo) int {
+		return cmp.Or(strings.Compare(a.Name, b.Name), strings.Compare(a.Type, b.Type))
+	})
+	return list
+}
+
+// Nodes returns the sorted full names of the nodes on the network, one entry per node.
+func (g *Graph) Nodes() []string {
+	var names []string
+	for _, info := range g.nodes {
+		for _, node := range decodeNodes(info) {
+			names = append(names, node.name)
+		}
+	}
+	slices.Sort(names)
+	return names
+}
+
+// NodeOf returns the full name of the node that owns an endpoint, or "" if it has not said.
+func (g *Graph) NodeOf(guid GUID) string {
+	for _, node := range decodeNodes(g.nodes[guid.Prefix()]) {
+		if slices.Contains(node.endpoints, guid) {
+			return node.name
+		}
+	}
+	return ""
+}
+
+// describe names a peer in a message, such as "the publisher of /scan (node /lidar)".
+func (g *Graph) describe(p *Peer, role, name string) string {
+	if node := g.NodeOf(p.GUID); node != "" {
+		return fmt.Sprintf("the %s of %s (node %s)", role, name, node)
+	}
+	return fmt.Sprintf("a %s of %s", role, name)
+}
+
+func (g *Graph) on(ddsName string) []*Peer {
+	if t := g.topics[ddsName]; t != nil {
+		return t.peers
+	}
+	return nil
+}
+
+func (g *Graph) topic(ddsName string) *topic {
+	t := g.topics[ddsName]
+	if t == nil {
+		t = new(topic)
+		g.topics[ddsName] = t
+	}
+	return t
+}
+
+func (g *Graph) add(ev *Event) {
+	if g.peers[ev.Remote] != nil {
+		return
+	}
+	p := &Peer{Endpoint: ev.Endpoint, GUID: ev.Remote, Writer: ev.Kind == WriterFound}
+	g.peers[p.GUID] = p
+	t := g.topic(p.Topic)
+	t.peers = append(t.peers, p)
+	g.changed(t, p, true)
+}
+
+func (g *Graph) remove(guid GUID) {
+	p := g.peers[guid]
+	if p == nil {
+		return
+	}
+	delete(g.peers, guid)
+	t := g.topics[p.Topic]
+	t.peers = without(t.peers, p)
+	g.changed(t, p, false)
+	g.prune(p.Topic)
+}
+
+func (g *Graph) changed(t *topic, p *Peer, found bool) {
+	g.version++
+	// A callback may open and close ports.
+	var room [8]*port
+	for _, port := range append(room[:0], t.ports...) {
+		if port.onPeer != nil && !port.closed() {
+			port.onPeer(p, found)
+		}
+	}
+}
+
+func (g *Graph) removePort(p *port) {
+	t := g.topics[p.Topic]
+	t.ports = without(t.ports, p)
+	g.prune(p.Topic)
+}
+
+func (g *Graph) prune(ddsName string) {
+	if t := g.topics[ddsName]; t != nil && len(t.peers)+len(t.ports) == 0 {
+		delete(g.topics, ddsName)
+	}
+}

@@ -1,0 +1,74 @@
+package ros
+
+import (
+	"github.com/btexec/btexec/pkg/rosmsg"
+	"github.com/btexec/btexec/pkg/script"
+)
+
+// A Publisher writes messages to a topic.
+type Publisher struct {
+	name string
+	typ  *rosmsg.Type
+	port *port
+	buf  []byte
+}
+
+// NewPublisher advertises a topic.
+func (n *Node) NewPublisher(name string, t *rosmsg.Type, qos QoS) (*Publisher, error) {
+	name, err := n.ResolveTopic(name)
+	if err != nil {
+		return nil, err
+	}
+	port, err := n.newWriter(endpoint(ddsTopic(name), t, qos, ""))
+	if err != nil {
+		return nil, err
+	}
+	return &Publisher{name: name, typ: t, port: port}, nil
+}
+
+// Name returns the topic's absolute name.
+func (p *Publisher) Name() string { return p.name }
+
+// Type returns the topic's type.
+func (p *Publisher) Type() *rosmsg.Type { return p.typ }
+
+// GUID returns what subscribers see as the sender.
+func (p *Publisher) GUID() GUID { return p.port.guid }
+
+// Write publishes an encoded message, and keeps no reference to it.
+func (p *Publisher) Write(payload []byte) error {
+	_, err := p.port.write(payload, SampleID{})
+	return err
+}
+
+// Publish encodes and publishes a script.Value or a struct that rosmsg can marshal.
+func (p *Publisher) Publish(message any) error {
+	buf, err := encode(p.buf, p.typ, message)
+	if err != nil {
+		return err
+	}
+	p.buf = buf
+	return p.Write(buf)
+}
+
+// Subscribers returns the number of matched readers.
+func (p *Publisher) Subscribers() int { return len(p.port.matched) }
+
+// Acknowledged reports whether every matched reliable reader has every message.
+func (p *Publisher) Acknowledged() bool { return p.port.acknowledged() }
+
+// Close withdraws the publisher. It does nothing to a nil one.
+func (p *Publisher) Close() error {
+	if p == nil {
+		return nil
+	}
+	return p.port.close()
+}
+
+// encode overwrites buf with a script.Value or a struct. Nil is a message of defaults.
+func encode(buf []byte, t *rosmsg.Type, message any) ([]byte, error) {
+	if value, ok := message.(script.Value); ok || message == nil {
+		return t.Append(buf[:0], value)
+	}
+	return t.Marshal(buf[:0], message)
+}

@@ -1,0 +1,161 @@
+package ros
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/btexec/btexec/pkg/rosmsg"
+)
+
+// A new client's request can arrive before its reader is matched, and the reply is held until then.
+const (
+	maxReplyWait   = 10 * time.Second
+	maxHeldReplies = 1000
+)
+
+// A Service answers requests.
+type Service struct {
+	node              *Node
+	name              string
+	typ               *rosmsg.Service
+	handle            func(payload []byte, from Request)
+	requests, replies *port
+	held              []heldReply
+	buf               []byte
+}
+
+// A Request is the way back to a caller. It may be kept, to reply later.
+type Request struct {
+	Client GUID // the client's request writer
+
+	service *Service
+	related SampleID
+	tag     requestTag
+}
+
+type heldReply struct {
+	to      Request
+	payload []byte
+	until   time.Duration
+}
+
+// NewService offers a service. Requests from another vendor are logged and never handled.
+func (n *Node) NewService(name string, t *rosmsg.Service, handle func(payload []byte, from Request)) (_ *Service, err error) {
+	s := &Service{node: n, typ: t, handle: handle}
+	if s.name, err = n.ResolveService(name); err != nil {
+		return nil, err
+	}
+	id := n.pairID("serviceid")
+	if s.replies, err = n.newWriter(endpoint(ddsReplies(s.name), t.Response, burstQoS, id)); err != nil {
+		return nil, err
+	}
+	if s.requests, err = n.newReader(endpoint(ddsRequests(s.name), t.Request, burstQoS, id), s.receive); err != nil {
+		return nil, errors.Join(err, s.Close())
+	}
+	s.replies.onMatch = s.release
+	s.replies.onPeer = func(*Peer, bool) { s.release() }
+	s.requests.onPeer = s.replies.onPeer
+	return s, nil
+}
+
+// Name returns the service's absolute name.
+func (s *Service) Name() string { return s.name }
+
+// Acknowledged reports whether every reply has reached its client.
+func (s *Service) Acknowledged() bool { return len(s.held) == 0 && s.replies.acknowledged() }
+
+// Close withdraws the service. It does nothing to a nil one.
+func (s *Service) Close() error {
+	if s == nil {
+		return nil
+	}
+	s.held = nil
+	return errors.Join(s.requests.close(), s.replies.close())
+}
+
+func (s *Service) receive(ev *Event) {
+	n := s.node
+	r := Request{Client: ev.Remote, service: s}
+	switch vendor := n.transport.Vendor(); {
+	case ev.Remote.Vendor() != vendor:
+		n.warn(n.otherVendor(&Peer{GUID: ev.Remote}, "client", s.name))
+	case vendor == FastDDS:
+		r.related = SampleID{GUID: ev.Related.GUID, Seq: ev.Seq}
+		if r.related.GUID == (GUID{}) {
+			r.related.GUID = ev.Remote
+		}
+		s.handle(ev.Payload, r)
+	default:
+		var ok bool
+		if r.tag, ok = tagOf(ev.Payload); ok {
+			s.handle(n.removeTag(ev.Payload), r)
+		}
+	}
+}
+
+// Reply encodes and sends a script.Value or a struct that rosmsg can marshal.
+func (r Request) Reply(response any) error {
+	s := r.service
+	buf, err := encode(s.buf, s.typ.Response, response)
+	if err != nil {
+		return fmt.Errorf("cannot answer %s: %w", s.name, err)
+	}
+	s.buf = buf
+	return r.Write(buf)
+}
+
+// Write sends an encoded response, and keeps no reference to it.
+func (r Request) Write(payload []byte) error {
+	s := r.service
+	if len(payload) < rosmsg.HeaderSize {
+		return errors.New("the response has no CDR header")
+	}
+	if s.replies.closed() || r.reachable() {
+		return r.send(payload)
+	}
+	if len(s.held) == maxHeldReplies {
+		s.held = slices.Delete(s.held, 0, 1)
+	}
+	s.held = append(s.held, heldReply{to: r, payload: slices.Clone(payload), until: s.node.Now() + maxReplyWait})
+	s.node.After(maxReplyWait, s.release)
+	return nil
+}
+
+func (r Request) send(payload []byte) error {
+	s := r.service
+	if s.node.transport.Vendor() != FastDDS {
+		payload = s.node.addTag(payload, r.tag)
+	}
+	_, err := s.replies.write(payload, r.related)
+	return err
+}
+
+// reachable reports whether the caller's reply reader is matched.
+func (r Request) reachable() bool {
+	replies, graph := r.service.replies, &r.service.node.graph
+	if reader := r.related.GUID; reader != (GUID{}) && reader != r.Client {
+		return slices.Contains(replies.matched, reader)
+	}
+	writer := graph.Peer(r.Client)
+	if writer == nil {
+		return false
+	}
+	id := userValue(writer.UserData, "clientid")
+	return slices.ContainsFunc(replies.matched, func(g GUID) bool {
+		reader := graph.Peer(g)
+		return g.Prefix() == r.Client.Prefix() && reader != nil && userValue(reader.UserData, "clientid") == id
+	})
+}
+
+// release sends the held replies whose clients can now be reached, and drops those held too long.
+func (s *Service) release() {
+	s.held = slices.DeleteFunc(s.held, func(h heldReply) bool {
+		if !h.to.reachable() {
+			return s.node.Now() >= h.until
+		}
+		s.node.warn(h.to.send(h.payload))
+		return true
+	})
+}

@@ -1,0 +1,140 @@
+package ros
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/btexec/btexec/pkg/rosmsg"
+)
+
+// A Handler receives a message and the GUID of its publisher.
+type Handler func(payload []byte, from GUID)
+
+// A Subscription reads a topic.
+type Subscription struct {
+	// Gone, if set, is called when a publisher has left the graph. A message of its own that was
+	// already waiting may still follow.
+	Gone func(publisher GUID)
+
+	node    *Node
+	name    string
+	typ     *rosmsg.Type
+	handle  Handler
+	follows bool
+	readers []*port
+	feeds   []feed
+	refused []GUID // mismatched publishers, some of which DDS matches all the same
+}
+
+// Subscribe reads a topic with a fixed QoS.
+func (n *Node) Subscribe(name string, t *rosmsg.Type, qos QoS, handle Handler) (*Subscription, error) {
+	return n.subscribe(&Subscription{name: name, typ: t, handle: handle}, qos)
+}
+
+// Follow reads a topic with whatever QoS its publishers have, now or later: reliably from those
+// that are reliable, and with the history of those that latch. Each message arrives once.
+func (n *Node) Follow(name string, t *rosmsg.Type, depth int, handle Handler) (*Subscription, error) {
+	return n.subscribe(&Subscription{name: name, typ: t, handle: handle, follows: true}, QoS{Depth: depth})
+}
+
+func (n *Node) subscribe(s *Subscription, qos QoS) (_ *Subscription, err error) {
+	s.node = n
+	if s.name, err = n.ResolveTopic(s.name); err != nil {
+		return nil, err
+	}
+	if err := s.addReader(qos); err != nil {
+		return nil, err
+	}
+	s.readers[0].watch(s.peerChanged)
+	return s, nil
+}
+
+func (s *Subscription) addReader(qos QoS) error {
+	reader, err := s.node.newReader(endpoint(ddsTopic(s.name), s.typ, qos, ""), func(ev *Event) {
+		if slices.Contains(s.refused, ev.Remote) {
+			return
+		}
+		if !s.follows || s.feed(ev.Remote).admit(qos, ev.Seq) {
+			s.handle(ev.Payload, ev.Remote)
+		}
+	})
+	if err == nil {
+		s.readers = append(s.readers, reader)
+	}
+	return err
+}
+
+// Name returns the topic's absolute name.
+func (s *Subscription) Name() string { return s.name }
+
+// Publishers returns the number of publishers that the subscription is matched with.
+func (s *Subscription) Publishers() int {
+	count := 0
+	for i, r := range s.readers {
+		for _, g := range r.matched {
+			if !slices.ContainsFunc(s.readers[:i], func(p *port) bool { return slices.Contains(p.matched, g) }) {
+				count++
+			}
+		}
+	}
+	return count
+}
+
+// Mismatch names a publisher that cannot be heard because of its type or QoS, or returns nil.
+func (s *Subscription) Mismatch() error {
+	for _, p := range s.readers[0].peers() {
+		if err := s.mismatch(p); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Close ends the subscription. It does nothing to a nil one.
+func (s *Subscription) Close() error {
+	if s == nil {
+		return nil
+	}
+	var errs []error
+	for _, r := range s.readers {
+		errs = append(errs, r.close())
+	}
+	return errors.Join(errs...)
+}
+
+func (s *Subscription) mismatch(p *Peer) error {
+	ours := s.readers[0]
+	cause := ours.typeMismatch(p)
+	switch {
+	case !p.Writer:
+		return nil
+	case cause != "":
+	case s.follows || ours.QoS.Hears(p.QoS):
+		return nil
+	case p.QoS.BestEffort && !ours.QoS.BestEffort:
+		cause = "has reliability best_effort, but the subscription's QoS asks for reliable"
+	default:
+		cause = "has durability volatile, but the subscription's QoS asks for transient_local"
+	}
+	return fmt.Errorf("%s %s", s.node.graph.describe(p, "publisher", s.name), cause)
+}
+
+func (s *Subscription) peerChanged(p *Peer, found bool) {
+	switch {
+	case !p.Writer:
+	case !found:
+		s.refused = without(s.refused, p.GUID)
+		if s.follows {
+			s.feed(p.GUID).live = false
+		}
+		if s.Gone != nil {
+			s.Gone(p.GUID)
+		}
+	case s.mismatch(p) != nil:
+		s.refused = append(s.refused, p.GUID)
+		s.node.warn(s.mismatch(p))
+	case s.follows:
+		s.node.warn(s.follow(p))
+	}
+}
