@@ -34,9 +34,6 @@ type Entry struct {
 func (t *Tree) newBlackboard(parent *Blackboard, node *Node) *Blackboard {
 	b := &Blackboard{tree: t, parent: parent, node: node}
 	t.boards = append(t.boards, b)
-	if node != nil {
-		b.remap(node)
-	}
 	return b
 }
 
@@ -116,6 +113,12 @@ func (b *Blackboard) add(key string) *Entry {
 // Entry returns an entry of the node's blackboard, and notes that the node reads or writes it.
 func (n *Node) Entry(key string, use Direction) *Entry {
 	e := n.Blackboard().Entry(key)
+	if d := n.details(); d.behavior == nil { // still being built
+		if d.extras == nil {
+			d.extras = new(extras)
+		}
+		d.extras.uses = append(d.extras.uses, Use{e, use})
+	}
 	if e.Reader == nil && use != Out {
 		e.Reader = n
 	}
@@ -124,6 +127,16 @@ func (n *Node) Entry(key string, use Direction) *Entry {
 	}
 	return e
 }
+
+// A Use is a mention of an entry by a node's port or script.
+type Use struct {
+	Entry     *Entry
+	Direction Direction
+}
+
+// Uses returns what the node's ports and scripts read and write, perhaps with repeats. It lacks
+// the entries whose keys come from the blackboard at run time, and those that are only unset.
+func (n *Node) Uses() []Use { return n.extras().uses }
 
 func (e *Entry) restore(value script.Value) {
 	e.Set(value)

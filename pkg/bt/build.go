@@ -86,7 +86,7 @@ func (b *Builder) build(n *Node, s *Spec, parent *Node, board *Blackboard) {
 		}
 	}
 	if s.Manifest.Kind == KindSubTree {
-		board = t.newBlackboard(board, n)
+		board = n.innerBlackboard()
 	}
 	for i, child := range s.Children {
 		n.children[i].tree = t

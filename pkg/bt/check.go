@@ -56,7 +56,7 @@ func (c *checker) attr(m *Manifest, a Attr) (err error) {
 	case strings.TrimSpace(a.Value) == "":
 	case slices.Contains(ScriptAttrs[:], a.Name):
 		_, err = c.parse(a.Value)
-	case a.Name == autoremapAttr:
+	case a.Name == autoremapAttr || a.Name == sharedAttr:
 		_, err = TypeBool.Parse(a.Value)
 	case port == nil || port.key(a) != "":
 	case port.Type == TypeScript:

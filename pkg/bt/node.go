@@ -58,6 +58,7 @@ type extras struct {
 	name  string
 	attrs []Attr
 	ports []*Port
+	uses  []Use
 }
 
 func (n *Node) details() *details { return &n.tree.details[n.id] }

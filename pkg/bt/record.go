@@ -26,6 +26,7 @@ type recording struct {
 	events  []Event
 	entered *Node // the node whose tick began last
 	decider *Node
+	probe   func(*Node, Status)
 
 	clock   func() time.Duration
 	slowest *Node
@@ -42,6 +43,15 @@ func (t *Tree) Record(clock func() time.Duration) {
 			n.install()
 		}
 	}
+}
+
+// Probe makes the tree record, and call f as each node's tick begins, with Idle, and as it ends,
+// with the result, which Node.Status does not show yet. f may call Save and Timer.Fire. A state
+// saved there lacks what the unfinished ticks above hold in local variables: the results of their
+// children so far, and the ports that they have read.
+func (t *Tree) Probe(f func(n *Node, result Status)) {
+	t.probe = f
+	t.Record(t.clock)
 }
 
 // Events returns what the last call of Tick, Halt or Suspend did. A node's result follows those of
@@ -81,7 +91,9 @@ type recorder struct{}
 
 func (recorder) Tick(n *Node) (status Status) {
 	r, d := &n.tree.recording, n.details()
-	r.entered = n
+	if r.entered = n; r.probe != nil {
+		r.probe(n, Idle)
+	}
 	if r.clock == nil || len(n.children) > 0 {
 		status = d.behavior.Tick(n)
 	} else {
@@ -94,6 +106,8 @@ func (recorder) Tick(n *Node) (status Status) {
 	if r.entered == n && status != Skipped {
 		r.decider = n
 	}
-	r.add(d, status, nil)
+	if r.add(d, status, nil); r.probe != nil {
+		r.probe(n, status)
+	}
 	return status
 }

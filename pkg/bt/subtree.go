@@ -5,6 +5,7 @@ import "github.com/btexec/btexec/pkg/script"
 const (
 	subTreeIDAttr = "ID"
 	autoremapAttr = "_autoremap"
+	sharedAttr    = "__shared_blackboard" // from version 3: use the outer blackboard itself
 )
 
 // SubTree gives root a blackboard of its own. With adds a remapping ("{key}"), a literal or _autoremap.
@@ -15,13 +16,27 @@ var subTreeType = builtin(Manifest{
 	Description: "Runs another tree, which gets a blackboard of its own.",
 })
 
+// innerBlackboard returns the blackboard of the tree under a SubTree node.
+func (n *Node) innerBlackboard() *Blackboard {
+	if a, ok := findAttr(n.Attrs(), sharedAttr); ok && a.isTrue() {
+		return n.Blackboard()
+	}
+	b := n.tree.newBlackboard(n.Blackboard(), n)
+	b.remap(n)
+	return b
+}
+
+func (a Attr) isTrue() bool {
+	on, _ := TypeBool.Parse(a.Value) // checked with the other attributes
+	return on.Int() != 0
+}
+
 // remap applies the attributes of a SubTree node to its blackboard.
 func (b *Blackboard) remap(n *Node) {
 	for _, a := range n.Attrs() {
 		switch key, linked := a.Link(); {
 		case a.Name == autoremapAttr:
-			on, _ := TypeBool.Parse(a.Value) // checked with the other attributes
-			b.autoremap = on.Int() != 0
+			b.autoremap = a.isTrue()
 		case a.reserved() || a.Name == subTreeIDAttr:
 		case linked:
 			if b.remaps == nil {
