@@ -1,0 +1,75 @@
+package simbot
+
+import (
+	"errors"
+	"math"
+	"time"
+)
+
+const (
+	fingersOpen = 0.08 // m
+	fullReach   = 0.26 // m; the fingers are then beside a box on a stand
+	fingerSpeed = 0.3  // m/s
+	reachSpeed  = 0.8  // m/s
+
+	armTolerance = 0.015 // m
+	gripTimeout  = 5 * time.Second
+)
+
+var errStalled = errors.New("the gripper is blocked")
+
+// A gripper goes down, moves its fingers and comes back up.
+type gripper struct {
+	job
+	command Arm
+	target  float64 // of the fingers
+	reach   float64 // at which they move
+	elapsed time.Duration
+}
+
+// reset opens the fingers, unless they were found holding something.
+func (g *gripper) reset(sensed Arm) {
+	g.command = Arm{}
+	if !g.holding(sensed) {
+		g.command.Fingers = fingersOpen
+	}
+}
+
+// holding reports whether something keeps the fingers from closing as far as they are told to.
+func (g *gripper) holding(sensed Arm) bool {
+	gap := sensed.Fingers - g.command.Fingers
+	return 0.002 < gap && gap < fingersOpen/2
+}
+
+func (g *gripper) move(target float64, sensed Arm, ended func(error)) (release func()) {
+	release = g.start(ended)
+	g.target, g.reach, g.elapsed = target, 0, 0
+	// Empty fingers open where they are; on the way down they could land on a box.
+	if target < g.command.Fingers || g.holding(sensed) {
+		g.reach = fullReach
+	}
+	return release
+}
+
+func (g *gripper) step(sensed Arm, dt time.Duration) {
+	c := &g.command
+	g.elapsed += dt
+	if g.elapsed > gripTimeout {
+		g.end(errStalled)
+	}
+	if g.active() && (c.Fingers != g.target || math.Abs(sensed.Fingers-g.target) > armTolerance) {
+		c.Reach = towards(c.Reach, g.reach, reachSpeed*dt.Seconds())
+		if math.Abs(sensed.Reach-g.reach) < armTolerance {
+			c.Fingers = towards(c.Fingers, g.target, fingerSpeed*dt.Seconds())
+		}
+		return
+	}
+	c.Reach = towards(c.Reach, 0, reachSpeed*dt.Seconds())
+	if g.raised(sensed) {
+		g.end(nil)
+	}
+}
+
+func (g *gripper) raised(sensed Arm) bool { return g.command.Reach == 0 && sensed.Reach < armTolerance }
+
+func towards(from, to, most float64) float64 { return max(from-most, min(to, from+most)) }
