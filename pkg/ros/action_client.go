@@ -126,7 +126,12 @@ func (c *ActionClient) WhyNot() error {
 	if c.Available() {
 		return nil
 	}
-	return cmp.Or(c.goal.firstMismatch(), c.result.firstMismatch(), c.cancel.firstMismatch(), fmt.Errorf("no action server for %s", c.name))
+	return cmp.Or(c.Mismatch(), fmt.Errorf("no action server for %s", c.name))
+}
+
+// Mismatch names a server of another vendor, type or definition, or returns nil.
+func (c *ActionClient) Mismatch() error {
+	return cmp.Or(c.goal.Mismatch(), c.result.Mismatch(), c.cancel.Mismatch())
 }
 
 // SendGoal sends a goal, encoded with the action's Goal type.

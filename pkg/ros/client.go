@@ -88,16 +88,19 @@ func (c *Client) WhyNot() error {
 	if c.Available() {
 		return nil
 	}
-	return cmp.Or(c.firstMismatch(), fmt.Errorf("no server for %s", c.name))
+	return cmp.Or(c.Mismatch(), fmt.Errorf("no server for %s", c.name))
 }
 
-func (c *Client) firstMismatch() error {
+// Mismatch names a server of another vendor, type or definition, or returns nil.
+func (c *Client) Mismatch() error {
 	if c == nil {
 		return nil
 	}
-	for _, p := range slices.Concat(c.requests.peers(), c.replies.peers()) {
-		if err := c.mismatch(p); err != nil {
-			return err
+	for _, port := range [...]*port{c.requests, c.replies} {
+		for _, p := range port.peers() {
+			if err := c.mismatch(p); err != nil {
+				return err
+			}
 		}
 	}
 	return nil

@@ -160,13 +160,10 @@ func (l *Lifecycle) take(t labelled) bool {
 			continue
 		}
 		l.state = LifecycleState(e.GoalState.ID)
-		// The time is `timestamp` up to Kilted, and `stamp` after it.
-		now := l.node.Time()
 		l.node.warn(l.events.Publish(struct {
 			Timestamp                         uint64
-			Stamp                             Stamp
 			Transition, StartState, GoalState labelled
-		}{uint64(now), StampOf(now), e.Transition, e.StartState, e.GoalState}))
+		}{uint64(l.node.Time()), e.Transition, e.StartState, e.GoalState}))
 		return true
 	}
 	return false

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -15,6 +16,9 @@ import (
 )
 
 const paramsKey = "ros__parameters"
+
+// goOnlyNumber matches text such as 1_000 and 0b11, which strconv takes for a number and rcl does not.
+var goOnlyNumber = regexp.MustCompile(`_|^[-+]?0[bBoO]`)
 
 // An override is a parameter's first value, for the nodes that match a pattern.
 type override struct {
@@ -153,7 +157,7 @@ func scalarFromYAML(n *yaml.Node) (any, error) {
 	case "-.inf", "-.Inf", "-.INF":
 		return math.Inf(-1), nil
 	}
-	if strings.ContainsAny(n.Value, "_o") { // 1_000 and 0o7 are numbers to Go alone
+	if goOnlyNumber.MatchString(n.Value) {
 		return n.Value, nil
 	}
 	if i, err := strconv.ParseInt(n.Value, 0, 64); err == nil {

@@ -129,7 +129,7 @@ func (l *link) reliable() bool { return !l.reader.QoS.BestEffort }
 
 func (l *link) setWriterSide(matched bool) {
 	w := l.writer
-	l.writerSide = matched
+	l.writerSide, l.sent = matched, 0
 	w.owner.notify(matchKind(matched), w, l.reader)
 	if matched {
 		l.sendHistory()
@@ -138,6 +138,10 @@ func (l *link) setWriterSide(matched bool) {
 
 func (l *link) setReaderSide(matched bool) {
 	l.readerSide = matched
+	if matched && l.received > 0 { // a writer that is found again repeats its history
+		l.sent, l.received = 0, 0
+		l.sendHistory()
+	}
 	l.reader.owner.notify(matchKind(matched), l.reader, l.writer)
 	early := l.early
 	l.early = nil
