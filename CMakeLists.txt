@@ -1,0 +1,36 @@
+# The ament package: interfaces, launch files, configuration, and the programs that `go build` makes.
+cmake_minimum_required(VERSION 3.16)
+project(btexec C CXX)
+
+find_package(ament_cmake REQUIRED)
+find_package(builtin_interfaces REQUIRED)
+find_package(rosidl_default_generators REQUIRED)
+ament_package_xml()
+
+set(interface_root "${PROJECT_SOURCE_DIR}/msgs/btexec")
+file(GLOB interfaces CONFIGURE_DEPENDS RELATIVE "${interface_root}"
+  "${interface_root}/msg/*.msg" "${interface_root}/srv/*.srv" "${interface_root}/action/*.action")
+list(TRANSFORM interfaces PREPEND "${interface_root}:")
+rosidl_generate_interfaces(btexec ${interfaces} DEPENDENCIES builtin_interfaces)
+
+include(cmake/go.cmake)
+include(cmake/dds.cmake)
+
+set(programs "${PROJECT_BINARY_DIR}/programs")
+add_custom_target(btexec_programs ALL
+  COMMAND "${CMAKE_COMMAND}" -E env CGO_ENABLED=1
+    "CGO_CPPFLAGS=${dds_include_flags}" "CGO_LDFLAGS=${dds_link_flags}"
+    "${GO_EXECUTABLE}" build -buildvcs=false "-tags=${dds_tags}"
+    "-ldflags=-X main.version=${btexec_VERSION}" -o "${programs}/" ./cmd/btexec ./cmd/simbot
+  WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}"
+  COMMENT "Building btexec and simbot"
+  VERBATIM)
+
+install(PROGRAMS "${programs}/btexec" "${programs}/simbot" DESTINATION lib/btexec)
+install(PROGRAMS "${programs}/btexec" DESTINATION bin)
+install(DIRECTORY config launch DESTINATION share/btexec
+  PATTERN "*.go" EXCLUDE
+  PATTERN "__pycache__" EXCLUDE)
+
+ament_export_dependencies(rosidl_default_runtime)
+ament_package()
