@@ -1,0 +1,57 @@
+package wiretest
+
+import (
+	"fmt"
+	"os/exec"
+	"path/filepath"
+	"runtime/debug"
+	"strings"
+	"sync"
+	"testing"
+)
+
+var (
+	binDir string
+	builds sync.Map // package directory -> func() error
+)
+
+var moduleRoot = sync.OnceValues(func() (string, error) {
+	mod, err := exec.Command("go", "env", "GOMOD").Output()
+	return filepath.Dir(strings.TrimSpace(string(mod))), err
+})
+
+// Path makes a path relative to the top of the repository absolute.
+func Path(t testing.TB, path string) string {
+	t.Helper()
+	root, err := moduleRoot()
+	if err != nil {
+		t.Fatal(err)
+	}
+	return filepath.Join(root, path)
+}
+
+// Build compiles a main package such as "cmd/btexec", once, and returns the binary's path. It has
+// the test's own build tags, and the race detector if the test has.
+func Build(t testing.TB, dir string) string {
+	t.Helper()
+	source, binary := Path(t, dir), filepath.Join(binDir, dir)
+	build, _ := builds.LoadOrStore(dir, sync.OnceValue(func() error {
+		cmd := exec.Command("go", "build", "-o", binary)
+		if info, ok := debug.ReadBuildInfo(); ok {
+			for _, s := range info.Settings {
+				if s.Key == "-race" || s.Key == "-tags" {
+					cmd.Args = append(cmd.Args, s.Key+"="+s.Value)
+				}
+			}
+		}
+		cmd.Dir = source
+		if output, err := cmd.CombinedOutput(); err != nil {
+			return fmt.Errorf("building %s: %w\n%s", dir, err, output)
+		}
+		return nil
+	}))
+	if err := build.(func() error)(); err != nil {
+		t.Fatal(err)
+	}
+	return binary
+}

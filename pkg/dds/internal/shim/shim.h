@@ -1,0 +1,85 @@
+// The one C interface to both middlewares. It moves bytes and knows nothing of ROS.
+// All calls on one participant and its endpoints come from one thread at a time.
+#ifndef BTEXEC_SHIM_H
+#define BTEXEC_SHIM_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef struct bt_participant bt_participant;
+typedef struct bt_endpoint bt_endpoint;
+
+typedef struct { uint8_t bytes[16]; } bt_guid;
+typedef struct { char text[512]; } bt_error;
+
+// The caller's memory, through which middleware threads wake it. Both words are atomic.
+typedef struct {
+  uint32_t waiting;   // events in the queue
+  uint32_t sleeping;  // a futex: 1 while the caller sleeps, or is about to
+} bt_bell;
+
+typedef struct {
+  uint32_t domain;
+  const char *name;
+  const char *user_data;
+  const char *const *properties;  // key, value, ..., NULL; any property turns security on
+  // Cyclone DDS takes its network settings as configuration text.
+  const char *cyclone_config;
+  // Fast DDS takes them one by one.
+  const char *profile_file;  // the XML file that the environment names, or ""
+  bool builtin_transports;   // leave the choice of transports to Fast DDS
+  bool loopback_only;
+  bool no_multicast;
+  bool alone;                // discover nobody
+  const char *const *peers;  // IPv4 addresses to announce ourselves to, then NULL
+  uint32_t socket_buffer;
+} bt_config;
+
+typedef struct {
+  const char *topic;
+  const char *type;
+  const char *user_data;
+  size_t user_data_size;
+  bool best_effort;
+  bool latched;
+  int32_t depth;
+  int64_t lifespan_ns;  // 0 is for ever
+} bt_spec;
+
+enum { BT_SAMPLE, BT_MATCHED, BT_UNMATCHED, BT_READER_FOUND, BT_WRITER_FOUND, BT_LOST };
+
+typedef struct {
+  uint8_t kind;
+  bt_guid local, remote, related;
+  int64_t seq, related_seq;
+  const uint8_t *payload;
+  size_t size;
+  bt_spec found;
+} bt_event;
+
+// Each of these is defined only if its middleware is built in. They return NULL on failure.
+bt_participant *bt_open_fastdds(const bt_config *, bt_bell *, bt_error *);
+bt_participant *bt_open_cyclone(const bt_config *, bt_bell *, bt_error *);
+
+bt_guid bt_participant_guid(bt_participant *);
+// Closes a participant whose endpoints have all been closed.
+void bt_close(bt_participant *);
+// Returns the oldest event, valid until the next call, or NULL.
+const bt_event *bt_next(bt_participant *);
+
+bt_endpoint *bt_create(bt_participant *, const bt_spec *, bool writer, bt_error *);
+bt_guid bt_endpoint_guid(bt_endpoint *);
+void bt_destroy(bt_participant *, bt_endpoint *);
+// Returns the sample's sequence number, 0 if the middleware does not tell, or -1 on failure.
+int64_t bt_write(bt_endpoint *, const uint8_t *, size_t, bt_guid related, int64_t related_seq);
+bool bt_acknowledged(bt_endpoint *);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

@@ -1,0 +1,191 @@
+//go:build cgo && linux
+
+package dds
+
+import (
+	"errors"
+	"fmt"
+	"net"
+	"sync/atomic"
+	"time"
+
+	"github.com/btexec/btexec/pkg/dds/internal/shim"
+	"github.com/btexec/btexec/pkg/ros"
+)
+
+const (
+	// linger is the longest that Close waits for its last samples to be acknowledged.
+	linger = 200 * time.Millisecond
+
+	headerSize = 4 // of a payload's encapsulation
+	maxName    = 255
+	maxDepth   = 1 << 20
+)
+
+// Vendors lists the middlewares that are built in, the default first.
+func Vendors() []ros.Vendor {
+	var built []ros.Vendor
+	if shim.FastDDS != nil {
+		built = append(built, ros.FastDDS)
+	}
+	if shim.CycloneDDS != nil {
+		built = append(built, ros.CycloneDDS)
+	}
+	return built
+}
+
+type transport struct {
+	vendor      ros.Vendor
+	guid        ros.GUID
+	start       time.Time
+	participant *shim.Participant
+	endpoints   map[*endpoint]struct{} // nil once closed
+	woken       atomic.Bool
+}
+
+func open(s settings) (ros.Transport, error) {
+	config := shim.Config{
+		Domain:     s.domain,
+		Name:       s.enclave,
+		UserData:   "enclave=" + s.enclave + ";",
+		Properties: s.security,
+	}
+	middleware := shim.FastDDS
+	if s.vendor == ros.CycloneDDS {
+		middleware = shim.CycloneDDS
+		config.CycloneConfig = s.cycloneConfig()
+	} else {
+		config.ProfileFile = s.profile
+		config.BuiltinTransports = s.builtinTransports
+		config.LoopbackOnly = s.reach == loopbackOnly
+		config.NoMulticast = s.reach == thisHost || s.reach == nobody
+		config.Alone = s.reach == nobody
+		config.Peers = s.fastPeers()
+		config.SocketBuffer = socketBuffer
+	}
+	p, err := middleware.Open(config)
+	if err != nil {
+		return nil, fmt.Errorf("%s cannot join domain %d: %w", s.vendor.RMW(), s.domain, err)
+	}
+	return &transport{
+		vendor:      s.vendor,
+		guid:        p.GUID(),
+		start:       time.Now(),
+		participant: p,
+		endpoints:   map[*endpoint]struct{}{},
+	}, nil
+}
+
+func (t *transport) Vendor() ros.Vendor    { return t.vendor }
+func (t *transport) Participant() ros.GUID { return t.guid }
+func (t *transport) Now() time.Duration    { return time.Since(t.start) }
+func (t *transport) Wall() time.Time       { return time.Now() }
+
+func (t *transport) Next(ev *ros.Event) bool {
+	e, ok := t.participant.Next()
+	if !ok {
+		return false
+	}
+	*ev = ros.Event{Kind: ros.EventKind(e.Kind())}
+	ev.Local, ev.Remote = e.GUIDs()
+	switch ev.Kind {
+	case ros.Sample:
+		ev.Payload, ev.Seq, ev.Related.GUID, ev.Related.Seq = e.Sample()
+	case ros.ReaderFound, ros.WriterFound:
+		s := e.Found()
+		qos := ros.QoS{BestEffort: s.BestEffort, Latched: s.Latched}
+		ev.Endpoint = ros.Endpoint{Topic: s.Topic, Type: s.Type, QoS: qos, UserData: s.UserData}
+	}
+	return true
+}
+
+func (t *transport) Close() error {
+	if t.endpoints == nil {
+		return nil
+	}
+	deadline := t.Now() + linger
+	for e := range t.endpoints {
+		for e.writer && !e.Acknowledged() && t.Now() < deadline {
+			time.Sleep(time.Millisecond)
+		}
+	}
+	for e := range t.endpoints {
+		e.destroy()
+	}
+	t.endpoints = nil
+	t.participant.Close()
+	return nil
+}
+
+func (t *transport) NewReader(e ros.Endpoint) (ros.Reader, error) { return t.create(e, false) }
+func (t *transport) NewWriter(e ros.Endpoint) (ros.Writer, error) { return t.create(e, true) }
+
+func (t *transport) create(e ros.Endpoint, writer bool) (ros.Writer, error) {
+	switch {
+	case t.endpoints == nil:
+		return nil, net.ErrClosed
+	case len(e.Topic) > maxName || len(e.Type) > maxName: // Fast DDS would cut them short
+		return nil, fmt.Errorf("topic %s: a DDS topic or type name has at most %d characters", e.Topic, maxName)
+	case e.QoS.Depth > maxDepth:
+		return nil, fmt.Errorf("topic %s: depth %d is above the limit of %d", e.Topic, e.QoS.Depth, maxDepth)
+	}
+	c, err := t.participant.Create(shim.Spec{
+		Topic:      e.Topic,
+		Type:       e.Type,
+		UserData:   e.UserData,
+		BestEffort: e.QoS.BestEffort,
+		Latched:    e.QoS.Latched,
+		Depth:      max(e.QoS.Depth, 1),
+		Lifespan:   e.QoS.Lifespan,
+	}, writer)
+	if err != nil {
+		return nil, fmt.Errorf("topic %s: %w", e.Topic, err)
+	}
+	made := &endpoint{owner: t, c: c, guid: c.GUID(), writer: writer}
+	t.endpoints[made] = struct{}{}
+	return made, nil
+}
+
+// An endpoint is a reader or a writer.
+type endpoint struct {
+	owner  *transport // nil once closed
+	c      shim.Endpoint
+	guid   ros.GUID
+	writer bool
+}
+
+var (
+	errNoHeader = errors.New("the payload has no encapsulation header")
+	errRefused  = errors.New("the middleware refused the sample")
+)
+
+func (e *endpoint) GUID() ros.GUID { return e.guid }
+
+func (e *endpoint) Write(payload []byte, related ros.SampleID) (int64, error) {
+	if e.owner == nil {
+		return 0, net.ErrClosed
+	}
+	if len(payload) < headerSize {
+		return 0, errNoHeader
+	}
+	seq := e.c.Write(payload, related.GUID, related.Seq)
+	if seq < 0 {
+		return 0, errRefused
+	}
+	return seq, nil
+}
+
+func (e *endpoint) Acknowledged() bool { return e.owner == nil || e.c.Acknowledged() }
+
+func (e *endpoint) Close() error {
+	if e.owner != nil {
+		e.destroy()
+	}
+	return nil
+}
+
+func (e *endpoint) destroy() {
+	e.owner.participant.Destroy(e.c)
+	delete(e.owner.endpoints, e)
+	e.owner = nil
+}

@@ -1,0 +1,230 @@
+//go:build cgo && linux
+
+package dds_test
+
+import (
+	"bytes"
+	"math"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/btexec/btexec/internal/wiretest"
+	"github.com/btexec/btexec/pkg/dds"
+	"github.com/btexec/btexec/pkg/ros"
+)
+
+// quiet is how long a test listens for something that must not happen.
+const quiet = 700 * time.Millisecond
+
+func TestSamplesArriveIntact(t *testing.T) {
+	wiretest.Each(t, func(t *testing.T, net *wiretest.Net) {
+		net.StartRole(t, echoRole)
+		p := newProbe(t, net)
+		if p.Vendor() != net.Vendor || p.Participant().Vendor() != net.Vendor {
+			t.Errorf("vendor %x, participant %v", p.Vendor(), p.Participant())
+		}
+		w, r := p.writer(ping), p.reader(pong)
+		var last int64
+		for i, size := range []int{8, 9, 10, 11, 257, 1500, 65_000, 70_001, 1 << 20, 12} {
+			want := numbered(i, size)
+			p.write(w, want)
+			ev := p.await(ros.Sample, r.GUID())
+			if !bytes.HasPrefix(ev.Payload, want) || len(ev.Payload) > size+3 {
+				t.Errorf("%d bytes came back changed, as %d", size, len(ev.Payload))
+			}
+			if ev.Seq <= last || ev.Remote.Prefix() == p.Participant().Prefix() {
+				t.Errorf("sample %d after %d, from %v", ev.Seq, last, ev.Remote)
+			}
+			last = ev.Seq
+		}
+	})
+}
+
+func TestGraphEvents(t *testing.T) {
+	wiretest.Each(t, func(t *testing.T, net *wiretest.Net) {
+		a, b := newProbe(t, net), newProbe(t, net)
+		offered := topic("x", ros.QoS{Latched: true})
+		offered.UserData = "key=value;\x00more"
+		requested := topic("x", ros.QoS{BestEffort: true})
+		w := a.writer(offered)
+		for name, p := range map[string]*probe{"own": a, "other": b} {
+			r := p.reader(requested)
+			if got := p.await(ros.WriterFound, w.GUID()).Endpoint; got != offered {
+				t.Errorf("%s participant: found %+v, want %+v", name, got, offered)
+			}
+			if got := a.await(ros.ReaderFound, r.GUID()).Endpoint; got != requested {
+				t.Errorf("%s participant: found %+v, want %+v", name, got, requested)
+			}
+			for _, want := range [][2]ros.GUID{{r.GUID(), w.GUID()}, {w.GUID(), r.GUID()}} {
+				at := map[bool]*probe{true: a, false: p}[want[0] == w.GUID()]
+				if _, ok := at.within(wiretest.Patience, func(ev ros.Event) bool {
+					return ev.Kind == ros.Matched && ev.Local == want[0] && ev.Remote == want[1]
+				}); !ok {
+					t.Fatalf("%s participant: %v did not match %v", name, want[0], want[1])
+				}
+			}
+			r.Close()
+			a.await(ros.Unmatched, r.GUID())
+			a.await(ros.Lost, r.GUID())
+		}
+		r := b.reader(requested)
+		b.await(ros.Matched, r.GUID())
+		a.Close()
+		b.await(ros.Unmatched, w.GUID())
+		b.await(ros.Lost, w.GUID())
+	})
+}
+
+func TestLatchedSamplesReachALateReader(t *testing.T) {
+	wiretest.Each(t, func(t *testing.T, net *wiretest.Net) {
+		a := newProbe(t, net)
+		e := topic("x", ros.QoS{Latched: true, Depth: 3})
+		w := a.writer(e)
+		for i := range 5 {
+			a.write(w, numbered(i, 8))
+		}
+		for _, p := range []*probe{a, newProbe(t, net)} {
+			r := p.reader(e)
+			for want := 2; want < 5; want++ {
+				if ev := p.await(ros.Sample, r.GUID()); number(ev) != want || ev.Remote != w.GUID() {
+					t.Errorf("got %d from %v, want %d from %v", number(ev), ev.Remote, want, w.GUID())
+				}
+			}
+		}
+	})
+}
+
+func TestAFloodEvictsOnlyItsOwnTopic(t *testing.T) {
+	wiretest.Each(t, func(t *testing.T, net *wiretest.Net) {
+		a, b := newProbe(t, net), newProbe(t, net)
+		stop, _ := connect(a, b, topic("stop", ros.QoS{Depth: 1}))
+		flood, _ := connect(a, b, topic("flood", ros.QoS{Depth: 3}))
+		a.write(stop, numbered(9999, 8))
+		wiretest.Eventually(t, "the stop to arrive", stop.Acknowledged)
+		for i := range 1000 {
+			a.write(flood, numbered(i, 1000))
+		}
+		wiretest.Eventually(t, "the flood to arrive", flood.Acknowledged)
+		var got []int
+		for ev := (ros.Event{}); !slices.Contains(got, 999); b.Wait(b.Now() + wiretest.Patience) {
+			for b.Next(&ev) {
+				if ev.Kind == ros.Sample {
+					got = append(got, number(ev))
+				}
+			}
+			b.Wake()
+		}
+		if want := []int{9999, 997, 998, 999}; !slices.Equal(got, want) {
+			t.Errorf("got %v, want %v", got, want)
+		}
+	})
+}
+
+func TestFastDDSRelatesSamples(t *testing.T) {
+	net := wiretest.New(t, ros.FastDDS)
+	a, b := newProbe(t, net), newProbe(t, net)
+	w, r := connect(a, b, topic("x", reliable))
+	for i, related := range []ros.SampleID{{GUID: r.GUID()}, {GUID: r.GUID(), Seq: 5<<32 + 7}} {
+		seq, err := w.Write(numbered(i, 8), related)
+		if ev := b.await(ros.Sample, r.GUID()); err != nil || seq != int64(i+1) || ev.Seq != seq || ev.Related != related {
+			t.Errorf("wrote %d, %v related to %v; read %d related to %v", seq, err, related, ev.Seq, ev.Related)
+		}
+	}
+}
+
+func TestTopicsCrossVendors(t *testing.T) {
+	net := wiretest.New(t, ros.FastDDS)
+	net.On(t, ros.CycloneDDS).StartRole(t, echoRole)
+	p := newProbe(t, net)
+	if vendor := p.await(ros.Matched, talkToEcho(p).GUID()).Remote.Vendor(); vendor != ros.CycloneDDS {
+		t.Errorf("the peer's vendor is %x", vendor)
+	}
+}
+
+func TestWait(t *testing.T) {
+	wiretest.Each(t, func(t *testing.T, net *wiretest.Net) {
+		transport := net.Open(t)
+		until := transport.Now() + 20*time.Millisecond
+		if transport.Wait(until); transport.Now() < until {
+			t.Error("Wait returned early")
+		}
+		// A lost wake-up would hang here.
+		for range 2000 {
+			go transport.Wake()
+			transport.Wait(math.MaxInt64)
+		}
+		transport.Close()
+		transport.Wake()
+		transport.Wait(math.MaxInt64)
+	})
+}
+
+func TestPayloadOutlivesItsReader(t *testing.T) {
+	wiretest.Each(t, func(t *testing.T, net *wiretest.Net) {
+		p := newProbe(t, net)
+		w, r := connect(p, p, topic("x", reliable))
+		want := numbered(1, 40_000)
+		p.write(w, want)
+		p.write(w, want)
+		var ev ros.Event
+		wiretest.Eventually(t, "a sample", func() bool { return p.Next(&ev) && ev.Kind == ros.Sample })
+		r.Close()
+		w.Close()
+		if !bytes.Equal(ev.Payload, want) {
+			t.Error("closing the reader changed the payload")
+		}
+		// With its endpoints gone, the topic can have another type.
+		p.reader(ros.Endpoint{Topic: "rt/x", Type: "other", QoS: reliable})
+	})
+}
+
+func TestMisuseIsAnError(t *testing.T) {
+	wiretest.Each(t, func(t *testing.T, net *wiretest.Net) {
+		p := newProbe(t, net)
+		for _, e := range []ros.Endpoint{topic(strings.Repeat("x", 300), reliable), topic("x", ros.QoS{Depth: math.MaxInt})} {
+			if _, err := p.NewReader(e); err == nil {
+				t.Errorf("%+v was accepted", e)
+			}
+		}
+		w := p.writer(topic("x", reliable))
+		if _, err := w.Write([]byte{0, 1}, ros.SampleID{}); err == nil {
+			t.Error("half a header was sent")
+		}
+		p.Close()
+		if _, err := w.Write(numbered(1, 8), ros.SampleID{}); err == nil {
+			t.Error("a closed writer wrote")
+		}
+		if _, err := p.NewWriter(topic("x", reliable)); err == nil || p.Next(new(ros.Event)) || w.Close() != nil {
+			t.Error("a closed transport is still at work")
+		}
+	})
+}
+
+func TestSteadyTrafficDoesNotAllocate(t *testing.T) {
+	for _, vendor := range dds.Vendors() { // not in parallel: allocations are counted for the process
+		p := newProbe(t, wiretest.New(t, vendor))
+		w, _ := connect(p, p, topic("x", reliable))
+		payload, ev := numbered(1, 100), new(ros.Event)
+		if n := testing.AllocsPerRun(200, func() {
+			p.write(w, payload)
+			w.Acknowledged()
+			for !p.Next(ev) || ev.Kind != ros.Sample {
+				p.Wait(math.MaxInt64)
+			}
+		}); n != 0 {
+			t.Errorf("%s: %v allocations for a sample", vendor.RMW(), n)
+		}
+	}
+}
+
+// Fast DDS numbers a process's participants, and a number picks the ports.
+func TestManyParticipantsInTurn(t *testing.T) {
+	net := wiretest.New(t, ros.FastDDS)
+	for range 130 {
+		net.Open(t).Close()
+	}
+	net.StartRole(t, echoRole)
+	talkToEcho(newProbe(t, net))
+}

@@ -1,0 +1,45 @@
+//go:build cgo && linux
+
+package dds
+
+import (
+	"time"
+	"unsafe"
+
+	"golang.org/x/sys/unix"
+)
+
+// The owner sleeps on a futex that the middleware's receiving thread wakes, so that neither Go's
+// poller nor its timers stand between a sample and the tick. The sleeper raises Bell.Sleeping and
+// then looks for work; a waker makes work and then lowers it. So no wake-up is lost.
+const (
+	futexWait = 0 | futexPrivate
+	futexWake = 1 | futexPrivate
+
+	futexPrivate = 128
+)
+
+func (t *transport) Wait(until time.Duration) {
+	bell := t.participant.Bell
+	defer bell.Sleeping.Store(0)
+	for {
+		bell.Sleeping.Store(1)
+		if t.woken.Swap(false) || bell.Waiting.Load() > 0 {
+			return
+		}
+		now := t.Now()
+		if now >= until {
+			return
+		}
+		timeout := unix.NsecToTimespec(int64(min(until-now, time.Hour)))
+		// Whether woken, interrupted or timed out, the loop looks again.
+		_, _, _ = unix.Syscall6(unix.SYS_FUTEX, uintptr(unsafe.Pointer(&bell.Sleeping)), futexWait, 1, uintptr(unsafe.Pointer(&timeout)), 0, 0)
+	}
+}
+
+func (t *transport) Wake() {
+	t.woken.Store(true)
+	if bell := t.participant.Bell; bell.Sleeping.Swap(0) != 0 {
+		_, _, _ = unix.RawSyscall(unix.SYS_FUTEX, uintptr(unsafe.Pointer(&bell.Sleeping)), futexWake, 1)
+	}
+}
