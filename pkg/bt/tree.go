@@ -17,6 +17,7 @@ type Tree struct {
 
 	details []details // by ID
 	boards  []*Blackboard
+	atEnd   []func()
 	state
 }
 
@@ -50,20 +51,38 @@ func (t *Tree) Tick(now time.Duration) (status Status, err error) {
 	}
 	t.now, t.yielded = now, false
 	t.beginRecording()
-	switch t.root.Tick() {
-	case Running, Skipped:
-		return t.root.status, nil
+	result := t.root.Tick()
+	switch result {
+	case Running:
+		return Running, nil
 	case Success, Failure:
-		status, t.root.status = t.root.status, Idle
+		t.root.status = Idle
+	case Skipped:
 	default:
-		t.root.Abort(fmt.Errorf("a node under it returned %v", t.root.status))
+		t.root.Abort(fmt.Errorf("it or a node under it returned %v", result))
 	}
-	return status, nil
+	t.end()
+	return result, nil
+}
+
+// AtEnd has f called whenever a run is over: after the root returns anything but Running, and after
+// a halt or an abort. It is for state that outlives a reset of the node, but not the run.
+func (b *Builder) AtEnd(f func()) { b.tree.atEnd = append(b.tree.atEnd, f) }
+
+func (t *Tree) end() {
+	for _, f := range t.atEnd {
+		f()
+	}
 }
 
 // Halt halts every running node. The error is that of a script that ran because of the halt, and
 // the tree is halted all the same.
-func (t *Tree) Halt() error { return t.between(t.root.Reset) }
+func (t *Tree) Halt() error {
+	return t.between(func() {
+		t.root.Reset()
+		t.end()
+	})
+}
 
 // Suspend halts the running leaves and keeps all other progress. The next tick starts those leaves
 // again, and timers do not count the time between the last tick and that one. Their parents, and
@@ -142,6 +161,7 @@ func (t *Tree) recovered(value any) error {
 	t.aborting = true
 	later := t.root.unwind()
 	t.aborting, t.yielded = false, false
+	t.end()
 	if !aborted {
 		panic(value)
 	}
