@@ -1,0 +1,41 @@
+// A key frame's tree, with what the page derives from it.
+
+export class Tree {
+  constructor(data) {
+    this.file = data.file ?? "";
+    this.scopes = data.scopes;
+    this.nodes = data.nodes.map((node, id) => ({
+      ...node, id, ports: node.ports ?? [], label: node.name || node.tag, children: [], size: 1, leaves: 0,
+    }));
+    for (const node of this.nodes) {
+      const parent = this.nodes[node.parent];
+      node.depth = parent ? parent.depth + 1 : 0;
+      node.index = parent ? parent.children.push(node) - 1 : 0;
+    }
+    for (const node of this.nodes.toReversed()) {
+      node.leaves ||= 1;
+      if (node.kind === "SubTree" && node.children.length) node.tag = this.scopes[node.children[0].scope ?? 0].id;
+      if (node.kind === "SubTree") node.label = node.name || node.tag;
+      const parent = this.nodes[node.parent];
+      if (!parent) continue;
+      parent.size += node.size;
+      parent.leaves += node.leaves;
+    }
+  }
+
+  get title() {
+    return this.file.split("/").pop() || this.scopes[0].id || "tree";
+  }
+
+  // Returns node's parent, grandparent and so on.
+  ancestors(node) {
+    const list = [];
+    while ((node = this.nodes[node.parent])) list.push(node);
+    return list;
+  }
+
+  search(text) {
+    const has = (s) => s.toLowerCase().includes(text.toLowerCase());
+    return this.nodes.filter((n) => has(n.label) || has(n.tag) || n.ports.some((p) => has(`${p.name}=${p.text}`)));
+  }
+}

@@ -1,0 +1,43 @@
+package recorder
+
+import (
+	"fmt"
+	"io"
+	"strconv"
+	"strings"
+	"time"
+	"unicode"
+
+	"github.com/btexec/btexec/pkg/journal"
+)
+
+// PrintCauses returns a Visitor that writes a line to w for each event, and each gap in the record.
+// Unless all is set, the events are only the halts and the ends of runs.
+func PrintCauses(w io.Writer, zone *time.Location, all bool) Visitor {
+	var dropped uint64
+	return func(f *journal.Frame, _ *journal.Tree) {
+		say := func(text string) {
+			at := time.UnixMicro(f.Time).In(zone).Format("2006-01-02 15:04:05.000")
+			fmt.Fprintf(w, "%s  tick %-7d %s\n", at, f.Tick, printable(text))
+		}
+		if f.Tree != nil {
+			if f.Dropped > dropped {
+				say(fmt.Sprintf("(%d frames were dropped before this)", f.Dropped-dropped))
+			}
+			dropped = f.Dropped
+		}
+		for _, e := range f.Events {
+			if all || e.Kind == journal.EventHalted || e.Kind == journal.EventRunEnded {
+				say(e.Text)
+			}
+		}
+	}
+}
+
+// printable keeps text from moving the cursor or starting a line of its own.
+func printable(text string) string {
+	if strings.ContainsFunc(text, unicode.IsControl) {
+		return strconv.Quote(text)
+	}
+	return text
+}

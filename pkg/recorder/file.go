@@ -1,0 +1,140 @@
+package recorder
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"time"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/btexec/btexec/pkg/journal"
+)
+
+// olderSuffix marks the file that holds the older half of a recording.
+const olderSuffix = ".1"
+
+// syncInterval bounds what a power cut can take.
+const syncInterval = time.Second
+
+var errNoRoom = errors.New("the tree's state does not fit in the recording's size limit")
+
+// file is a store on disk. It holds whole lines only, unless the process is killed in a write.
+type file struct {
+	path   string
+	limit  int
+	f      *os.File
+	size   int
+	synced time.Time
+}
+
+func openFile(path string, limit int) (*file, error) {
+	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
+		return nil, err
+	}
+	for _, name := range []string{path, path + olderSuffix} {
+		if err := mayOverwrite(name); err != nil {
+			return nil, err
+		}
+	}
+	f := &file{path: path, limit: limit}
+	return f, f.open()
+}
+
+// mayOverwrite keeps a mistyped path from destroying another file.
+func mayOverwrite(path string) error {
+	info, err := os.Stat(path)
+	if errors.Is(err, os.ErrNotExist) {
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	if !info.Mode().IsRegular() || info.Size() > 0 && !IsRecording(path) {
+		return fmt.Errorf("%s: this exists and is not a recording, so it will not be written to", path)
+	}
+	return nil
+}
+
+// open locks the file and cuts off a line that a crash left unfinished.
+func (f *file) open() error {
+	opened, err := os.OpenFile(f.path, os.O_RDWR|os.O_CREATE, 0o644)
+	if err != nil {
+		return err
+	}
+	if err = unix.Flock(int(opened.Fd()), unix.LOCK_EX|unix.LOCK_NB); errors.Is(err, unix.EWOULDBLOCK) {
+		return errors.Join(fmt.Errorf("%s: another process is recording to this file", f.path), opened.Close())
+	}
+	size, err := endOfLastLine(opened)
+	if err == nil {
+		err = opened.Truncate(size)
+	}
+	if err != nil {
+		return errors.Join(err, opened.Close())
+	}
+	f.f, f.size = opened, int(size)
+	return nil
+}
+
+func endOfLastLine(f *os.File) (int64, error) {
+	end, err := f.Seek(0, io.SeekEnd)
+	block := make([]byte, 1<<16)
+	for end > 0 && err == nil {
+		start := max(0, end-int64(len(block)))
+		_, err = f.ReadAt(block[:end-start], start)
+		if i := bytes.LastIndexByte(block[:end-start], '\n'); i >= 0 {
+			return start + int64(i) + 1, err
+		}
+		end = start
+	}
+	return 0, err
+}
+
+func (f *file) room() int { return f.limit - max(f.size, len(journal.Header)) }
+
+// Write appends lines, or as many as the disk takes.
+func (f *file) Write(lines []byte) (int, error) {
+	if len(lines) > f.room() {
+		return 0, errNoRoom
+	}
+	if f.size == 0 {
+		if _, err := f.append([]byte(journal.Header)); err != nil {
+			return 0, err
+		}
+	}
+	n, err := f.append(lines)
+	if err == nil && time.Since(f.synced) >= syncInterval {
+		f.synced = time.Now()
+		err = f.f.Sync()
+	}
+	return n, err
+}
+
+func (f *file) append(lines []byte) (int, error) {
+	n, err := f.f.WriteAt(lines, int64(f.size))
+	n = bytes.LastIndexByte(lines[:n], '\n') + 1
+	f.size += n
+	if err != nil {
+		_ = f.f.Truncate(int64(f.size)) // if this fails too, the next write covers the torn line
+	}
+	return n, err
+}
+
+func (f *file) rotate() error {
+	if f.size <= len(journal.Header) {
+		return nil // nothing to keep, and the older file is worth more
+	}
+	full := f.f
+	if err := os.Rename(f.path, f.path+olderSuffix); err != nil && !errors.Is(err, os.ErrNotExist) {
+		return err
+	}
+	if err := f.open(); err != nil {
+		return err
+	}
+	return full.Close()
+}
+
+func (f *file) Close() error { return errors.Join(f.f.Sync(), f.f.Close()) }
