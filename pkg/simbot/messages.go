@@ -1,13 +1,16 @@
 package simbot
 
 import (
+	"errors"
+	"fmt"
 	"math"
 
 	"github.com/btexec/btexec/pkg/ros"
 )
 
 type (
-	header struct {
+	// Header is std_msgs/msg/Header.
+	Header struct {
 		Stamp   ros.Stamp
 		FrameID string
 	}
@@ -17,13 +20,14 @@ type (
 		Position    vector
 		Orientation quaternion
 	}
-	poseStamped struct {
-		Header header
+	// PoseStamped is geometry_msgs/msg/PoseStamped.
+	PoseStamped struct {
+		Header Header
 		Pose   pose
 	}
 	twist    struct{ Linear, Angular vector }
 	odometry struct {
-		Header       header
+		Header       Header
 		ChildFrameID string
 		Pose         struct{ Pose pose }
 		Twist        struct{ Twist twist }
@@ -33,12 +37,12 @@ type (
 		Rotation    quaternion
 	}
 	transformStamped struct {
-		Header       header
+		Header       Header
 		ChildFrameID string
 		Transform    transform
 	}
 	batteryState struct {
-		Header                                                 header
+		Header                                                 Header
 		Voltage, Percentage                                    float64
 		Temperature, Current, Charge, Capacity, DesignCapacity float64
 		PowerSupplyStatus                                      uint8
@@ -63,8 +67,20 @@ func (p Pose) message() pose {
 	return pose{vector{X: p.X, Y: p.Y}, quaternion{Z: sin, W: cos}}
 }
 
-// planar drops the height and any tilt. The quaternion need not be normalised.
-func (p pose) planar() Pose {
-	q := p.Orientation
-	return Pose{p.Position.X, p.Position.Y, math.Atan2(2*(q.W*q.Z+q.X*q.Y), q.W*q.W+q.X*q.X-q.Y*q.Y-q.Z*q.Z)}
+// Stamped returns a pose as a message in the map frame, at the present time.
+func (r *Robot) Stamped(p Pose) PoseStamped {
+	return PoseStamped{Header{r.telemetry.stamp(r.state), "map"}, p.message()}
+}
+
+// Planar drops the height and any tilt. The quaternion need not be normalised.
+func (m PoseStamped) Planar() (Pose, error) {
+	if frame := m.Header.FrameID; frame != "" && frame != "map" && frame != "odom" {
+		return Pose{}, fmt.Errorf("the frame is %q, not map or odom", frame)
+	}
+	q := m.Pose.Orientation
+	p := Pose{m.Pose.Position.X, m.Pose.Position.Y, math.Atan2(2*(q.W*q.Z+q.X*q.Y), q.W*q.W+q.X*q.X-q.Y*q.Y-q.Z*q.Z)}
+	if sum := p.X + p.Y + p.Yaw; math.IsNaN(sum) || math.IsInf(sum, 0) {
+		return Pose{}, errors.New("the pose is not finite")
+	}
+	return p, nil
 }

@@ -12,6 +12,7 @@
 package simbot
 
 import (
+	"context"
 	"errors"
 	"math"
 	"time"
@@ -53,7 +54,6 @@ type Robot struct {
 	telemetry *telemetry
 	timer     *ros.Timer
 	observers []func(State)
-	servers   []*ros.ActionServer
 
 	state    State
 	fault    error // why the robot takes no goals
@@ -109,19 +109,22 @@ func (r *Robot) Drive(motion Motion, ended func(error)) (stop func()) {
 	}
 }
 
-// Stop aborts the goals and stops the wheels for good. It returns a test of whether the robot's
-// clients have heard.
-func (r *Robot) Stop() (heard func() bool) {
+// Run spins the node until ctx ends, then stops the robot.
+func (r *Robot) Run(ctx context.Context) {
+	for _, unused := range r.node.Params().Unused() {
+		warn(r.node, unused)
+	}
+	for ctx.Err() == nil {
+		r.node.Wait(ros.Never) // at most until the next step
+		r.node.Spin()
+	}
+	r.Stop()
+}
+
+// Stop aborts the goals and stops the wheels for good.
+func (r *Robot) Stop() {
 	r.timer.Stop()
 	r.fail(errStopped)
-	return func() bool {
-		for _, s := range r.servers {
-			if !s.Acknowledged() {
-				return false
-			}
-		}
-		return true
-	}
 }
 
 func (r *Robot) step() {

@@ -72,12 +72,12 @@ func (t *telemetry) publishEmergencyStop(pressed bool) { warn(t.node, t.estop.Pu
 // Odometry does not drift, so the odom frame lies on the map frame.
 func (t *telemetry) publishPose(stamp ros.Stamp, s State) {
 	p := s.Pose.message()
-	m := odometry{Header: header{stamp, "odom"}, ChildFrameID: "base_link"}
+	m := odometry{Header: Header{stamp, "odom"}, ChildFrameID: "base_link"}
 	m.Pose.Pose = p
 	m.Twist.Twist = twist{vector{X: s.Velocity.Linear}, vector{Z: s.Velocity.Angular}}
 	warn(t.node, t.odom.Publish(m))
 	warn(t.node, t.tf.Publish(struct{ Transforms []transformStamped }{[]transformStamped{
-		{header{stamp, "map"}, "odom", transform{Rotation: quaternion{W: 1}}},
+		{Header{stamp, "map"}, "odom", transform{Rotation: quaternion{W: 1}}},
 		{m.Header, m.ChildFrameID, transform{p.Position, p.Orientation}},
 	}}))
 }
@@ -85,7 +85,7 @@ func (t *telemetry) publishPose(stamp ros.Stamp, s State) {
 func (t *telemetry) publishBattery(stamp ros.Stamp, level float64, docked bool) {
 	unmeasured := math.NaN()
 	m := batteryState{
-		Header: header{stamp, "base_link"}, Voltage: 24, Percentage: level, PowerSupplyStatus: discharging, Present: true,
+		Header: Header{stamp, "base_link"}, Voltage: 24, Percentage: level, PowerSupplyStatus: discharging, Present: true,
 		Temperature: unmeasured, Current: unmeasured, Charge: unmeasured, Capacity: unmeasured, DesignCapacity: unmeasured,
 	}
 	if docked && level < batteryFull {

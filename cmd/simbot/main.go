@@ -1,0 +1,79 @@
+// Command simbot is a simulated robot for btexec's missions to run against.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/btexec/btexec/pkg/dds"
+	"github.com/btexec/btexec/pkg/gz"
+	"github.com/btexec/btexec/pkg/ros"
+	"github.com/btexec/btexec/pkg/rosmsg"
+	"github.com/btexec/btexec/pkg/simbot"
+	"github.com/btexec/btexec/pkg/simbot/gazebo"
+)
+
+type flags struct {
+	gazebo bool
+}
+
+func main() {
+	args, rest, err := ros.ParseArgs(os.Args[1:])
+	if err == nil {
+		var f flags
+		cmd := &cobra.Command{
+			Use:   "simbot [flags] [--ros-args ...]",
+			Short: "A simulated robot with a gripper, a battery and an e-stop, as a ROS 2 node",
+			Args:  cobra.NoArgs, SilenceErrors: true, SilenceUsage: true,
+			RunE: func(*cobra.Command, []string) error { return run(f, args) },
+		}
+		cmd.Flags().BoolVar(&f.gazebo, "gazebo", false, "drive the robot of sim/warehouse.sdf in Gazebo, and publish /clock")
+		cmd.SetArgs(append([]string{}, rest...))
+		err = cmd.Execute()
+	}
+	if err != nil {
+		fmt.Fprintln(os.Stderr, err)
+		os.Exit(2)
+	}
+}
+
+func run(f flags, args ros.Args) (err error) {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	defer stop()
+	console := ros.NewConsole(os.Stderr)
+	defer console.Close()
+	transport, err := dds.Open(args.Enclave)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, transport.Close()) }()
+	node, err := ros.NewNode(transport, ros.Options{
+		Name: "simbot", Args: args, Types: rosmsg.Default(), Log: console.Logger(), Distro: os.Getenv("ROS_DISTRO"),
+	})
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, node.Close()) }()
+
+	var opts simbot.Options
+	if f.gazebo {
+		body, err := gazebo.Open(gz.Partition())
+		if err != nil {
+			return err
+		}
+		defer body.Close()
+		opts.Body = body
+	}
+	robot, err := simbot.New(node, opts)
+	if err != nil {
+		return err
+	}
+	robot.Run(ctx)
+	return nil
+}
