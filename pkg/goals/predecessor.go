@@ -1,0 +1,161 @@
+package goals
+
+import (
+	"crypto/sha256"
+	"encoding/binary"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/btexec/btexec/pkg/ros"
+)
+
+// sweepFor is how long after its start an executor looks at every action on the network, not only
+// at those of its tree: its predecessor may have run another.
+const sweepFor = 10 * time.Second
+
+// A mark is a short hash. A goal id is the mark of the node's full name, the mark of its process,
+// and a count.
+type mark [6]byte
+
+func markOf(data []byte) mark {
+	sum := sha256.Sum256(data)
+	return mark(sum[:])
+}
+
+func processOf(id ros.GoalID) mark { return mark(id[6:]) }
+
+// lineage tells this executor's goals from those of others with its name.
+type lineage struct {
+	name, process mark
+	count         uint32
+	probe         uint32
+	twins         map[mark]time.Duration // when each was last heard
+	sweepEnd      time.Duration
+}
+
+func newLineage(node *ros.Node) lineage {
+	process := node.Transport().Participant().Prefix()
+	// A container's restart can repeat the prefix, and a repeated id aborts an rclcpp server.
+	first := uint32(node.Transport().Wall().UnixMicro())
+	return lineage{
+		name: markOf([]byte(node.FullName())), process: markOf(process[:]),
+		count: first, probe: first, twins: map[mark]time.Duration{}, sweepEnd: node.Now() + sweepFor,
+	}
+}
+
+func (l *lineage) id(count uint32) (id ros.GoalID) {
+	copy(id[:], l.name[:])
+	copy(id[6:], l.process[:])
+	binary.BigEndian.PutUint32(id[12:], count)
+	return id
+}
+
+func (l *lineage) newID() ros.GoalID {
+	l.count++
+	return l.id(l.count)
+}
+
+// probeID is an id of ours that no goal has.
+func (l *lineage) probeID() ros.GoalID { return l.id(l.probe) }
+
+// related reports whether an executor of our name made an id.
+func (l *lineage) related(id ros.GoalID) bool { return mark(id[:]) == l.name }
+
+// Heartbeat notes that another executor of our name is alive, so that its goals are left alone.
+// It reports whether that is news.
+func (s *Supervisor) Heartbeat(from ros.GUID) bool {
+	prefix, now := from.Prefix(), s.node.Now()
+	if prefix == s.node.Transport().Participant().Prefix() {
+		return false
+	}
+	twin := markOf(prefix[:])
+	_, known := s.twins[twin]
+	maps.DeleteFunc(s.twins, func(_ mark, heard time.Duration) bool { return now-heard > time.Minute })
+	s.twins[twin] = now
+	return !known
+}
+
+// adopt starts to follow a live goal of our name that no leaf is waiting for.
+func (s *Supervisor) adopt(v *Server, h *host, id ros.GoalID) *Goal {
+	g := s.follow(v, id, accepted)
+	g.host, g.Leaf, g.SentAt = h, NoLeaf, g.since
+	if g.heir = processOf(id) != s.process; g.heir {
+		g.Label = "an earlier " + s.node.FullName()
+		return g
+	}
+	g.Label, g.Cause = s.node.FullName(), "its server reported it after it was given up"
+	g.Halt()
+	s.report(Adopted, g)
+	return g
+}
+
+// A twin is given this long to be heard first, and between heartbeats.
+const (
+	firstHeartbeat = 2 * time.Second
+	nextHeartbeat  = 3 * time.Second
+)
+
+// updateHeir cancels another executor's goal once that executor has proved dead.
+func (s *Supervisor) updateHeir(g *Goal, now time.Duration) {
+	if g.status.Ended() || g.host.silent && !g.host.present {
+		s.end(g)
+		return
+	}
+	dead := g.since + firstHeartbeat
+	if heard, ok := s.twins[processOf(g.ID)]; ok {
+		dead = heard + nextHeartbeat
+	}
+	if s.due(now, dead) {
+		g.Cause = "its executor is gone"
+		g.Halt()
+		s.report(Adopted, g)
+	}
+}
+
+// undecided reports whether g's executor has yet to prove alive or dead.
+func (s *Supervisor) undecided(g *Goal) bool {
+	if !g.heir || g.halted || !g.Accepted() {
+		return false
+	}
+	_, heard := s.twins[processOf(g.ID)]
+	return !heard
+}
+
+// Inherited returns a predecessor's goal that has not stopped yet and is worth waiting for, or nil.
+func (s *Supervisor) Inherited() *Goal {
+	for _, g := range s.goals {
+		if s.undecided(g) || g.heir && g.holds() && !g.overdue {
+			return g
+		}
+	}
+	return nil
+}
+
+// sweep watches the status of every action until sweepEnd, then lets go of those with nothing of ours.
+func (s *Supervisor) sweep(now time.Duration, graphChanged bool) {
+	if s.due(now, s.sweepEnd) {
+		s.servers = slices.DeleteFunc(s.servers, func(v *Server) bool {
+			unused := v.action == nil && !slices.ContainsFunc(v.hosts, v.busy)
+			if unused {
+				s.warn(v.client.Close())
+			}
+			return unused
+		})
+		return
+	}
+	if !graphChanged {
+		return
+	}
+	for _, topic := range s.node.Graph().Topics() {
+		name, ok := strings.CutSuffix(topic.Name, ros.StatusSuffix)
+		if !ok || topic.Publishers == 0 || len(s.servers) >= maxServers/4 {
+			continue
+		}
+		if resolved, err := s.node.ResolveAction(name); err == nil && s.lookup(resolved) == nil {
+			_, err := s.open(name)
+			s.warn(err)
+		}
+	}
+}
