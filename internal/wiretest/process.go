@@ -30,7 +30,8 @@ type Process struct {
 // Start runs a program.
 func (n *Net) Start(t testing.TB, program string, args ...string) *Process {
 	t.Helper()
-	cmd := exec.Command(program, args...)
+	line := n.host.command(append([]string{program}, args...)...)
+	cmd := exec.Command(line[0], line[1:]...)
 	p := &Process{name: filepath.Base(program) + " " + strings.Join(args, " "), cmd: cmd, exited: make(chan struct{})}
 	// The race detector would otherwise hold up every exit for a second.
 	cmd.Env = append([]string{"GORACE=atexit_sleep_ms=0"}, n.Env...)
@@ -72,22 +73,13 @@ const roleVariable = "WIRETEST_ROLE"
 // StartRole runs role in a new process of the test binary.
 func (n *Net) StartRole(t testing.TB, role Role, args ...string) *Process {
 	t.Helper()
-	p := n.With(role.Variable()).Start(t, Self(t), args...)
-	p.name = role.Name + " " + strings.Join(args, " ")
-	return p
-}
-
-// Variable is the setting that makes Self play the role, for starting it through another program.
-func (r Role) Variable() string { return roleVariable + "=" + r.Name }
-
-// Self is the path of the test binary.
-func Self(t testing.TB) string {
-	t.Helper()
 	self, err := os.Executable()
 	if err != nil {
 		t.Fatal(err)
 	}
-	return self
+	p := n.With(roleVariable+"="+role.Name).Start(t, self, args...)
+	p.name = role.Name + " " + strings.Join(args, " ")
+	return p
 }
 
 func playRole(roles []Role) {

@@ -61,6 +61,8 @@ type Net struct {
 	Domain int
 	// Env is the whole environment of a process on this graph. Later entries win.
 	Env []string
+
+	host *Host // where Start runs programs, if not here
 }
 
 // New reserves a graph until the test ends. It skips the test if vendor is not built in.
@@ -90,7 +92,9 @@ func (n *Net) On(t testing.TB, vendor ros.Vendor) *Net {
 
 // With is the same graph with more variables, each NAME=value.
 func (n *Net) With(variables ...string) *Net {
-	return &Net{Vendor: n.Vendor, Domain: n.Domain, Env: slices.Concat(n.Env, variables)}
+	other := *n
+	other.Env = slices.Concat(n.Env, variables)
+	return &other
 }
 
 // Getenv looks a variable up in Env.
@@ -107,6 +111,9 @@ func (n *Net) Getenv(name string) string {
 // uses it must have stopped by then.
 func (n *Net) Open(t testing.TB) ros.Transport {
 	t.Helper()
+	if n.host != nil {
+		t.Fatal("only a child process can be on another host")
+	}
 	transport, err := dds.OpenEnv("", n.Getenv)
 	if err != nil {
 		t.Fatal(err)

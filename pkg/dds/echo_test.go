@@ -19,32 +19,56 @@ var (
 	pong = topic("pong", ros.QoS{Depth: 10, Latched: true})
 )
 
-// echoRole repeats ping on pong, in the enclave that its argument names.
-var echoRole = wiretest.Role{Name: "echo", Main: func() error {
-	transport, err := dds.Open(append(os.Args, "")[1])
-	if err != nil {
-		return err
+// echoRole repeats ping on pong.
+var echoRole = role("echo", ping, pong, func(w ros.Writer, heard []byte) error {
+	if heard == nil {
+		return nil
 	}
-	if _, err := transport.NewReader(ping); err != nil {
-		return err
+	_, err := w.Write(heard, ros.SampleID{})
+	return err
+})
+
+// pingRole sends one ping, and says when an echo has answered.
+var pingRole = role("ping", pong, ping, func(w ros.Writer, heard []byte) error {
+	if heard != nil {
+		fmt.Println("answered")
+		return nil
 	}
-	w, err := transport.NewWriter(pong)
-	if err != nil {
-		return err
-	}
-	fmt.Println("ready")
-	for ev := (ros.Event{}); ; transport.Wait(math.MaxInt64) {
-		for transport.Next(&ev) {
-			if ev.Kind != ros.Sample {
-				continue
-			}
-			if _, err := w.Write(ev.Payload, ros.SampleID{}); err != nil {
-				return err
-			}
-			fmt.Println("echoed", number(ev))
+	_, err := w.Write(numbered(1, 8), ros.SampleID{})
+	return err
+})
+
+// idleRole is a participant that talks to neither.
+var idleRole = role("idle", topic("in", reliable), topic("out", reliable), func(ros.Writer, []byte) error { return nil })
+
+// role is a process, in the enclave that its argument names, that calls act once with nil and
+// then with each sample of in.
+func role(name string, in, out ros.Endpoint, act func(w ros.Writer, heard []byte) error) wiretest.Role {
+	return wiretest.Role{Name: name, Main: func() error {
+		transport, err := dds.Open(append(os.Args, "")[1])
+		if err != nil {
+			return err
 		}
-	}
-}}
+		if _, err := transport.NewReader(in); err != nil {
+			return err
+		}
+		w, err := transport.NewWriter(out)
+		if err != nil {
+			return err
+		}
+		fmt.Println("ready")
+		for ev, err := (ros.Event{}), act(w, nil); ; {
+			switch {
+			case err != nil:
+				return err
+			case !transport.Next(&ev):
+				transport.Wait(math.MaxInt64)
+			case ev.Kind == ros.Sample:
+				err = act(w, ev.Payload)
+			}
+		}
+	}}
+}
 
 // talkToEcho returns the ping writer once an echo has answered it.
 func talkToEcho(p *probe) ros.Writer {

@@ -1,0 +1,163 @@
+//go:build cgo && linux
+
+package dds_test
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/btexec/btexec/internal/loopback"
+	"github.com/btexec/btexec/internal/wiretest"
+	"github.com/btexec/btexec/pkg/ros"
+)
+
+// A caller is a pinger that an echo should or should not answer.
+type caller struct {
+	name  string
+	net   *wiretest.Net
+	heard bool
+}
+
+// expectCallers starts the callers. Those to be answered are the proof that the others had time.
+func expectCallers(t *testing.T, callers ...caller) {
+	t.Helper()
+	var started []*wiretest.Process
+	for _, c := range callers {
+		started = append(started, c.net.StartRole(t, pingRole))
+	}
+	for i, c := range callers {
+		if started[i].Expect(t, "ready"); c.heard {
+			started[i].Expect(t, "answered")
+		}
+	}
+	time.Sleep(quiet)
+	for i, c := range callers {
+		if !c.heard && strings.Contains(started[i].Output(), "answered") {
+			t.Errorf("the caller %s was answered", c.name)
+		}
+	}
+}
+
+func writeFile(t *testing.T, name, text string) string {
+	t.Helper()
+	path := filepath.Join(t.TempDir(), name)
+	if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	return path
+}
+
+func fastProfile(t *testing.T, transports, rtps string) string {
+	return "FASTRTPS_DEFAULT_PROFILES_FILE=" + writeFile(t, "profile.xml",
+		`<profiles xmlns="http://www.eprosima.com/XMLSchemas/fastRTPS_Profiles">`+transports+
+			`<participant profile_name="p" is_default_profile="true"><rtps>`+rtps+`</rtps></participant></profiles>`)
+}
+
+func TestDomainsAndTheSubnet(t *testing.T) {
+	wiretest.Each(t, func(t *testing.T, net *wiretest.Net) {
+		a, b := net.Hosts(t)
+		a.With("ROS_DOMAIN_ID=232").StartRole(t, echoRole)
+		expectCallers(t,
+			caller{"in the domain", b.With("ROS_DOMAIN_ID=232"), true},
+			caller{"in the default domain", b.With("ROS_DOMAIN_ID="), false},
+			caller{"with the system's default", b.With("ROS_DOMAIN_ID=232", "ROS_AUTOMATIC_DISCOVERY_RANGE=SYSTEM_DEFAULT"), true},
+			caller{"with discovery off", a.With("ROS_DOMAIN_ID=232", "ROS_AUTOMATIC_DISCOVERY_RANGE=OFF"), false})
+	})
+}
+
+func TestLocalhostOnlySendsNothingOut(t *testing.T) {
+	wiretest.Each(t, func(t *testing.T, net *wiretest.Net) {
+		a, b := net.Hosts(t)
+		local := a.With("ROS_LOCALHOST_ONLY=1", "ROS_STATIC_PEERS="+b.Address)
+		local.StartRole(t, echoRole)
+		expectCallers(t, caller{"here", local, true}, caller{"elsewhere", b.Net, false})
+		if n := a.Sent(t); n != 0 {
+			t.Errorf("%d packets left the host", n)
+		}
+	})
+}
+
+func TestLocalhostRangeAndStaticPeers(t *testing.T) {
+	wiretest.Each(t, func(t *testing.T, net *wiretest.Net) {
+		a, b := net.Hosts(t)
+		const local = "ROS_AUTOMATIC_DISCOVERY_RANGE=LOCALHOST"
+		a.With(local).StartRole(t, echoRole)
+		expectCallers(t, caller{"here", a.With(local), true}, caller{"elsewhere", b.Net, false})
+		expectCallers(t,
+			caller{"with a static peer", b.With(local, "ROS_STATIC_PEERS=localhost; "+a.Address), true},
+			caller{"on the subnet, with a static peer", b.With("ROS_STATIC_PEERS=" + a.Address), true})
+	})
+}
+
+func TestDiscoveryServer(t *testing.T) {
+	a, b := wiretest.New(t, ros.FastDDS).Hosts(t)
+	a.With(fastProfile(t, "", `<prefix>44.53.00.5f.45.50.52.4f.53.49.4d.41</prefix><builtin>
+		<discovery_config><discoveryProtocol>SERVER</discoveryProtocol></discovery_config>
+		<metatrafficUnicastLocatorList><locator><udpv4><address>`+a.Address+`</address><port>11811</port></udpv4></locator>
+		</metatrafficUnicastLocatorList></builtin>`)).StartRole(t, idleRole).Expect(t, "ready")
+	client := "ROS_DISCOVERY_SERVER=" + a.Address + ":11811"
+	a.With(client).StartRole(t, echoRole)
+	expectCallers(t, caller{"with the server", b.With(client), true}, caller{"without it", b.Net, false})
+}
+
+func TestVendorProfiles(t *testing.T) {
+	wiretest.Each(t, func(t *testing.T, net *wiretest.Net) {
+		a, b := net.Hosts(t)
+		// Each profile allows only loopback.
+		profile := fastProfile(t, `<transport_descriptors><transport_descriptor><transport_id>lo</transport_id><type>UDPv4</type>
+			<interfaceWhiteList><address>127.0.0.1</address></interfaceWhiteList></transport_descriptor></transport_descriptors>`,
+			`<userTransports><transport_id>lo</transport_id></userTransports><useBuiltinTransports>false</useBuiltinTransports>`)
+		if net.Vendor == ros.CycloneDDS {
+			profile = "CYCLONEDDS_URI=file://" + writeFile(t, "profile.xml",
+				`<CycloneDDS><Domain Id="any"><General><Interfaces><NetworkInterface name="lo"/></Interfaces></General>
+				<Discovery><MaxAutoParticipantIndex>20</MaxAutoParticipantIndex></Discovery>
+				<Internal><SocketReceiveBufferSize min="100kB"/></Internal></Domain></CycloneDDS>`)
+		}
+		a.With(profile).StartRole(t, echoRole)
+		expectCallers(t, caller{"here", a.With(profile), true}, caller{"elsewhere", b.Net, false})
+
+		name, _, _ := strings.Cut(profile, "=")
+		for _, file := range []string{writeFile(t, "cut.xml", "<profiles"), filepath.Join(t.TempDir(), "missing.xml")} {
+			expectRefusal(t, a.With(name+"="+file).StartRole(t, echoRole), "cannot join domain")
+		}
+	})
+}
+
+func expectRefusal(t *testing.T, p *wiretest.Process, cause string) {
+	t.Helper()
+	p.Expect(t, cause)
+	if status := p.Wait(t); status != 1 || strings.Contains(p.Output(), "ready") {
+		t.Errorf("exit status %d after %q", status, p.Output())
+	}
+}
+
+// confinedRole is a pinger and its echo in a process that confines itself.
+var confinedRole = wiretest.Role{Name: "confined", Main: func() error {
+	if _, err := loopback.Confine(); err != nil {
+		return err
+	}
+	failed := make(chan error)
+	go func() { failed <- echoRole.Main() }()
+	go func() { failed <- pingRole.Main() }()
+	return <-failed
+}}
+
+func TestConfinementOverridesTheUsersVariables(t *testing.T) {
+	wiretest.Each(t, func(t *testing.T, net *wiretest.Net) {
+		a, b := net.Hosts(t)
+		p := a.With("ROS_AUTOMATIC_DISCOVERY_RANGE=SUBNET", "ROS_STATIC_PEERS="+b.Address, "ROS_DISCOVERY_SERVER="+b.Address,
+			"ROS_SECURITY_ENABLE=true", "ROS_SECURITY_STRATEGY=Enforce",
+			fmt.Sprintf(`CYCLONEDDS_URI=<General><Interfaces><NetworkInterface address=%q/></Interfaces></General>`, a.Address),
+			fastProfile(t, "", `<builtin><initialPeersList><locator><udpv4><address>`+b.Address+
+				`</address></udpv4></locator></initialPeersList></builtin>`),
+		).StartRole(t, confinedRole)
+		p.Expect(t, "answered")
+		if n := a.Sent(t); n != 0 {
+			t.Errorf("%d packets left the host", n)
+		}
+	})
+}
