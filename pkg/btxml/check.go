@@ -1,0 +1,55 @@
+package btxml
+
+import (
+	"github.com/btexec/btexec/pkg/bt"
+	"github.com/btexec/btexec/pkg/source"
+)
+
+// Check returns every error, warning and note about a file, in order of place. It builds each tree
+// that no other one calls, and so covers them all.
+func Check(path string, opts Options) []Finding {
+	text, err := source.ReadFile(path)
+	if err != nil {
+		return Findings(err)
+	}
+	d := load(path, string(text), opts)
+	if d.main != "" {
+		_, err := d.Main("")
+		d.findings.addError(d.top, err)
+	}
+	var total size
+	for _, t := range d.trees {
+		if t.called && t.id != d.main {
+			continue
+		}
+		total.add(t.size)
+		if limit := total.excess(MaxCheckedTrees); limit != "" {
+			d.findings.errorf(t.pos, "with their subtrees expanded, the trees up to %q together have more than the limit of %s", t.id, limit)
+			break
+		}
+		built, err := bt.Build(&t.root)
+		if d.findings.addError(t.pos, err); err == nil {
+			lint(built, d.models[t.id], &d.findings)
+		}
+	}
+	if d.findings.failed() {
+		d.checkSpecs() // for trees that only a recursive call reaches
+	}
+	return d.findings.sorted()
+}
+
+// checkSpecs adds the faults that the engine finds in each node, without building anything.
+func (d *Definition) checkSpecs() {
+	var visit func(s *bt.Spec)
+	visit = func(s *bt.Spec) {
+		d.findings.addError(s.Pos, s.Check().Err())
+		if s.Manifest.Kind != bt.KindSubTree {
+			for _, child := range s.Children {
+				visit(child)
+			}
+		}
+	}
+	for _, t := range d.trees {
+		visit(&t.root)
+	}
+}

@@ -1,0 +1,148 @@
+package btxml
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/btexec/btexec/pkg/bt"
+	"github.com/btexec/btexec/pkg/script"
+)
+
+// A linter finds shapes that run, but seldom do what their author meant.
+type linter struct {
+	suggester
+	tree     *bt.Tree
+	findings *findings
+	waits    []waits // by node ID
+}
+
+// lint adds the warnings about a tree. model, if not nil, lists the entries that its caller provides.
+func lint(tree *bt.Tree, model *bt.Manifest, to *findings) {
+	l := linter{tree: tree, findings: to, waits: findWaits(tree)}
+	l.restartedChildren()
+	l.conditionsReadOnce(tree.Root(), map[string]int{})
+	l.sharedServers()
+	l.unwrittenKeys(model)
+}
+
+// warn reports on a node, unless its attribute _allow lists the code.
+func (l *linter) warn(n *bt.Node, code, format string, args ...any) {
+	if allowed, _ := n.Attr(allowAttr); !slices.Contains(strings.Fields(strings.ReplaceAll(allowed, ",", " ")), code) {
+		l.findings.add(n.Pos(), Warning, code, format, args...)
+	}
+}
+
+// mention names a node in a message about another.
+func mention(n, about *bt.Node) string {
+	if n.Pos().File != about.Pos().File {
+		return fmt.Sprintf("%s (%v)", n.Name(), n.Pos())
+	}
+	return fmt.Sprintf("%s (line %d)", n.Name(), n.Pos().Line)
+}
+
+// conditionsReadOnce finds topic conditions that a memory node passes over while a later action
+// runs. watched counts those that a reactive node above n goes on checking.
+func (l *linter) conditionsReadOnce(n *bt.Node, watched map[string]int) {
+	if l.waits[n.ID()].any == nil {
+		return
+	}
+	var action *bt.Node
+	for i := n.NumChildren() - 1; i >= 0 && n.Manifest().Memory; i-- {
+		for _, c := range l.topicConditions(n.Child(i)) {
+			if action != nil && watched[signature(c)] == 0 {
+				l.warn(c, "read-once", "%s reads %s once, and does not notice a change while %s runs; to guard it, put both under a reactive node",
+					mention(n, c), c.Name(), mention(action, c))
+			}
+		}
+		if long := l.waits[n.Child(i).ID()].long; long != nil {
+			action = long
+		}
+	}
+	for i := range n.NumChildren() {
+		l.conditionsReadOnce(n.Child(i), watched)
+		if n.Manifest().Reactive {
+			for _, c := range l.topicConditions(n.Child(i)) {
+				watched[signature(c)]++
+				defer func() { watched[signature(c)]-- }()
+			}
+		}
+	}
+}
+
+// topicConditions returns those at or under n, if n answers at once.
+func (l *linter) topicConditions(n *bt.Node) (conditions []*bt.Node) {
+	if w := l.waits[n.ID()]; w.any == nil {
+		for id := n.ID(); id < w.end; id++ {
+			if m := l.tree.Node(id).Manifest(); m.Kind == bt.KindCondition && m.Topic != "" {
+				conditions = append(conditions, l.tree.Node(id))
+			}
+		}
+	}
+	return conditions
+}
+
+func signature(n *bt.Node) string {
+	text := n.Tag()
+	for _, p := range n.Ports() {
+		text += "\x00" + portText(p)
+	}
+	return text
+}
+
+// portText is the same for two ports that always have the same value.
+func portText(p *bt.Port) string {
+	if e := p.Entry(); e != nil {
+		return "{" + strings.TrimPrefix(e.Board.Path()+"/"+e.Key, "/") + "}"
+	}
+	return p.Value().String()
+}
+
+// sharedServers finds goals that would preempt each other. If two children of a node use a server,
+// then so do two leaves that follow each other among its users.
+func (l *linter) sharedServers() {
+	lastUser := map[string]*bt.Node{}
+	for n := range l.tree.Nodes() {
+		server := n.Manifest().Server
+		if port, ok := (bt.Attr{Value: server}).Link(); ok {
+			server = portText(n.Port(port))
+		}
+		if server = strings.TrimPrefix(server, "/"); server == "" {
+			continue
+		}
+		if other := lastUser[server]; other != nil {
+			common := n.Parent()
+			for common.ID() > other.ID() {
+				common = common.Parent()
+			}
+			if common.Manifest().Concurrent {
+				l.warn(n, "shared-server", "%s and %s both send goals to %s under %s; most servers drop one goal for the other",
+					n.Name(), mention(other, n), server, mention(common, n))
+			}
+		}
+		lastUser[server] = n
+	}
+}
+
+func (l *linter) unwrittenKeys(model *bt.Manifest) {
+	for _, board := range l.tree.Blackboards() {
+		var written []string
+		for _, e := range board.Entries() {
+			if e.Writer != nil {
+				written = append(written, e.Key)
+			}
+		}
+		for _, e := range board.Entries() {
+			if e.Reader == nil || e.Writer != nil || e.Get().Kind() != script.KindNone || board.Node() == nil && model != nil && model.Port(e.Key) != nil {
+				continue
+			}
+			hint := l.suggest(e.Key, written)
+			if hint == "" && board.Node() == nil {
+				hint = "; set it with the parameter blackboard." + e.Key
+			} else if hint == "" {
+				hint = fmt.Sprintf(`; pass it to the subtree %s as %s="{%[2]s}"`, mention(board.Node(), e.Reader), e.Key)
+			}
+			l.warn(e.Reader, "never-written", "%s reads {%s}, which nothing writes%s", e.Reader.Name(), e.Key, hint)
+		}
+	}
+}
