@@ -6,6 +6,7 @@
 //
 //	frame.go, tree.go   the model
 //	value.go            values, shortened to a bounded size when written
+//	tracker.go          a bt.Tree -> frames
 //	state.go            frames -> State -> key frame
 //	queue.go            the bounded hand-over from the loop, which never waits
 //	journal.go          the goroutine that empties the queue and encodes each frame once

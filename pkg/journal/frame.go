@@ -139,6 +139,14 @@ func (f *Frame) AppendLine(lines []byte) []byte {
 	return buffer.Bytes()
 }
 
+// Clear empties f, and keeps its memory for the next frame.
+func (f *Frame) Clear() {
+	*f = Frame{
+		Transitions: f.Transitions[:0], Places: f.Places[:0], Blackboard: f.Blackboard[:0],
+		Conditions: f.Conditions[:0], Events: f.Events[:0],
+	}
+}
+
 // Empty reports whether f holds nothing but its time and tick.
 func (f *Frame) Empty() bool {
 	return f.Tree == nil && f.Run == Run{} && f.Timing == Timing{} && f.Goals == nil && f.records() == 1

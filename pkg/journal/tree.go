@@ -1,6 +1,10 @@
 package journal
 
-import "fmt"
+import (
+	"fmt"
+
+	"github.com/btexec/btexec/pkg/bt"
+)
 
 // A Tree is the fixed part of a record. It must not change once a Frame holds it.
 type Tree struct {
@@ -9,6 +13,8 @@ type Tree struct {
 	Nodes []Node `json:"nodes"`
 	// Scopes are the main tree, then each use of a subtree. Each has a blackboard.
 	Scopes []Scope `json:"scopes"`
+	// Types are those of the nodes, each once. They are not recorded.
+	Types []*bt.Manifest `json:"-"`
 }
 
 // A Node is one node of a Tree.
@@ -16,24 +22,12 @@ type Node struct {
 	Parent int    `json:"parent"` // -1 for the root
 	Tag    string `json:"tag"`
 	Name   string `json:"name,omitempty"` // empty if it is the tag
-	Kind   Kind   `json:"kind"`
+	Kind   string `json:"kind"`           // as bt.Kind names it
 	Scope  int    `json:"scope,omitempty"`
 	Memory bool   `json:"memory,omitempty"` // it resumes at a remembered child
 	Ports  []Port `json:"ports,omitempty"`
 	Source string `json:"source,omitempty"` // file:line
 }
-
-// Kind is a node's category, named as in BehaviorTree.CPP's node models.
-type Kind string
-
-// The kinds of Node.
-const (
-	Action    Kind = "Action"
-	Condition Kind = "Condition"
-	Control   Kind = "Control"
-	Decorator Kind = "Decorator"
-	SubTree   Kind = "SubTree"
-)
 
 // A Port is an attribute of a node, as written in the tree file.
 type Port struct {
@@ -45,6 +39,47 @@ type Port struct {
 type Scope struct {
 	ID   string `json:"id"`
 	Path string `json:"path,omitempty"` // empty for the main tree
+}
+
+// Describe returns the Tree of a built tree, whose main BehaviorTree element has the given ID.
+func Describe(built *bt.Tree, id string) *Tree {
+	t := &Tree{File: built.Root().Pos().File, Nodes: make([]Node, 0, built.Len())}
+	scopes := map[*bt.Blackboard]int{}
+	for i, board := range built.Blackboards() {
+		if board.Node() != nil {
+			id, _ = board.Node().Attr("ID")
+		}
+		scopes[board] = i
+		t.Scopes = append(t.Scopes, Scope{ID: id, Path: board.Path()})
+	}
+	typed := map[string]bool{}
+	for n := range built.Nodes() {
+		m := n.Manifest()
+		node := Node{Parent: NoNode, Tag: m.Tag, Kind: m.Kind.String(), Scope: scopes[n.Blackboard()], Memory: n.Place() >= 0}
+		if n.Parent() != nil {
+			node.Parent = n.Parent().ID()
+		}
+		if n.Pos().File != "" {
+			node.Source = n.Pos().String()
+		}
+		unnamed := m.Tag
+		for _, attr := range n.Attrs() {
+			if attr.Name == "ID" && m.Kind == bt.KindSubTree {
+				unnamed = attr.Value
+			} else {
+				node.Ports = append(node.Ports, Port{Name: attr.Name, Text: attr.Value})
+			}
+		}
+		if n.Name() != unnamed {
+			node.Name = n.Name()
+		}
+		if !typed[m.Tag] {
+			typed[m.Tag] = true
+			t.Types = append(t.Types, m)
+		}
+		t.Nodes = append(t.Nodes, node)
+	}
+	return t
 }
 
 func (t *Tree) validate() error {

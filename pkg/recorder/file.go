@@ -26,22 +26,23 @@ var errNoRoom = errors.New("the tree's state does not fit in the recording's siz
 type file struct {
 	path   string
 	limit  int
-	f      *os.File
+	f      *os.File // nil until the next Write
 	size   int
 	synced time.Time
 }
 
 func openFile(path string, limit int) (*file, error) {
-	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
-		return nil, err
-	}
 	for _, name := range []string{path, path + olderSuffix} {
 		if err := mayOverwrite(name); err != nil {
 			return nil, err
 		}
 	}
 	f := &file{path: path, limit: limit}
-	return f, f.open()
+	// A full disk must not keep the robot from starting: Write tries again.
+	if err := f.open(); err != nil && !errors.Is(err, unix.ENOSPC) && !errors.Is(err, unix.EDQUOT) {
+		return nil, err
+	}
+	return f, nil
 }
 
 // mayOverwrite keeps a mistyped path from destroying another file.
@@ -61,6 +62,9 @@ func mayOverwrite(path string) error {
 
 // open locks the file and cuts off a line that a crash left unfinished.
 func (f *file) open() error {
+	if err := os.MkdirAll(filepath.Dir(f.path), 0o755); err != nil {
+		return err
+	}
 	opened, err := os.OpenFile(f.path, os.O_RDWR|os.O_CREATE, 0o644)
 	if err != nil {
 		return err
@@ -97,6 +101,11 @@ func (f *file) room() int { return f.limit - max(f.size, len(journal.Header)) }
 
 // Write appends lines, or as many as the disk takes.
 func (f *file) Write(lines []byte) (int, error) {
+	if f.f == nil {
+		if err := f.open(); err != nil {
+			return 0, err
+		}
+	}
 	if len(lines) > f.room() {
 		return 0, errNoRoom
 	}
@@ -127,14 +136,17 @@ func (f *file) rotate() error {
 	if f.size <= len(journal.Header) {
 		return nil // nothing to keep, and the older file is worth more
 	}
-	full := f.f
 	if err := os.Rename(f.path, f.path+olderSuffix); err != nil && !errors.Is(err, os.ErrNotExist) {
 		return err
 	}
-	if err := f.open(); err != nil {
-		return err
-	}
-	return full.Close()
+	_ = f.Close() // every write to it has already reported its error
+	f.f, f.size = nil, 0
+	return nil
 }
 
-func (f *file) Close() error { return errors.Join(f.f.Sync(), f.f.Close()) }
+func (f *file) Close() error {
+	if f.f == nil {
+		return nil
+	}
+	return errors.Join(f.f.Sync(), f.f.Close())
+}

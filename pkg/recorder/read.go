@@ -53,12 +53,15 @@ func ReadFile(path string, visit Visitor) (damage []error, err error) {
 	}
 	for _, name := range names {
 		f, err := os.Open(name)
+		// A recorder killed just as it changed files leaves the newer one missing or empty.
+		if len(names) > 1 && errors.Is(err, fs.ErrNotExist) {
+			continue
+		}
 		if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
 			return nil, source.Pos{File: name}.Errorf("%v", pathErr.Err)
 		}
 		more, err := Read(name, f, visit)
 		_ = f.Close()
-		// A recorder killed just as it changed files leaves the newer one empty.
 		if err != nil && (len(names) == 1 || !errors.Is(err, errEmpty)) {
 			return nil, err
 		}
