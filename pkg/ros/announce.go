@@ -3,6 +3,7 @@ package ros
 import (
 	"maps"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/btexec/btexec/pkg/rosmsg"
@@ -10,7 +11,7 @@ import (
 
 const (
 	discoveryTopic = "ros_discovery_info"
-	discoveryType  = "rmw_dds_common::msg::dds_::ParticipantEntitiesInfo_"
+	discoveryType  = "rmw_dds_common/msg/ParticipantEntitiesInfo"
 	// eitherLayout marks the readers of this package, which say nothing about the distribution.
 	eitherLayout = "gid=any;"
 
@@ -29,6 +30,7 @@ const (
 // opens again for each newcomer.
 type announcer struct {
 	node     *Node
+	typ      *rosmsg.Type // for its name and hash
 	longOnly bool
 	writer   *port
 	gidSize  int
@@ -37,11 +39,14 @@ type announcer struct {
 	withdraw *Timer
 }
 
-func (a *announcer) start(n *Node, distro string) error {
+func (a *announcer) start(n *Node, distro string) (err error) {
 	a.node, a.stale, a.gidSize = n, true, longGID
 	a.longOnly = slices.Contains([]string{"foxy", "galactic", "humble"}, distro)
 	a.withdraw = n.NewTimer(a.tryWithdraw)
-	e := Endpoint{Topic: discoveryTopic, Type: discoveryType, QoS: QoS{Latched: true, Depth: 1000}, UserData: eitherLayout}
+	if a.typ, err = n.types.Message(discoveryType); err != nil {
+		return err
+	}
+	e := endpoint(discoveryTopic, a.typ, QoS{Latched: true, Depth: 1000}, eitherLayout)
 	reader, err := n.newReader(e, func(ev *Event) {
 		from := ev.Remote.Prefix()
 		n.graph.nodes[from] = append(n.graph.nodes[from][:0], ev.Payload...)
@@ -77,7 +82,7 @@ func (a *announcer) chooseLayout() int {
 	size := longGID
 	for _, p := range a.node.graph.on(discoveryTopic) {
 		switch {
-		case p.Writer || p.UserData == eitherLayout:
+		case p.Writer || strings.HasPrefix(p.UserData, eitherLayout):
 		case a.longOnly || userValue(p.UserData, "typehash") == "":
 			return longGID
 		default:
@@ -97,7 +102,7 @@ func (a *announcer) flush(drained bool) {
 	n := a.node
 	var err error
 	if a.writer == nil {
-		if a.writer, err = n.newWriter(Endpoint{Topic: discoveryTopic, Type: discoveryType, QoS: LatchedQoS}); err != nil {
+		if a.writer, err = n.newWriter(endpoint(discoveryTopic, a.typ, LatchedQoS, "")); err != nil {
 			n.warn(err)
 			return
 		}

@@ -154,13 +154,15 @@ func (c *Client) Close() error {
 func (c *Client) findServers() {
 	c.servers = c.servers[:0]
 	for _, g := range c.requests.matched {
-		if p := g.Prefix(); c.replies.matches(p) && !slices.Contains(c.servers, p) {
+		vendorKnown := !g.secured() || c.node.graph.Peer(g) != nil
+		if p := g.Prefix(); vendorKnown && c.replies.matches(p) && !slices.Contains(c.servers, p) {
 			c.servers = append(c.servers, p)
 		}
 	}
 }
 
 func (c *Client) peerChanged(p *Peer, found bool) {
+	c.findServers()
 	if !found {
 		c.misreaders = without(c.misreaders, p)
 	} else if err := c.mismatch(p); err != nil {
@@ -180,7 +182,7 @@ func (c *Client) misreader() *Peer {
 	}
 	// A match may be known before the endpoint is.
 	for _, g := range c.requests.matched {
-		if g.Vendor() != c.node.transport.Vendor() {
+		if c.node.vendorOf(g) != c.node.transport.Vendor() {
 			return &Peer{Endpoint: c.requests.Endpoint, GUID: g}
 		}
 	}
@@ -194,7 +196,7 @@ func (c *Client) mismatch(p *Peer) error {
 	}
 	switch cause := ours.typeMismatch(p); {
 	case p.Writer == (ours == c.requests): // another client
-	case p.GUID.Vendor() != n.transport.Vendor():
+	case n.vendorOf(p.GUID) != n.transport.Vendor():
 		return n.otherVendor(p, "server", c.name)
 	case cause != "":
 		return fmt.Errorf("%s %s", n.graph.describe(p, "server", c.name), cause)
@@ -208,7 +210,7 @@ func (c *Client) send(request []byte, seq int64) (int64, error) {
 		return 0, errors.New("the request has no CDR header")
 	}
 	if c.node.transport.Vendor() == FastDDS {
-		return c.requests.write(request, SampleID{GUID: c.replies.guid, Seq: unknownSeq})
+		return c.requests.write(request, SampleID{GUID: c.replies.guid})
 	}
 	var tag requestTag
 	copy(tag[:], c.id[:])

@@ -10,9 +10,6 @@ import (
 // The vendors pair a reply with its request differently. Fast DDS sends a SampleID beside the
 // payload. Cyclone DDS puts a tag between the payload's header and its body.
 
-// unknownSeq is the RTPS sequence number that stands for none.
-const unknownSeq = -1 << 32
-
 // A requestTag is eight bytes that name the client, then the number of its call.
 type requestTag [16]byte
 
@@ -42,12 +39,29 @@ func (n *Node) pairID(key string) string {
 	return key + "=" + n.transport.Participant().String() + "." + strconv.Itoa(n.pairs) + ";"
 }
 
+// vendorOf returns the middleware of a client's or server's endpoint. Under DDS security a GUID is
+// a hash that does not tell, so the pair id does, once the endpoint is found.
+func (n *Node) vendorOf(g GUID) Vendor {
+	if !g.secured() {
+		return g.Vendor()
+	}
+	switch p := n.graph.Peer(g); {
+	case p == nil:
+		return n.transport.Vendor()
+	case userValue(p.UserData, "serviceid") != "" || userValue(p.UserData, "clientid") != "":
+		return CycloneDDS
+	}
+	return FastDDS
+}
+
+func (g GUID) secured() bool { return g[0]&0x80 != 0 }
+
 func (n *Node) otherVendor(p *Peer, role, name string) error {
 	who := n.graph.describe(p, role, name)
-	if rmw := p.GUID.Vendor().RMW(); rmw != "" {
+	if rmw := n.vendorOf(p.GUID).RMW(); rmw != "" {
 		return fmt.Errorf("%s uses %s and this node %s, and calls between them go wrong; set RMW_IMPLEMENTATION=%s for both",
 			who, rmw, n.transport.Vendor().RMW(), rmw)
 	}
 	return fmt.Errorf("%s uses an unknown middleware (DDS vendor %04x); start it with RMW_IMPLEMENTATION=%s",
-		who, uint16(p.GUID.Vendor()), n.transport.Vendor().RMW())
+		who, uint16(n.vendorOf(p.GUID)), n.transport.Vendor().RMW())
 }

@@ -79,7 +79,7 @@ func (s *Service) receive(ev *Event) {
 	n := s.node
 	r := Request{Client: ev.Remote, service: s}
 	switch vendor := n.transport.Vendor(); {
-	case ev.Remote.Vendor() != vendor:
+	case n.vendorOf(ev.Remote) != vendor:
 		n.warn(n.otherVendor(&Peer{GUID: ev.Remote}, "client", s.name))
 	case vendor == FastDDS:
 		r.related = SampleID{GUID: ev.Related.GUID, Seq: ev.Seq}

@@ -115,7 +115,7 @@ type Prefix [12]byte
 // Prefix identifies the participant that g belongs to.
 func (g GUID) Prefix() Prefix { return Prefix(g[:12]) }
 
-// Vendor is the middleware that made g.
+// Vendor is the middleware that made g, unless DDS security is on.
 func (g GUID) Vendor() Vendor { return Vendor(g[0])<<8 | Vendor(g[1]) }
 
 func (g GUID) String() string { return hex.EncodeToString(g[:]) }
