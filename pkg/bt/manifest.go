@@ -46,6 +46,9 @@ type Traits struct {
 	// Async is set if the node can return Running of its own accord.
 	Async bool
 
+	// Cooldown is set if, after failing, the node fails at once for a while.
+	Cooldown bool
+
 	// Declared is set if what the node does depends only on its ports, its children and the state
 	// that it gives to Builder.Keep, so that restoring a saved tree restores it.
 	Declared bool

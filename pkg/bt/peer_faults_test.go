@@ -103,3 +103,9 @@ func TestAWatchedEntryTakesAString(t *testing.T) {
 	new(stage).play(t, tree, "-> S")
 	expectEntry(t, tree, "x", `"a"`)
 }
+
+func TestRepeatHaltsItsChildWhenTheLimitIsLowered(t *testing.T) {
+	var s stage
+	tree := build(t, bt.ReactiveSequence(code("n := has(n) ? 0 : 1"), bt.New("Repeat", s.leaf("A", "R")).With("num_cycles", "{n}")))
+	s.play(t, tree, "A R -> R", "A halted -> S")
+}
