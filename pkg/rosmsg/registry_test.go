@@ -1,6 +1,7 @@
 package rosmsg_test
 
 import (
+	"encoding/json"
 	"fmt"
 	"io/fs"
 	"os"
@@ -78,6 +79,46 @@ func TestBuiltInLayoutsMatchTheInstalledOnes(t *testing.T) {
 		}
 	}
 	t.Logf("compared %d types", compared)
+}
+
+// From Iron on, an installation lists the hash of each type beside its definition.
+func TestHashesMatchTheInstalledOnes(t *testing.T) {
+	var files []string
+	for _, prefix := range filepath.SplitList(os.Getenv("AMENT_PREFIX_PATH")) {
+		for _, form := range []string{"msg", "srv", "action"} {
+			files = append(files, must(filepath.Glob(filepath.Join(prefix, "share/*", form, "*.json")))...)
+		}
+	}
+	if len(files) == 0 {
+		t.Skip("no ROS 2 with type hashes is sourced")
+	}
+	for _, file := range files {
+		var listed struct {
+			Hashes []struct {
+				Name string `json:"type_name"`
+				Hash string `json:"hash_string"`
+			} `json:"type_hashes"`
+		}
+		must(0, json.Unmarshal(must(os.ReadFile(file)), &listed))
+		for _, want := range listed.Hashes {
+			if got := hashOf(want.Name); got != want.Hash && got != "" {
+				t.Errorf("%s: got %s, want %s", want.Name, got, want.Hash)
+			}
+		}
+	}
+	t.Logf("compared the hashes in %d files", len(files))
+}
+
+// hashOf returns "" for a type that is installed as IDL alone.
+func hashOf(name string) string {
+	if m, err := rosmsg.Default().Message(name); err == nil {
+		return m.Hash()
+	} else if s, err := rosmsg.Default().Service(name); err == nil {
+		return s.Hash()
+	} else if a, err := rosmsg.Default().Action(name); err == nil {
+		return a.Hash()
+	}
+	return ""
 }
 
 func defaults(t *rosmsg.Type) script.Value { return must(t.AsField().Convert(script.Value{})) }

@@ -84,6 +84,7 @@ func TestPublishedHashes(t *testing.T) {
 		must(jazzy.Message("std_msgs/Empty")).Hash():                "20b625256f32d5dbc0d04fee44f43c41e51c70d3502f84b4a08e7a9c26a96312",
 		must(jazzy.Message("geometry_msgs/Twist")).Hash():           "9c45bf16fe0983d80e3cfe750d6835843d265a9a6c46bd2e609fcddde6fb8d2a",
 		must(jazzy.Service("example_interfaces/AddTwoInts")).Hash(): "e118de6bf5eeb66a2491b5bda11202e7b68f198d6f67922cf30364858239c81a",
+		must(jazzy.Action("nav2_msgs/Spin")).Hash():                 "9fc4653cfb2982465e9ca4e2710f0532de8f6dce77d6a6eada55e4e22273b55c",
 	} {
 		if got != "RIHS01_"+want {
 			t.Errorf("got %s, want %s", got, want)
