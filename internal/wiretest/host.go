@@ -74,10 +74,14 @@ func (h *Host) run(t testing.TB, script string) {
 	}
 }
 
-// Lose drops percent of the packets that h sends down the cable.
+// Lose drops percent of the packets that reach h by the cable. It skips the test without nftables.
 func (h *Host) Lose(t testing.TB, percent int) {
 	t.Helper()
-	h.run(t, fmt.Sprintf("tc qdisc replace dev cable root netem loss %d%%", percent))
+	if _, err := exec.LookPath("nft"); err != nil {
+		t.Skip(err)
+	}
+	h.run(t, fmt.Sprintf(`nft 'table netdev loss { chain in { type filter hook ingress device cable priority 0;
+		meta protocol ip numgen random mod 100 < %d counter drop; }; }'`, percent))
 }
 
 // Sent counts the packets that h has sent down the cable.
