@@ -38,6 +38,10 @@ type Options struct {
 	// describes, or any at all. A tree that has one can be built and looked at, but ticking the node
 	// aborts the tick.
 	AllowDescribed, AllowUnknown bool
+
+	// Remedy is what an error tells the user to do about a leaf that Nodes lacks; "" for declaring
+	// it in a leaves file.
+	Remedy string
 }
 
 // A Definition is a file's trees, with those of the files that it includes.

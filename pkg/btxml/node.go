@@ -1,6 +1,7 @@
 package btxml
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strings"
@@ -97,10 +98,10 @@ func (l *loader) unregistered(key typeKey, pos source.Pos) *bt.Manifest {
 
 	switch {
 	case described && !l.AllowDescribed && !l.AllowUnknown:
-		l.findings.errorf(pos, "%s is described in a TreeNodesModel, but cannot run until a leaves file declares it", key.tag)
+		l.findings.errorf(pos, "%s is only described in a TreeNodesModel%s", key.tag, l.remedy(m))
 	case described:
 		if first && !l.AllowUnknown && len(l.Models) == 0 {
-			l.findings.add(pos, Note, "described", "%s is only described in a TreeNodesModel; it cannot run until a leaves file declares it", key.tag)
+			l.findings.add(pos, Note, "described", "%s is only described in a TreeNodesModel%s", key.tag, l.remedy(m))
 		}
 	case l.AllowUnknown:
 		if first && key.kind != bt.KindSubTree {
@@ -113,9 +114,16 @@ func (l *loader) unregistered(key typeKey, pos source.Pos) *bt.Manifest {
 		}
 		l.findings.errorf(pos, "there is no tree with the ID %q%s", key.tag, l.suggest(key.tag, l.treeNames))
 	default:
-		l.findings.errorf(pos, "unknown node %q%s", key.tag, l.suggest(key.tag, l.knownNames()))
+		l.findings.errorf(pos, "unknown node %q%s", key.tag, cmp.Or(l.suggest(key.tag, l.knownNames()), l.remedy(m)))
 	}
 	return m
+}
+
+func (l *loader) remedy(m *bt.Manifest) string {
+	if !m.Kind.IsLeaf() {
+		return "; to run it, register it from Go"
+	}
+	return "; to run it, " + cmp.Or(l.Remedy, "declare it in a leaves file")
 }
 
 func unknownType(tag string, kind bt.Kind) *bt.Manifest {

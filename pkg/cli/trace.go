@@ -1,0 +1,78 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/btexec/btexec/pkg/bt"
+	"github.com/btexec/btexec/pkg/btxml"
+	"github.com/btexec/btexec/pkg/source"
+	"github.com/btexec/btexec/pkg/trace"
+)
+
+func newTraceCommand(app *App) *cobra.Command {
+	var (
+		opts             trace.Options
+		stubs            []string
+		mainTree, period string
+	)
+	cmd := &cobra.Command{
+		Use:     "trace TREE.xml",
+		Short:   "Tick a tree without ROS, with stubs for its leaves",
+		Example: "  btexec trace tree.xml --stub IsPathClear=SUCCESS,SUCCESS,FAILURE --stub Navigate=RUNNING --ticks 3",
+		Args:    cobra.ExactArgs(1),
+	}
+	cmd.Flags().StringArrayVar(&stubs, "stub", nil, "a leaf and what it returns on each tick, wrapping round: `TAG=RUNNING,SUCCESS`; may be repeated")
+	cmd.Flags().IntVar(&opts.Ticks, "ticks", 10, "how many times to tick, also past the end of a run")
+	cmd.Flags().IntSliceVar(&opts.HaltAfter, "halt-after", nil, "halt the tree after tick `K`; may be repeated")
+	cmd.Flags().StringVar(&period, "period", "20ms", "the virtual `time` from one tick to the next")
+	addMainTreeFlag(cmd, &mainTree)
+	values, format := addSetFlag(cmd), addFormatFlag(cmd, string(trace.Text), string(trace.JSONL), string(trace.Summary))
+	cmd.RunE = func(cmd *cobra.Command, args []string) (err error) {
+		if opts.Ticks < 0 || slices.ContainsFunc(opts.HaltAfter, func(k int) bool { return k < 1 }) {
+			return errors.New("--ticks must be at least 0, and --halt-after at least 1")
+		}
+		if opts.Period, err = source.ParseDuration(period); err != nil {
+			return fmt.Errorf("--period: %w", err)
+		}
+		nodes, err := stubbedNodes(app, stubs)
+		if err != nil {
+			return err
+		}
+		tree, err := buildTree(args[0], mainTree, btxml.Options{Nodes: nodes, Remedy: "give it a --stub"})
+		if err != nil {
+			return err
+		}
+		for key, value := range values {
+			tree.Blackboard().Set(key, value)
+		}
+		opts.Format = trace.Format(format.String())
+		if err := trace.Run(cmd.OutOrStdout(), tree, opts); err != nil {
+			return Failure{err}
+		}
+		return nil
+	}
+	return cmd
+}
+
+func stubbedNodes(_ *App, stubs []string) (*bt.Registry, error) {
+	nodes, seen := bt.NewRegistry(), map[string]bool{}
+	for _, text := range stubs {
+		stub, err := trace.ParseStub(text)
+		if err != nil {
+			return nil, err
+		}
+		if m := nodes.Lookup(stub.Tag); m != nil && !m.Kind.IsLeaf() {
+			return nil, fmt.Errorf("stub %s: only a leaf can be stubbed, and this is a %v", stub.Tag, m.Kind)
+		}
+		if seen[stub.Tag] {
+			return nil, fmt.Errorf("stub %s is given twice", stub.Tag)
+		}
+		seen[stub.Tag] = true
+		nodes.Replace(stub.Manifest())
+	}
+	return nodes, nil
+}
