@@ -51,7 +51,10 @@ func (app App) Execute(ctx context.Context, args []string, stdout, stderr io.Wri
 		SilenceUsage:  true,
 	}
 	root.AddCommand(
-	// commands
+		newCheckCommand(&app),
+		newTraceCommand(&app),
+		newDrawCommand(&app),
+		newModelCommand(&app),
 	)
 	root.SetArgs(args)
 	root.SetOut(stdout)
