@@ -74,7 +74,7 @@ func (c *checker) parse(text string) (*script.Script, error) {
 	}
 	s, err := script.Parse(text)
 	if err == nil {
-		_, err = s.Bind(script.Vars{})
+		err = s.Check()
 	}
 	if err != nil {
 		return nil, err

@@ -9,17 +9,17 @@ var _ = builtin(Manifest{
 	},
 	Build: func(b *Builder) (Behavior, error) {
 		test, err := b.code("if")
-		return &precondition{test, b.Port("else")}, err
+		return &precondition{scriptCondition{test}, b.Port("else")}, err
 	},
 })
 
 type precondition struct {
-	condition code
+	condition scriptCondition
 	otherwise *Port
 }
 
 func (p *precondition) Tick(n *Node) Status {
-	if n.children[0].status == Running || p.condition.test(n) {
+	if n.children[0].status == Running || p.condition.Tick(n) == Success {
 		return n.tickChild()
 	}
 	return n.finish(p.otherwise.Status())

@@ -32,7 +32,13 @@ func (s *scriptNode) Tick(n *Node) Status {
 
 type scriptCondition struct{ code }
 
-func (s *scriptCondition) Tick(n *Node) Status { return SuccessIf(s.test(n)) }
+func (s *scriptCondition) Tick(n *Node) Status {
+	ok, err := s.current(n).Test()
+	if err != nil {
+		n.Abort(err)
+	}
+	return SuccessIf(ok)
+}
 
 // code is the script in a port. One that comes from the blackboard is compiled when it changes.
 type code struct {
@@ -65,12 +71,4 @@ func (c *code) refresh(n *Node) {
 		}
 		c.program, c.text = program, text
 	}
-}
-
-func (c *code) test(n *Node) bool {
-	ok, err := c.current(n).Test()
-	if err != nil {
-		n.Abort(err)
-	}
-	return ok
 }

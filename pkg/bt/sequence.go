@@ -24,6 +24,7 @@ var (
 // chain is a sequence or a fallback with memory.
 type chain struct {
 	place      int
+	length     int    // how many of the children are in it
 	advanceOn  Status // Success for a sequence, Failure for a fallback
 	yields     bool
 	keepsPlace bool
@@ -34,15 +35,15 @@ func (c chain) manifest(tag, description string) Manifest {
 		Tag: tag, Kind: KindControl, Description: description, Traits: Traits{Memory: true, Async: c.yields},
 		Build: func(b *Builder) (Behavior, error) {
 			use := c
+			use.length = len(b.children)
 			b.Keep(&use.place)
 			return &use, nil
 		},
 	}
 }
 
-func (c *chain) Tick(n *Node) Status { return c.tick(n, n.children) }
-
-func (c *chain) tick(n *Node, children []Node) Status {
+func (c *chain) Tick(n *Node) Status {
+	children := n.children[:c.length]
 	for i := c.place; i < len(children); i++ {
 		c.place = i
 		child := &children[i]

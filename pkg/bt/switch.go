@@ -74,7 +74,9 @@ func (o *switchOperand) read() *switchOperand {
 
 func (o *switchOperand) update() {
 	o.value, o.number = o.source.Get(), math.NaN()
-	if o.value.IsNumber() {
+	if o.value.Kind() == script.KindInt {
+		o.number = o.value.Float()
+	} else if o.value.Kind() == script.KindFloat {
 		// BehaviorTree.CPP compares a number by its text, which has six decimals.
 		whole, fraction := math.Modf(o.value.Float())
 		o.number = whole + math.Round(fraction*1e6)/1e6

@@ -7,7 +7,7 @@ var _ = builtin(Manifest{
 		{Name: "catch_on_halt", Type: TypeBool, Default: "false", Description: "Also tick the last child, once, when halted before it."},
 	},
 	Build: func(b *Builder) (Behavior, error) {
-		t := &tryCatch{try: chain{advanceOn: Success}, catchOnHalt: b.Port("catch_on_halt")}
+		t := &tryCatch{try: chain{advanceOn: Success, length: len(b.children) - 1}, catchOnHalt: b.Port("catch_on_halt")}
 		b.Keep(&t.try.place)
 		return t, nil
 	},
@@ -21,7 +21,7 @@ type tryCatch struct {
 func (t *tryCatch) Tick(n *Node) Status {
 	last := len(n.children) - 1
 	if n.children[last].status != Running {
-		if status := t.try.tick(n, n.children[:last]); status != Failure {
+		if status := t.try.Tick(n); status != Failure {
 			return status
 		}
 	}

@@ -35,13 +35,14 @@ func (s *Script) Bind(scope Scope) (*Program, error) {
 // An operand is where an expression's value will be once its code has run.
 type operand struct {
 	*Value
-	source *expr
+	text string // of the expression
 }
 
 type binder struct {
-	scope Scope
-	code  []instruction
-	err   error
+	scope   Scope
+	code    []instruction
+	landing int // where the latest jump lands
+	err     error
 }
 
 func (b *binder) fail(err error) {
@@ -50,23 +51,30 @@ func (b *binder) fail(err error) {
 	}
 }
 
-// emit adds an instruction that computes e from x and y into dst.
-func (b *binder) emit(op opcode, e *expr, dst *Value, x, y operand) operand {
-	b.code = append(b.code, instruction{op: op, dst: dst, x: x.Value, y: y.Value, site: &site{whole: e, x: x.source, y: y.source}})
-	return operand{dst, e}
+// emit adds an instruction that computes the expression text from x and y into dst.
+func (b *binder) emit(op opcode, text string, dst *Value, x, y operand) operand {
+	b.code = append(b.code, instruction{op: op, dst: dst, x: x.Value, y: y.Value, site: &site{whole: text, x: x.text, y: y.text}})
+	return operand{dst, text}
 }
 
-func (b *binder) unary(op opcode, e *expr, dst *Value, x operand) operand {
-	return b.emit(op, e, dst, x, x)
+func (b *binder) unary(op opcode, text string, dst *Value, x operand) operand {
+	return b.emit(op, text, dst, x, x)
 }
 
-func (b *binder) move(dst *Value, x operand) operand { return b.unary(opMove, x.source, dst, x) }
+func (b *binder) move(dst *Value, x operand) operand { return b.unary(opMove, x.text, dst, x) }
 
 // jump adds a jump and returns the function that makes it land at the next instruction.
 func (b *binder) jump(op opcode, x operand) (land func()) {
-	at := len(b.code)
-	b.unary(op, x.source, nil, x)
-	return func() { b.code[at].skip = int32(len(b.code) - at - 1) }
+	at := len(b.code) - 1
+	// A comparison can jump by itself, unless another jump lands after it.
+	if op != opJumpIfFalse || at < 0 || b.landing > at || !b.code[at].op.compares() || b.code[at].dst != x.Value {
+		b.unary(op, x.text, nil, x)
+		at++
+	}
+	return func() {
+		b.landing = len(b.code)
+		b.code[at].skip = int32(b.landing - at - 1)
+	}
 }
 
 func (b *binder) expr(e *expr) operand {
@@ -79,15 +87,15 @@ func (b *binder) expr(e *expr) operand {
 		return b.call(e)
 	case exprUnary:
 		if value, ok := constant(e); ok {
-			return operand{&value, e}
+			return operand{&value, e.text}
 		}
-		return b.unary(unaryOps[e.name], e, new(Value), b.expr(e.args[0]))
+		return b.unary(unaryOps[e.name], e.text, new(Value), b.expr(e.args[0]))
 	case exprBinary:
 		if e.name == "&&" || e.name == "||" {
 			return b.logic(e, new(Value))
 		}
 		x := b.before(e.args[0], e.args[1])
-		return b.emit(binaryOps[e.name], e, new(Value), x, b.expr(e.args[1]))
+		return b.emit(binaryOps[e.name], e.text, new(Value), x, b.expr(e.args[1]))
 	case exprChain:
 		return b.chain(e, new(Value))
 	case exprChoice:
@@ -95,7 +103,7 @@ func (b *binder) expr(e *expr) operand {
 	case exprAssign:
 		return b.assign(e)
 	}
-	return operand{&e.value, e}
+	return operand{new(e.value), e.text}
 }
 
 // before binds e so that an assignment in later, which runs after it, cannot change its value.
@@ -122,7 +130,7 @@ func (b *binder) truth(e *expr, dst *Value) operand {
 	case e.kind == exprBinary && (e.name == "&&" || e.name == "||"):
 		return b.logic(e, dst)
 	}
-	return b.unary(opTruth, e, dst, b.expr(e))
+	return b.unary(opTruth, e.text, dst, b.expr(e))
 }
 
 // logic skips its right side when the left decides, unless that would skip an assignment.
@@ -133,12 +141,12 @@ func (b *binder) logic(e *expr, dst *Value) operand {
 	}
 	left := b.truth(e.args[0], dst)
 	if e.args[1].writes {
-		return b.emit(combine, e, dst, left, b.truth(e.args[1], new(Value)))
+		return b.emit(combine, e.text, dst, left, b.truth(e.args[1], new(Value)))
 	}
 	land := b.jump(decided, left)
 	b.truth(e.args[1], dst)
 	land()
-	return operand{dst, e}
+	return operand{dst, e.text}
 }
 
 // chain stops at the first comparison that is false.
@@ -146,12 +154,12 @@ func (b *binder) chain(e *expr, dst *Value) operand {
 	x := b.before(e.args[0], e)
 	for i, op := range e.ops {
 		y := b.before(e.args[i+1], e)
-		result := b.emit(binaryOps[op], e, dst, x, y)
+		result := b.emit(binaryOps[op], e.text, dst, x, y)
 		if x = y; i < len(e.ops)-1 {
 			defer b.jump(opJumpIfFalse, result)()
 		}
 	}
-	return operand{dst, e}
+	return operand{dst, e.text}
 }
 
 func (b *binder) choice(e *expr) operand {
@@ -161,7 +169,7 @@ func (b *binder) choice(e *expr) operand {
 	landElse()
 	b.move(dst, b.expr(e.args[2]))
 	landEnd()
-	return operand{dst, e}
+	return operand{dst, e.text}
 }
 
 func (b *binder) assign(e *expr) operand {
@@ -173,11 +181,11 @@ func (b *binder) assign(e *expr) operand {
 		op = opCreate
 	case "=":
 	default:
-		value = b.emit(binaryOps[e.name[:1]], e, new(Value), b.expr(name), value)
+		value = b.emit(binaryOps[e.name[:1]], e.text, new(Value), b.expr(name), value)
 	}
-	b.emit(op, e, nil, value, operand{&target.value, name})
+	b.emit(op, e.text, nil, value, operand{&target.value, name.text})
 	b.code[len(b.code)-1].target = target
-	return operand{&target.value, name}
+	return operand{&target.value, name.text}
 }
 
 func (b *binder) resolve(path Path, write bool) (*Var, int) {
@@ -207,10 +215,10 @@ func (b *binder) selection(e *expr, length bool) operand {
 		}
 		v, used := b.resolve(path, false)
 		if used > len(selectors)+1 {
-			return operand{&v.value, e}
+			return operand{&v.value, e.text}
 		}
-		if x = (operand{&v.value, base}); used > 1 {
-			x.source = selectors[used-2]
+		if x = (operand{&v.value, base.text}); used > 1 {
+			x.text = selectors[used-2].text
 		}
 		selectors = selectors[used-1:]
 	} else {
@@ -218,16 +226,16 @@ func (b *binder) selection(e *expr, length bool) operand {
 	}
 	for _, s := range selectors {
 		if s.kind == exprField {
-			x = b.unary(opField, s, new(Value), x)
+			x = b.emit(opField, s.text, new(Value), x, operand{Value: new(String(s.name))})
 			continue
 		}
 		if s.args[1].writes {
 			x = b.move(new(Value), x)
 		}
-		x = b.emit(opIndex, s, new(Value), x, b.expr(s.args[1]))
+		x = b.emit(opIndex, s.text, new(Value), x, b.expr(s.args[1]))
 	}
 	if length {
-		return b.unary(opLen, e, new(Value), x)
+		return b.unary(opLen, e.text, new(Value), x)
 	}
 	return x
 }
@@ -255,7 +263,7 @@ func (b *binder) list(e *expr) operand {
 			return b.invoke(e, makeList)
 		}
 	}
-	return operand{new(List(items...)), e}
+	return operand{new(List(items...)), e.text}
 }
 
 func (b *binder) call(e *expr) operand {
@@ -272,11 +280,11 @@ func (b *binder) call(e *expr) operand {
 	case !own && e.name == "len":
 		return b.selection(e.args[0], true)
 	case !own && e.name == "has":
-		return b.unary(opHas, e, new(Value), b.expr(e.args[0]))
+		return b.unary(opHas, e.text, new(Value), b.expr(e.args[0]))
 	default:
 		return b.invoke(e, f.Call)
 	}
-	return operand{new(Value), e}
+	return operand{new(Value), e.text}
 }
 
 func (b *binder) invoke(e *expr, call func([]Value) (Value, error)) operand {
@@ -284,7 +292,7 @@ func (b *binder) invoke(e *expr, call func([]Value) (Value, error)) operand {
 	for i, arg := range e.args {
 		b.move(&args[i], b.expr(arg))
 	}
-	result := b.unary(opCall, e, new(Value), operand{new(Int(0)), e})
+	result := b.unary(opCall, e.text, new(Value), operand{new(Int(0)), e.text})
 	b.code[len(b.code)-1].site.call = func() (Value, error) { return call(args) }
 	return result
 }

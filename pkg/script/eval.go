@@ -41,9 +41,9 @@ const (
 	opJump
 
 	// These take values of any kind.
-	opMove
 	opCreate
 	opAssign
+	opMove
 	opConcat
 	opIn
 	opField
@@ -52,6 +52,8 @@ const (
 	opHas
 	opCall
 )
+
+func (op opcode) compares() bool { return op >= opEqual && op <= opGreaterOrEqual }
 
 var (
 	unaryOps  = map[string]opcode{"-": opNegate, "~": opComplement, "!": opNot}
@@ -65,7 +67,7 @@ var (
 // An instruction's operands point at constants, at Vars' values or at earlier results.
 type instruction struct {
 	op        opcode
-	skip      int32 // how many instructions a jump passes over
+	skip      int32 // how many instructions a jump, or a comparison that is false, passes over
 	dst, x, y *Value
 	target    *Var // of an assignment
 	site      *site
@@ -73,37 +75,33 @@ type instruction struct {
 
 // A site is the part of an instruction that arithmetic does not need.
 type site struct {
-	whole, x, y *expr
+	whole, x, y string // as written
 	call        func() (Value, error)
 }
 
 // Eval runs the program and returns the value of its last statement.
-func (p *Program) Eval() (Value, error) {
-	if err := p.run(); err != nil {
-		return Value{}, err
+func (p *Program) Eval() (value Value, err error) {
+	if _, err = p.run(false); err == nil {
+		value = *p.result.Value
 	}
-	return *p.result.Value, nil
+	return value, err
 }
 
 // Test runs the program as a condition. Its value must be the integer 0 or 1, or a float that is
 // not negative.
-func (p *Program) Test() (bool, error) {
-	if err := p.run(); err != nil {
-		return false, err
-	}
-	if !p.result.isTruth() {
-		return false, notTruth(p.result.source, *p.result.Value)
-	}
-	return p.result.bits<<1 != 0, nil // the shift drops the sign of -0.0
-}
+func (p *Program) Test() (bool, error) { return p.run(true) }
 
-func (p *Program) run() error {
+func (p *Program) run(test bool) (bool, error) {
 	code := p.code
 	for pc := 0; pc < len(code); pc++ {
 		in := &code[pc]
 		if in.op > opJump {
-			if err := in.general(); err != nil {
-				return err
+			if in.op == opMove && in.x.kind != KindNone {
+				*in.dst = *in.x
+			} else if in.op > opAssign || !in.target.assignNumber(in.x) {
+				if err := in.general(); err != nil {
+					return false, err
+				}
 			}
 			continue
 		}
@@ -113,7 +111,7 @@ func (p *Program) run() error {
 			var done bool
 			var err error
 			if x, y, done, err = in.coerce(); err != nil {
-				return err
+				return false, err
 			} else if done {
 				continue
 			}
@@ -143,21 +141,21 @@ func (p *Program) run() error {
 			x = truthNumber(x >= y)
 		case opAnd, opOr, opXor:
 			if !isWhole(x) || !isWhole(y) {
-				return in.errorf("it needs whole numbers, not %v and %v", x, y)
+				return false, in.errorf("it needs whole numbers, not %v and %v", x, y)
 			}
 			x = float64(bitwise(in.op, in.x.Int(), in.y.Int()))
 		case opNegate:
 			x = -x
 		case opComplement:
 			if !isWhole(math.Trunc(x)) {
-				return in.errorf("%v is out of range", x)
+				return false, in.errorf("%v is out of range", x)
 			}
 			x = float64(^int64(x))
 		case opNot:
 			x = truthNumber(x == 0)
 		case opTruth:
 			if !in.x.isTruth() {
-				return notTruth(in.site.x, *in.x)
+				return false, notTruth(in.site.x, *in.x)
 			}
 			x = truthNumber(x != 0)
 		default:
@@ -167,8 +165,14 @@ func (p *Program) run() error {
 			continue
 		}
 		in.dst.kind, in.dst.bits = KindFloat, math.Float64bits(x)
+		if in.skip != 0 && x == 0 {
+			pc += int(in.skip)
+		}
 	}
-	return nil
+	if test && !p.result.isTruth() {
+		return false, notTruth(p.result.text, *p.result.Value)
+	}
+	return p.result.bits<<1 != 0, nil // the shift drops the sign of -0.0
 }
 
 func (v *Value) number() (float64, bool) {
@@ -196,9 +200,9 @@ func bitwise(op opcode, x, y int64) int64 {
 }
 
 func (in *instruction) errorf(format string, args ...any) error {
-	return fmt.Errorf("%.80s: %w", in.site.whole.text, fmt.Errorf(format, args...))
+	return fmt.Errorf("%.80s: %w", in.site.whole, fmt.Errorf(format, args...))
 }
 
-func notTruth(e *expr, v Value) error {
-	return fmt.Errorf("%.80s is %s, which is neither true nor false", e.text, v.describe())
+func notTruth(text string, v Value) error {
+	return fmt.Errorf("%.80s is %s, which is neither true nor false", text, v.describe())
 }

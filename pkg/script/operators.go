@@ -15,11 +15,11 @@ const MaxString = 1 << 20
 
 // missing returns the error for an operand that has no value.
 func (in *instruction) missing() error {
-	e := in.site.x
+	text := in.site.x
 	if in.x.kind != KindNone {
-		e = in.site.y
+		text = in.site.y
 	}
-	return fmt.Errorf("%.80s %w", e.text, ErrNoValue)
+	return fmt.Errorf("%.80s %w", text, ErrNoValue)
 }
 
 // coerce serves an operator on numbers that was given something else. It either returns numbers to
@@ -34,7 +34,7 @@ func (in *instruction) coerce() (x, y float64, done bool, err error) {
 		x = float64(len(a.ref.text))
 	case in.op == opAdd && a.kind == KindString && b.kind == KindString:
 		return 0, 0, true, in.concat()
-	case in.op >= opEqual && in.op <= opGreaterOrEqual:
+	case in.op.compares():
 		if x, y, err = comparands(a, b, in.op <= opNotEqual); err != nil {
 			err = in.errorf("%w", err)
 		}
@@ -74,7 +74,7 @@ func same(a, b Value) bool {
 	return a.Equal(b)
 }
 
-// general runs an instruction that takes values of any kind.
+// general runs an instruction that takes values of any kind, or gives the error of a move.
 func (in *instruction) general() error {
 	x := *in.x
 	switch {
@@ -90,14 +90,12 @@ func (in *instruction) general() error {
 	}
 	var err error
 	switch in.op {
-	case opMove:
-		*in.dst = x
 	case opConcat:
 		err = in.concat()
 	case opIn:
 		err = in.contains(*in.y, x)
 	case opField:
-		err = in.field(x, in.site.whole.name)
+		err = in.field(x, in.y.Text())
 	case opIndex:
 		err = in.index(x, *in.y)
 	case opLen:
@@ -107,7 +105,7 @@ func (in *instruction) general() error {
 		*in.dst = Int(int64(len(x.ref.items) + len(x.ref.text)))
 	default:
 		if *in.dst, err = in.site.call(); err == nil && in.dst.kind == KindNone {
-			err = fmt.Errorf("%.80s %w", in.site.whole.text, ErrNoValue)
+			err = fmt.Errorf("%.80s %w", in.site.whole, ErrNoValue)
 		}
 	}
 	return err
@@ -119,7 +117,7 @@ func (in *instruction) assign(x Value) error {
 		return fmt.Errorf("%w yet; create it with :=", in.missing())
 	}
 	if err := v.assign(x); err != nil {
-		return in.errorf("%s keeps its type: %w", in.site.y.text, err)
+		return in.errorf("%s keeps its type: %w", in.site.y, err)
 	}
 	return nil
 }

@@ -17,9 +17,19 @@ const (
 type Script struct {
 	text       string
 	statements []*expr
+	calls      bool
 }
 
 func (s *Script) String() string { return s.text }
+
+// Check returns the error of binding the script where every name is allowed, but only the built-in
+// functions are.
+func (s *Script) Check() (err error) {
+	if s.calls {
+		_, err = s.Bind(Vars{})
+	}
+	return err
+}
 
 type exprKind uint8
 
@@ -99,6 +109,7 @@ func Parse(text string) (*Script, error) {
 	if len(s.statements) == 0 {
 		return nil, errors.New("the script is empty")
 	}
+	s.calls = p.calls
 	return s, nil
 }
 
@@ -108,6 +119,7 @@ type parser struct {
 	next  token
 	end   int // of the token before next
 	depth int
+	calls bool
 	err   error
 }
 
@@ -231,6 +243,7 @@ func (p *parser) primary() *expr {
 	case t.kind == tokenName:
 		// The semicolon is optional, so "a (b)" is two statements and only "a(b)" is a call.
 		if p.advance(); p.next.start == p.end && p.accept("(") {
+			p.calls = true
 			return p.node(t.start, exprCall, t.text, p.list(")")...)
 		}
 		return p.node(t.start, exprName, t.text)

@@ -1,6 +1,9 @@
 package script
 
-import "fmt"
+import (
+	"fmt"
+	"math"
+)
 
 // A Var is a place that holds a Value and counts the writes to it. The zero Var holds none.
 type Var struct {
@@ -52,7 +55,25 @@ func (v *Var) SetText(text Value) error {
 	return nil
 }
 
-// assign stores what a script assigns: once v holds a value, it keeps that value's kind.
+// assignNumber stores a number in a Var that holds one, and reports whether it could do so without
+// changing its kind.
+func (v *Var) assignNumber(value *Value) bool {
+	f, ok := value.number()
+	switch {
+	case ok && v.value.kind == value.kind:
+		v.value.bits = value.bits
+	case ok && v.value.kind == KindFloat:
+		v.value.bits = math.Float64bits(f)
+	case ok && v.value.kind == KindInt && isWhole(f):
+		v.value.bits = uint64(int64(f))
+	default:
+		return false
+	}
+	v.writes++
+	return true
+}
+
+// assign stores what assignNumber could not: once v holds a value, it keeps that value's kind.
 func (v *Var) assign(value Value) (err error) {
 	switch kind := v.value.kind; {
 	case value.kind == kind:
@@ -60,7 +81,7 @@ func (v *Var) assign(value Value) (err error) {
 		return v.SetText(value)
 	case kind == KindNone:
 	case kind == KindInt && value.kind == KindFloat:
-		value, err = value.ToInt()
+		_, err = value.ToInt()
 	case v.value.IsNumber():
 		value, err = value.ToFloat()
 	default:
