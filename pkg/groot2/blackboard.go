@@ -19,7 +19,7 @@ func blackboards(state *journal.State, names []string) ([]byte, error) {
 	}
 	reply := map[string]any{}
 	for i, scope := range state.Tree.Scopes {
-		if name := cmp.Or(scope.Path, treeID(scope)); wanted[name] {
+		if name := cmp.Or(scope.Path, scope.ID); wanted[name] {
 			reply[name] = entries(state.Blackboards[i])
 			if i > 0 {
 				reply["ROOT"] = entries(state.Blackboards[0])

@@ -7,19 +7,18 @@ import (
 	"strconv"
 
 	"github.com/btexec/btexec/pkg/bt"
+	"github.com/btexec/btexec/pkg/btxml"
 	"github.com/btexec/btexec/pkg/journal"
 )
 
 // xmlName matches the names that may stand as a tag or an attribute. Go nodes may have any.
 var xmlName = regexp.MustCompile(`^[\pL_][\pL\pN_.-]*$`)
 
-var portTags = map[bt.Direction]string{bt.In: "input_port", bt.Out: "output_port", bt.InOut: "inout_port"}
-
 type element struct {
 	XMLName  xml.Name
 	Attrs    []xml.Attr `xml:",any,attr"`
-	Text     string     `xml:",chardata"`
 	Children []*element
+	Model    *btxml.Model
 }
 
 // add appends a child, whose attributes are names and values in turn.
@@ -38,14 +37,11 @@ func (e *element) set(attrs ...string) {
 	}
 }
 
-// treeID names the tree of a file that gives it no ID, too.
-func treeID(scope journal.Scope) string { return cmp.Or(scope.ID, "MainTree") }
-
 // treeXML returns a BehaviorTree element for each scope, and then a model of the nodes' types.
 func treeXML(tree *journal.Tree) ([]byte, error) {
 	root := new(element).add("root", "BTCPP_format", "4")
 	for _, scope := range tree.Scopes {
-		root.add("BehaviorTree", "ID", treeID(scope), "_fullpath", scope.Path)
+		root.add("BehaviorTree", "ID", scope.ID, "_fullpath", scope.Path)
 	}
 	elements := make([]*element, len(tree.Nodes))
 	for id, n := range tree.Nodes {
@@ -71,16 +67,6 @@ func treeXML(tree *journal.Tree) ([]byte, error) {
 		}
 		elements[id] = e
 	}
-	models := root.add("TreeNodesModel")
-	for _, m := range tree.Types {
-		model := models.add(m.Kind.String(), "ID", m.Tag)
-		for _, port := range m.Ports {
-			e := model.add(portTags[port.Direction], "name", port.Name)
-			e.Text = port.Description
-			if port.Default != "" {
-				e.set("default", port.Default)
-			}
-		}
-	}
+	root.Model = new(btxml.NewModel(tree.Types))
 	return xml.Marshal(root)
 }

@@ -11,11 +11,11 @@ import (
 	"github.com/btexec/btexec/pkg/journal"
 )
 
-// PrintCauses returns a Visitor that writes a line to w for each event, and each gap in the record.
+// PrintCauses returns a visitor of frames that writes a line to w for each event, and each gap in the record.
 // Unless all is set, the events are only the halts and the ends of runs.
-func PrintCauses(w io.Writer, zone *time.Location, all bool) Visitor {
+func PrintCauses(w io.Writer, zone *time.Location, all bool) func(*journal.Frame) {
 	var dropped uint64
-	return func(f *journal.Frame, _ *journal.Tree) {
+	return func(f *journal.Frame) {
 		say := func(text string) {
 			at := time.UnixMicro(f.Time).In(zone).Format("2006-01-02 15:04:05.000")
 			fmt.Fprintf(w, "%s  tick %-7d %s\n", at, f.Tick, printable(text))

@@ -42,11 +42,8 @@ func IsRecording(path string) bool {
 	return parseHeader(line).Format == current.Format
 }
 
-// A Visitor is given each frame of a recording, and the tree that it refers to.
-type Visitor func(*journal.Frame, *journal.Tree)
-
 // ReadFile reads the recording at path, after its older half if there is one. See Read.
-func ReadFile(path string, visit Visitor) (damage []error, err error) {
+func ReadFile(path string, visit func(*journal.Frame)) (damage []error, err error) {
 	names := []string{path}
 	if IsRecording(path + olderSuffix) {
 		names = []string{path + olderSuffix, path}
@@ -74,7 +71,7 @@ var errEmpty = errors.New("the recording is empty")
 
 // Read visits the valid frames in r. After a damaged line, which it reports, it skips to the next key
 // frame. An unfinished last line is no damage: a killed recorder leaves one.
-func Read(name string, r io.Reader, visit Visitor) (damage []error, err error) {
+func Read(name string, r io.Reader, visit func(*journal.Frame)) (damage []error, err error) {
 	lines := bufio.NewScanner(r)
 	lines.Buffer(nil, maxLine)
 	pos := source.Pos{File: name}
@@ -111,7 +108,7 @@ func Read(name string, r io.Reader, visit Visitor) (damage []error, err error) {
 		if f.Tree != nil {
 			tree, skipping = f.Tree, false
 		}
-		visit(&f, tree)
+		visit(&f)
 	}
 	pos.Line++
 	switch err := lines.Err(); {
