@@ -1,11 +1,14 @@
 // Command btexec runs, checks, tests and proves behavior trees for ROS 2.
 package main
 
-import "github.com/btexec/btexec/pkg/cli"
+import (
+	"github.com/btexec/btexec/pkg/cli"
+	"github.com/btexec/btexec/pkg/dds"
+)
 
 // version is set by packaged builds, with -ldflags "-X main.version=...".
 var version string
 
 func main() {
-	cli.Main(cli.App{Version: version})
+	cli.Main(cli.App{Open: dds.Open, Version: version})
 }

@@ -12,10 +12,20 @@ import (
 	"runtime/debug"
 
 	"github.com/spf13/cobra"
+
+	"github.com/btexec/btexec/pkg/bt"
+	"github.com/btexec/btexec/pkg/executor"
+	"github.com/btexec/btexec/pkg/ros"
 )
 
 // App is what the commands share.
 type App struct {
+	// Open joins the ROS graph: dds.Open.
+	Open func(enclave string) (ros.Transport, error)
+	// Nodes are the binary's own types of node.
+	Nodes []*bt.Manifest
+	// Extensions, if set, returns further extensions, anew for each executor.
+	Extensions func() []executor.Extension
 	// Version is what --version prints; the module's version if empty.
 	Version string
 }
@@ -38,28 +48,18 @@ var errReported = errors.New("")
 
 // Main runs the command in os.Args and exits.
 func Main(app App) {
+	defer func() {
+		if value := recover(); value != nil {
+			fmt.Fprintf(os.Stderr, "panic: %v\n\n%s", value, debug.Stack())
+			os.Exit(panicStatus)
+		}
+	}()
 	os.Exit(app.Execute(context.Background(), os.Args[1:], os.Stdout, os.Stderr))
 }
 
 // Execute runs one command and returns its exit status.
 func (app App) Execute(ctx context.Context, args []string, stdout, stderr io.Writer) int {
-	root := &cobra.Command{
-		Use:           "btexec",
-		Short:         "Run, check, test and prove behavior trees for ROS 2",
-		Version:       app.version(),
-		SilenceErrors: true,
-		SilenceUsage:  true,
-	}
-	root.AddCommand(
-		newCheckCommand(&app),
-		newTraceCommand(&app),
-		newDrawCommand(&app),
-		newModelCommand(&app),
-	)
-	root.SetArgs(args)
-	root.SetOut(stdout)
-	root.SetErr(stderr)
-	err := root.ExecuteContext(ctx)
+	err := app.execute(ctx, args, stdout, stderr)
 	if err == nil {
 		return 0
 	}
@@ -70,6 +70,38 @@ func (app App) Execute(ctx context.Context, args []string, stdout, stderr io.Wri
 		return 1
 	}
 	return 2
+}
+
+func (app App) execute(ctx context.Context, args []string, stdout, stderr io.Writer) error {
+	// `ros2 run` gives no command. Outside a ROS shell, no arguments at all ask for help.
+	if len(args) > 0 && args[0] == rosArgsFlag || len(args) == 0 && os.Getenv("AMENT_PREFIX_PATH") != "" {
+		args = append([]string{"run"}, args...)
+	}
+	var rosArgs ros.Args
+	if len(args) > 0 && args[0] == "run" {
+		var err error
+		if rosArgs, args, err = ros.ParseArgs(args); err != nil {
+			return err
+		}
+	}
+	root := &cobra.Command{
+		Use:           "btexec",
+		Short:         "Run, check, test and prove behavior trees for ROS 2",
+		Version:       app.version(),
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	root.AddCommand(
+		newRunCommand(&app, &rosArgs),
+		newCheckCommand(&app),
+		newTraceCommand(&app),
+		newModelCommand(&app),
+		newDrawCommand(&app),
+	)
+	root.SetArgs(append([]string{}, args...)) // nil would mean os.Args
+	root.SetOut(stdout)
+	root.SetErr(stderr)
+	return root.ExecuteContext(ctx)
 }
 
 func (app App) version() string {

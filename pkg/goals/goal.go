@@ -176,6 +176,9 @@ func (g *Goal) enter(p phase) { g.phase, g.since = p, g.Server.supervisor.node.N
 func (g *Goal) decide(o Outcome, format string, args ...any) {
 	if g.Outcome == Pending {
 		g.Outcome, g.Reason = o, fmt.Sprintf(format, args...)
+		if !g.halted {
+			g.Server.supervisor.outcomes++
+		}
 	}
 }
 

@@ -11,6 +11,7 @@
 package goals
 
 import (
+	"cmp"
 	"iter"
 	"slices"
 	"time"
@@ -46,13 +47,14 @@ type Supervisor struct {
 	ServerTimeout time.Duration
 	CancelTimeout time.Duration
 
-	node    *ros.Node
-	report  func(Change, *Goal)
-	servers []*Server
-	goals   []*Goal
-	graph   uint64 // the version last looked at
-	next    time.Duration
-	wake    bool
+	node     *ros.Node
+	report   func(Change, *Goal)
+	servers  []*Server
+	goals    []*Goal
+	graph    uint64 // the version last looked at
+	next     time.Duration
+	wake     bool
+	outcomes int
 	lineage
 }
 
@@ -87,8 +89,9 @@ func (s *Supervisor) Goals() iter.Seq[*Goal] {
 }
 
 // HaltAll halts every goal that this executor asked for.
-func (s *Supervisor) HaltAll() {
+func (s *Supervisor) HaltAll(cause string) {
 	for g := range s.Goals() {
+		g.Cause = cmp.Or(g.Cause, cause)
 		g.Halt()
 	}
 }
@@ -104,6 +107,9 @@ func (s *Supervisor) Woken() bool {
 	s.wake = false
 	return wake
 }
+
+// Outcomes counts the outcomes that leaves have been given.
+func (s *Supervisor) Outcomes() int { return s.outcomes }
 
 // Deadline is when Update must next be called if no message arrives first.
 func (s *Supervisor) Deadline() time.Duration { return s.next }

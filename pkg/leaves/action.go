@@ -30,6 +30,8 @@ func (a *actionCall) reachable() bool { return a.server != nil && a.server.Ready
 
 func (a *actionCall) whyNot() error { return a.server.WhyNot() }
 
+func (a *actionCall) refusal() error { return a.server.Refusal() }
+
 func (a *actionCall) begin(payload []byte) {
 	a.goal = a.binding.goals.Request(a.server, goals.Request{
 		Leaf: a.node.ID(), Label: a.node.Name(), Payload: payload, Urgent: a.urgent, Replaces: a.goal,

@@ -73,7 +73,12 @@ func (c *Catalog) Load(path string) error {
 }
 
 // LoadText is Load for a file that has been read.
-func (c *Catalog) LoadText(file string, text []byte) error {
+func (c *Catalog) LoadText(file string, text []byte) error { return c.load(file, text, false) }
+
+// LoadDefaults is LoadText for leaves that give way to any node with the same tag.
+func (c *Catalog) LoadDefaults(file string, text []byte) error { return c.load(file, text, true) }
+
+func (c *Catalog) load(file string, text []byte, yielding bool) error {
 	root, err := source.ParseYAML(file, text)
 	if err != nil {
 		return err
@@ -84,13 +89,20 @@ func (c *Catalog) LoadText(file string, text []byte) error {
 		if strings.HasPrefix(tag, ".") {
 			continue // only there to be merged into others
 		}
+		if yielding && c.Nodes.Lookup(tag) != nil {
+			continue
+		}
 		if first := c.declared[tag]; first != nil {
 			w.Errorf(key, "%s is already declared at %s", tag, first.pos)
 			continue
 		}
 		d := c.declare(w, key, value)
 		c.declared[tag] = d
-		w.Add(key, c.Nodes.Register(d.manifest()))
+		if old := c.Nodes.Lookup(tag); old != nil && !old.Builtin() {
+			c.Nodes.Replace(d.manifest())
+		} else {
+			w.Add(key, c.Nodes.Register(d.manifest()))
+		}
 	}
 	return w.Err()
 }

@@ -295,6 +295,7 @@ func (d *declaration) manifest() *bt.Manifest {
 	for _, p := range d.ports {
 		m.Ports = append(m.Ports, p.PortInfo)
 	}
+	m.Cooldown = d.retryAfter > 0
 	switch d.Kind {
 	case topicKind:
 		m.Kind, m.Topic = bt.KindCondition, d.Name

@@ -19,6 +19,8 @@ type call interface {
 	connect(name string) error
 	reachable() bool
 	whyNot() error
+	// refusal says why the server that is there never can be.
+	refusal() error
 
 	// begin hands over an encoded request, after the tick that made it.
 	begin(payload []byte)
@@ -207,7 +209,7 @@ func (r *request) prepare() (need, error) {
 	if err := r.call.connect(name); err != nil {
 		return needsServer, err
 	}
-	if !r.call.reachable() {
+	if !r.call.reachable() && r.call.refusal() == nil {
 		return needsServer, r.call.whyNot()
 	}
 	return ready, nil

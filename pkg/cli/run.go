@@ -1,0 +1,106 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"os"
+	"os/signal"
+	"runtime"
+	"strconv"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/btexec/btexec/pkg/executor"
+	"github.com/btexec/btexec/pkg/realtime"
+	"github.com/btexec/btexec/pkg/ros"
+)
+
+const rosArgsFlag = "--ros-args"
+
+// panicStatus is the exit status after a panic. Go's own is 2, which here means unusable input.
+const panicStatus = 3
+
+func newRunCommand(app *App, rosArgs *ros.Args) *cobra.Command {
+	var nodes nodeFlags
+	var mainTree string
+	cmd := &cobra.Command{
+		Use:   "run [TREE.xml] [--leaves FILE]... [--ros-args ...]",
+		Short: "Run a tree as the ROS 2 node " + executor.DefaultName,
+		Long: "Run a tree as the ROS 2 node " + executor.DefaultName + ". Everything after --ros-args is as for any ROS 2 node:\n" +
+			"  btexec run mission.xml --ros-args -p on_finish:=exit -r __ns:=/robot1 --params-file params.yaml",
+		Args:                  cobra.MaximumNArgs(1),
+		DisableFlagsInUseLine: true,
+	}
+	nodes.addLeaves(cmd)
+	addMainTreeFlag(cmd, &mainTree)
+	cmd.RunE = func(cmd *cobra.Command, paths []string) error {
+		if len(paths) > 0 {
+			rosArgs.Set(ros.Setting{Name: "tree_file", Value: paths[0]})
+		}
+		if len(nodes.leaves) > 0 {
+			rosArgs.Set(ros.Setting{Name: "leaves_files", Value: nodes.leaves})
+		}
+		if mainTree != "" {
+			rosArgs.Set(ros.Setting{Name: "main_tree", Value: mainTree})
+		}
+		// Whatever would end the process ends the goals first. A closed log pipe ends nothing.
+		ctx, stop := signal.NotifyContext(cmd.Context(), syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGQUIT)
+		defer stop()
+		signal.Ignore(syscall.SIGPIPE)
+		console := ros.NewConsole(cmd.ErrOrStderr())
+		defer console.Close()
+		return app.run(ctx, *rosArgs, console)
+	}
+	return cmd
+}
+
+func (app *App) run(ctx context.Context, args ros.Args, console *ros.Console) error {
+	if app.Open == nil {
+		return errors.New("this binary was built without a middleware")
+	}
+	transport, err := app.Open(args.Enclave)
+	if err != nil {
+		return err
+	}
+	defer transport.Close()
+
+	var scheduling realtime.Options
+	process := executor.Extension{Attach: func(e *executor.Executor) error {
+		e.Observe(executor.Hooks{Diagnose: func(add func(key, value string)) {
+			add("dropped log lines", strconv.Itoa(console.Dropped()))
+		}})
+		return declareScheduling(e.Node().Params(), &scheduling)
+	}}
+	e, err := executor.New(transport, executor.Options{
+		Args: args, Log: console.Logger(), Distro: os.Getenv("ROS_DISTRO"), Extensions: append(app.extensions(), process),
+	})
+	if err != nil {
+		return err
+	}
+	defer e.Close()
+	leave, err := realtime.Enter(scheduling)
+	if err != nil {
+		return err
+	}
+	defer leave()
+	if err := e.Run(ctx); err != nil {
+		return Failure{err}
+	}
+	return nil
+}
+
+func declareScheduling(params *ros.Params, scheduling *realtime.Options) error {
+	err := params.Declare(ros.Param{
+		Name: "realtime_priority", Default: int64(0), Max: realtime.MaxPriority, ReadOnly: true,
+		Description: "The SCHED_FIFO priority of the tick thread; 0 for ordinary scheduling.",
+	}, ros.Param{
+		Name: "cpus", Default: []int64{}, ReadOnly: true,
+		Description: "The CPUs that the tick thread may run on, from 0 to " + strconv.Itoa(runtime.NumCPU()-1) + "; any if empty.",
+	})
+	scheduling.Priority = int(ros.ParamAs[int64](params, "realtime_priority"))
+	for _, cpu := range ros.ParamAs[[]int64](params, "cpus") {
+		scheduling.CPUs = append(scheduling.CPUs, int(cpu))
+	}
+	return err
+}

@@ -1,0 +1,155 @@
+// Package executor is the ROS 2 node that runs a behavior tree.
+//
+//	executor.go     New, and what the node is made of
+//	loop.go         one turn of the loop, and the tick within it
+//	process.go      Run: the loop as a process lives it, with shutdown and panics
+//	control.go      start, stop, pause and resume, and what follows a run
+//	load.go         reading, swapping and reloading trees
+//	params.go       the parameters; blackboard.go has blackboard.*
+//	services.go     ~/start and its siblings, and the managed lifecycle
+//	causes.go       putting into words why a leaf was halted or a run ended
+//	status.go       ~/status and ~/transitions; diagnostics.go has /diagnostics
+//	extension.go    how monitors and other tools attach
+//
+// One goroutine owns an Executor. Its time comes from the ros.Transport, so the same code runs on
+// DDS and, in tests, on a virtual clock.
+package executor
+
+import (
+	"cmp"
+	"errors"
+
+	"go.uber.org/zap"
+
+	"github.com/btexec/btexec/pkg/bt"
+	"github.com/btexec/btexec/pkg/goals"
+	"github.com/btexec/btexec/pkg/leaves"
+	"github.com/btexec/btexec/pkg/ros"
+	"github.com/btexec/btexec/pkg/rosmsg"
+)
+
+// DefaultName is the node's name unless it is remapped.
+const DefaultName = "bt_executor"
+
+// Options configure an Executor. The zero value is a node with no tree.
+type Options struct {
+	// Args hold the remappings and the parameters' first values.
+	Args ros.Args
+	// Types is where interfaces are found; rosmsg.Default if nil.
+	Types *rosmsg.Registry
+	// Log, Distro and Minimal are as in ros.Options.
+	Log     *zap.Logger
+	Distro  string
+	Minimal bool
+
+	Extensions []Extension
+	// Load builds the tree from a catalog that has the extensions' nodes; LoadFiles if nil.
+	Load func(*leaves.Catalog, Source) (*Program, error)
+}
+
+// An Executor is the node.
+type Executor struct {
+	options Options
+	node    *ros.Node
+	log     *zap.Logger
+	goals   *goals.Supervisor
+	hooks   []Hooks
+
+	program    *Program // nil while no tree is loaded
+	staged     *Program // loaded to validate a change of parameters
+	binding    *leaves.Binding
+	configured bool // trees are loaded: always, unless a managed node has yet to be configured
+
+	settings
+	control
+	schedule
+	blackboard  []ros.Setting // as set from outside, by key
+	lifecycle   *ros.Lifecycle
+	status      statusTopics
+	diagnostics diagnostics
+}
+
+// New starts a node on a transport of its own and loads its tree. Nothing runs until Turn or Run.
+// The caller closes the Executor, then the transport.
+func New(transport ros.Transport, options Options) (*Executor, error) {
+	options.Types = cmp.Or(options.Types, rosmsg.Default())
+	if options.Load == nil {
+		options.Load = LoadFiles
+	}
+	node, err := ros.NewNode(transport, ros.Options{
+		Name: DefaultName, Args: options.Args, Types: options.Types, Log: options.Log,
+		Distro: options.Distro, Minimal: options.Minimal,
+	})
+	if err != nil {
+		return nil, err
+	}
+	e := &Executor{options: options, node: node, log: node.Log()}
+	e.goals = goals.New(node, e.goalChanged)
+	e.jumps = node.TimeJumps()
+	if err := e.setUp(); err != nil {
+		return nil, errors.Join(err, e.Close())
+	}
+	return e, nil
+}
+
+func (e *Executor) setUp() error {
+	if err := errors.Join(e.declareParams(), e.declareBlackboard(), e.openStatus(), e.openDiagnostics(), e.openServices()); err != nil {
+		return err
+	}
+	for _, x := range e.options.Extensions {
+		if x.Attach == nil {
+			continue
+		}
+		if err := x.Attach(e); err != nil {
+			return err
+		}
+	}
+	if e.lifecycle == nil {
+		if err := e.configure(); err != nil {
+			return err
+		}
+	}
+	for _, warning := range e.node.Params().Unused() {
+		e.log.Warn(warning.Error())
+	}
+	if e.lifecycle == nil {
+		e.activate()
+	}
+	return nil
+}
+
+// Close releases the node. It cancels nothing: Run does that, or Shutdown and more turns.
+func (e *Executor) Close() error {
+	for _, h := range e.hooks {
+		if h.Close != nil {
+			h.Close()
+		}
+	}
+	e.hooks = nil
+	return e.node.Close()
+}
+
+// Node returns the ROS node, for parameters and endpoints of one's own.
+func (e *Executor) Node() *ros.Node { return e.node }
+
+// Program returns what is loaded, or nil.
+func (e *Executor) Program() *Program { return e.program }
+
+// Tree returns the loaded tree, or nil.
+func (e *Executor) Tree() *bt.Tree {
+	if e.program == nil {
+		return nil
+	}
+	return e.program.Tree
+}
+
+// Conditions returns the loaded tree's topic conditions, in order of node ID.
+func (e *Executor) Conditions() []*leaves.Condition {
+	if e.binding == nil {
+		return nil
+	}
+	return e.binding.Conditions()
+}
+
+// Goals returns the supervisor of the node's goals.
+func (e *Executor) Goals() *goals.Supervisor { return e.goals }

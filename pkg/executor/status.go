@@ -1,0 +1,139 @@
+package executor
+
+import (
+	"errors"
+	"time"
+
+	"github.com/btexec/btexec/pkg/bt"
+	"github.com/btexec/btexec/pkg/ros"
+)
+
+const (
+	heartbeat = 500 * time.Millisecond
+	// leavesGap limits how often ~/status is sent for a mere change in which leaves are running.
+	leavesGap = 20 * time.Millisecond
+)
+
+// statusMessage is btexec/msg/Status.
+type statusMessage struct {
+	Stamp                         ros.Stamp
+	State, Tree                   string
+	Run, Ticks                    uint64
+	Result, Cause, LastHalt       string
+	Running, WaitingFor, Stopping []string
+}
+
+// transitionsMessage is btexec/msg/Transitions.
+type transitionsMessage struct {
+	Stamp       ros.Stamp
+	Tick        uint64
+	Transitions []transition
+}
+
+type transition struct {
+	Node                uint32
+	Name, Status, Cause string
+}
+
+// statusTopics are ~/status and ~/transitions.
+type statusTopics struct {
+	publisher, transitions *ros.Publisher
+	message                statusMessage
+	batch                  transitionsMessage
+
+	changed, leavesChanged bool
+	sentAt, due            time.Duration
+	lastHalt               string
+	causes                 []string // of this tick's halted leaves, in order
+}
+
+func (s *statusTopics) halted(text string) { s.lastHalt, s.changed = text, true }
+
+func (e *Executor) openStatus() error {
+	s := &e.status
+	latched := ros.QoS{Latched: true, Depth: 1}
+	var errs [2]error
+	s.publisher, errs[0] = e.node.Advertise("~/status", "btexec/msg/Status", latched)
+	s.transitions, errs[1] = e.node.Advertise("~/transitions", "btexec/msg/Transitions", ros.QoS{Depth: 1000})
+	if err := errors.Join(errs[:]...); err != nil {
+		return err
+	}
+	// Another executor of this name has the same topic, and its heartbeat protects its goals.
+	_, err := e.node.Subscribe("~/status", s.publisher.Type(), ros.QoS{Latched: true, Depth: 8}, func(_ []byte, from ros.GUID) {
+		if e.goals.Heartbeat(from) {
+			e.log.Warn("another executor is also named " + e.node.FullName() + "; its goals are left alone while it lives")
+		}
+	})
+	return err
+}
+
+func (e *Executor) publishStatus() {
+	s, now := &e.status, e.node.Now()
+	if s.leavesChanged {
+		s.due = min(s.due, s.sentAt+leavesGap)
+	}
+	if !s.changed && now < s.due {
+		return
+	}
+	s.changed, s.leavesChanged, s.sentAt, s.due = false, false, now, now+heartbeat
+	m := &s.message
+	*m = statusMessage{
+		Stamp: ros.StampOf(e.node.Time()), State: e.State().String(), Run: e.runs, Ticks: e.tick.Number,
+		Result: e.result, Cause: e.cause, LastHalt: s.lastHalt,
+		Running: m.Running[:0], WaitingFor: e.missing, Stopping: m.Stopping[:0],
+	}
+	if e.program != nil {
+		m.Tree = e.program.Name
+	}
+	if e.state == Running {
+		m.Running = appendRunning(m.Running, e.program.Tree.Root())
+	}
+	for g := range e.goals.Goals() {
+		if g.Stopping() {
+			m.Stopping = append(m.Stopping, g.String())
+		}
+	}
+	e.warn(s.publisher.Publish(m))
+}
+
+func appendRunning(names []string, n *bt.Node) []string {
+	if n.Status() != bt.Running {
+		return names
+	}
+	if n.Manifest().Kind.IsLeaf() {
+		return append(names, n.Name())
+	}
+	for i := range n.NumChildren() {
+		names = appendRunning(names, n.Child(i))
+	}
+	return names
+}
+
+func (e *Executor) publishTransitions() {
+	s := &e.status
+	causes := s.causes
+	if s.causes = s.causes[:0]; s.transitions.Subscribers() == 0 {
+		return
+	}
+	s.batch = transitionsMessage{Stamp: ros.StampOf(e.node.Time()), Tick: e.tick.Number, Transitions: s.batch.Transitions[:0]}
+	for _, event := range e.program.Tree.Events() {
+		n := event.Node
+		t := transition{Node: uint32(n.ID()), Name: n.Name(), Status: event.To.String()}
+		if event.Halted() {
+			if t.Status = "HALTED"; n.Manifest().Kind.IsLeaf() {
+				t.Cause, causes = causes[0], causes[1:]
+			}
+		} else if !event.Changed() {
+			continue
+		}
+		s.batch.Transitions = append(s.batch.Transitions, t)
+	}
+	e.warn(s.transitions.Publish(&s.batch))
+}
+
+// warn logs an error that has no caller to go to.
+func (e *Executor) warn(err error) {
+	if err != nil {
+		e.log.Warn(err.Error())
+	}
+}
