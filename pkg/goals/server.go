@@ -63,7 +63,7 @@ func (s *Supervisor) Server(name string, action *rosmsg.Action) (*Server, error)
 			return nil, err
 		}
 	}
-	if server.action == action {
+	if server.action != nil && server.action.Goal == action.Goal {
 		return server, nil
 	}
 	if server.action != nil && server.client.Available() {

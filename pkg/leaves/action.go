@@ -19,7 +19,7 @@ type actionCall struct {
 }
 
 func (a *actionCall) connect(name string) (err error) {
-	if a.server == nil || name != a.name || a.server.Action() != a.action {
+	if a.server == nil || name != a.name || a.server.Action().Goal != a.action.Goal {
 		a.name = name
 		a.server, err = a.binding.goals.Server(name, a.action)
 	}

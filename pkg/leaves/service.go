@@ -27,12 +27,12 @@ type serviceCall struct {
 
 type clientKey struct {
 	name string
-	typ  *rosmsg.Service
+	typ  *rosmsg.Type // of the request
 }
 
 func (s *serviceCall) connect(name string) (err error) {
 	b := s.binding
-	s.client, err = open(b, b.clients, clientKey{name, s.service}, func() (*ros.Client, error) {
+	s.client, err = open(b, b.clients, clientKey{name, s.sent}, func() (*ros.Client, error) {
 		return b.node.NewClient(name, s.service)
 	})
 	return err
