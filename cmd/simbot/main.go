@@ -17,10 +17,11 @@ import (
 	"github.com/btexec/btexec/pkg/rosmsg"
 	"github.com/btexec/btexec/pkg/simbot"
 	"github.com/btexec/btexec/pkg/simbot/gazebo"
+	"github.com/btexec/btexec/pkg/simbot/navigation"
 )
 
 type flags struct {
-	gazebo bool
+	gazebo, nav2 bool
 }
 
 func main() {
@@ -34,6 +35,7 @@ func main() {
 			RunE: func(*cobra.Command, []string) error { return run(f, args) },
 		}
 		cmd.Flags().BoolVar(&f.gazebo, "gazebo", false, "drive the robot of sim/warehouse.sdf in Gazebo, and publish /clock")
+		cmd.Flags().BoolVar(&f.nav2, "nav2", false, "offer Nav2's planner, controller and behavior servers in place of navigate_to_pose")
 		cmd.SetArgs(append([]string{}, rest...))
 		err = cmd.Execute()
 	}
@@ -61,7 +63,7 @@ func run(f flags, args ros.Args) (err error) {
 	}
 	defer func() { err = errors.Join(err, node.Close()) }()
 
-	var opts simbot.Options
+	opts := simbot.Options{NoNavigator: f.nav2}
 	if f.gazebo {
 		body, err := gazebo.Open(gz.Partition())
 		if err != nil {
@@ -71,6 +73,9 @@ func run(f flags, args ros.Args) (err error) {
 		opts.Body = body
 	}
 	robot, err := simbot.New(node, opts)
+	if err == nil && f.nav2 {
+		err = navigation.Serve(node, robot)
+	}
 	if err != nil {
 		return err
 	}

@@ -3,19 +3,25 @@ package cli
 import (
 	"github.com/btexec/btexec/pkg/executor"
 	"github.com/btexec/btexec/pkg/leaves"
+	"github.com/btexec/btexec/pkg/nav2"
 	"github.com/btexec/btexec/pkg/rosmsg"
+	"github.com/btexec/btexec/pkg/serve"
+	"github.com/btexec/btexec/pkg/tf"
 )
 
 // extensions returns the stock extensions and then the app's, for one executor.
 func (app *App) extensions() []executor.Extension {
+	frames := tf.New()
 	list := []executor.Extension{
+		frames.Extension(),
+		nav2.Extension(frames),
 		// stock extensions
 		{Register: app.registerNodes},
 	}
 	if app.Extensions != nil {
 		list = append(list, app.Extensions()...)
 	}
-	return list
+	return append(list, serve.Extension()) // last, since its expressions may call the others' functions
 }
 
 // registerNodes lets the app's nodes take the place of any with the same tags.

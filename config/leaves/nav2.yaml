@@ -1,0 +1,430 @@
+# Nav2's leaves, for Humble's and Jazzy's interfaces. docs/nav2.md lists what differs from Nav2.
+# A key that ends in ? applies only where the interface has the field.
+
+.timeout: &timeout
+  server_timeout: {type: any, optional: true, description: Ignored; see the parameter server_timeout.}
+.recoveries: &recoveries
+  number_recoveries: {type: int, default: "{number_recoveries}", description: Counts recoveries.}
+.count: &count
+  number_recoveries: "has(number_recoveries) ? number_recoveries + 1 : 1"
+.name: &name {type: string, optional: true}
+.pose: &pose {type: geometry_msgs/msg/PoseStamped, optional: true}
+.no_error: &no_error {error_code_id: 0, error_msg: ""}
+.error: &error
+  error_msg: reason
+  error_code_id: 0
+  error_code_id?: result.error_code
+
+# Planning and control. Humble's results have no error code, so an abort there counts as UNKNOWN,
+# which is a reason to recover.
+
+ComputePathToPose:
+  description: Plans a path to a pose.
+  action: "{server_name}"
+  type: nav2_msgs/action/ComputePathToPose
+  ports:
+    <<: *timeout
+    server_name: {type: string, default: compute_path_to_pose}
+    goal: geometry_msgs/msg/PoseStamped
+    start: *pose
+    use_start: {type: bool, default: true, description: "Plan from start, if that is given."}
+    planner_id: *name
+  goal: {goal: "{goal}", start: "{start}", use_start: "{use_start && has(start)}", planner_id: "{planner_id}"}
+  on_success: &planned {<<: *no_error, path: result.path}
+  on_halt: {path: result.path}
+  on_failure:
+    path: result.path
+    error_msg: reason
+    error_code_id: "outcome == 'aborted' ? 200 : 0"
+    error_code_id?: result.error_code
+
+ComputePathThroughPoses:
+  description: Plans a path through a list of poses.
+  action: "{server_name}"
+  type: nav2_msgs/action/ComputePathThroughPoses
+  ports:
+    <<: *timeout
+    server_name: {type: string, default: compute_path_through_poses}
+    goals: any
+    start: *pose
+    planner_id: *name
+  goal: {goals: "{goals}", start: "{start}", use_start: "{has(start)}", planner_id: "{planner_id}"}
+  on_success: *planned
+  on_halt: {path: result.path}
+  on_failure:
+    path: result.path
+    error_msg: reason
+    error_code_id: "outcome == 'aborted' ? 300 : 0"
+    error_code_id?: result.error_code
+
+SmoothPath:
+  description: Smooths a path.
+  action: "{server_name}"
+  type: nav2_msgs/action/SmoothPath
+  ports:
+    <<: *timeout
+    server_name: {type: string, default: smooth_path}
+    unsmoothed_path: nav_msgs/msg/Path
+    smoother_id: *name
+    max_smoothing_duration: {type: duration, default: 3}
+    check_for_collisions: {type: bool, default: false}
+  goal:
+    path: "{unsmoothed_path}"
+    smoother_id: "{smoother_id}"
+    max_smoothing_duration: "{max_smoothing_duration}"
+    check_for_collisions: "{check_for_collisions}"
+  on_success:
+    <<: *no_error
+    smoothed_path: result.path
+    smoothing_duration: result.smoothing_duration.sec + result.smoothing_duration.nanosec / 1e9
+    was_completed: result.was_completed
+  on_failure:
+    error_msg: reason
+    error_code_id: "outcome == 'aborted' ? 500 : 0"
+    error_code_id?: result.error_code
+
+FollowPath:
+  description: Follows a path, and each new one that replaces it.
+  action: "{server_name}"
+  type: nav2_msgs/action/FollowPath
+  ports:
+    <<: *timeout
+    server_name: {type: string, default: follow_path}
+    path: nav_msgs/msg/Path
+    controller_id: *name
+    goal_checker_id: *name
+    progress_checker_id: *name
+    path_handler_id: *name
+  goal:
+    path: "{path}"
+    controller_id: "{controller_id}"
+    goal_checker_id: "{goal_checker_id}"
+    progress_checker_id?: "{progress_checker_id}"
+    path_handler_id?: "{path_handler_id}"
+  replace_goal: len(path.poses) > 0
+  outputs:
+    tracking_feedback?: feedback.tracking_feedback
+  on_success: *no_error
+  on_failure:
+    error_msg: reason
+    error_code_id: "outcome == 'aborted' ? 100 : 0"
+    error_code_id?: result.error_code
+
+IsPathValid: &is_path_valid
+  description: Asks the planner whether a path is still free.
+  service: "{service_name}"
+  type: nav2_msgs/srv/IsPathValid
+  ports:
+    <<: *timeout
+    service_name: {type: string, default: is_path_valid}
+    path: {type: nav_msgs/msg/Path, optional: true}
+  request: {path: "{path}"}
+  succeed_if: response.is_valid
+
+ValidatePath: *is_path_valid
+
+# Behaviors
+
+Spin:
+  description: Turns on the spot.
+  action: "{server_name}"
+  type: nav2_msgs/action/Spin
+  ports:
+    <<: [*timeout, *recoveries]
+    server_name: {type: string, default: spin}
+    spin_dist: {type: float, default: 1.57, description: In radians.}
+    time_allowance: {type: duration, default: 10}
+    is_recovery: {type: bool, default: true}
+  goal: {target_yaw: "{spin_dist}", time_allowance: "{time_allowance}"}
+  on_start: &count_if_recovery
+    number_recoveries: "(has(number_recoveries) ? number_recoveries : 0) + is_recovery"
+  on_success: *no_error
+  on_failure: *error
+
+Wait:
+  description: Stands still.
+  action: "{server_name}"
+  type: nav2_msgs/action/Wait
+  ports:
+    <<: [*timeout, *recoveries]
+    server_name: {type: string, default: wait}
+    wait_duration: {type: float, default: 1, description: In seconds.}
+  goal: {time: "{abs(wait_duration)}"}
+  on_start: *count
+  on_success: *no_error
+  on_failure: *error
+
+BackUp:
+  description: Drives straight back.
+  action: "{server_name}"
+  type: nav2_msgs/action/BackUp
+  ports:
+    <<: [*timeout, *recoveries]
+    server_name: {type: string, default: backup}
+    backup_dist: {type: float, default: 0.15}
+    backup_speed: {type: float, default: 0.025}
+    time_allowance: {type: duration, default: 10}
+  goal: {target: {x: "{backup_dist}"}, speed: "{backup_speed}", time_allowance: "{time_allowance}"}
+  on_start: *count
+  on_success: *no_error
+  on_failure: *error
+
+DriveOnHeading:
+  description: Drives straight on.
+  action: "{server_name}"
+  type: nav2_msgs/action/DriveOnHeading
+  ports:
+    <<: *timeout
+    server_name: {type: string, default: drive_on_heading}
+    dist_to_travel: {type: float, default: 0.15}
+    speed: {type: float, default: 0.025}
+    time_allowance: {type: duration, default: 10}
+  goal: {target: {x: "{dist_to_travel}"}, speed: "{speed}", time_allowance: "{time_allowance}"}
+  on_success: *no_error
+  on_failure: *error
+
+AssistedTeleop:
+  description: Lets an operator drive, with collision checks.
+  action: "{server_name}"
+  type: nav2_msgs/action/AssistedTeleop
+  ports:
+    <<: [*timeout, *recoveries]
+    server_name: {type: string, default: assisted_teleop}
+    time_allowance: {type: duration, default: 10}
+    is_recovery: {type: bool, default: false}
+  goal: {time_allowance: "{time_allowance}"}
+  on_start: *count_if_recovery
+  on_success: *no_error
+  on_failure: *error
+
+ClearEntireCostmap:
+  description: Clears a costmap.
+  service: "{service_name}"
+  type: nav2_msgs/srv/ClearEntireCostmap
+  ports: {<<: [*timeout, *recoveries], service_name: string}
+  on_start: *count
+
+ClearCostmapAroundRobot: &clear_part
+  description: Clears a costmap within reset_distance of the robot.
+  service: "{service_name}"
+  type: nav2_msgs/srv/ClearCostmapAroundRobot
+  ports: {<<: [*timeout, *recoveries], service_name: string, reset_distance: {type: float, default: 1}}
+  request: {reset_distance: "{reset_distance}"}
+  on_start: *count
+
+ClearCostmapExceptRegion:
+  <<: *clear_part
+  description: Clears a costmap beyond reset_distance of the robot.
+  type: nav2_msgs/srv/ClearCostmapExceptRegion
+
+ReinitializeGlobalLocalization:
+  description: Makes the localizer start over.
+  service: "{service_name}"
+  type: std_srvs/srv/Empty
+  ports: {<<: *timeout, service_name: {type: string, default: reinitialize_global_localization}}
+
+# Whole tasks
+
+NavigateToPose:
+  description: Navigates to a pose.
+  action: "{server_name}"
+  type: nav2_msgs/action/NavigateToPose
+  ports:
+    <<: *timeout
+    server_name: {type: string, default: navigate_to_pose}
+    goal: geometry_msgs/msg/PoseStamped
+    behavior_tree: *name
+  goal: {pose: "{goal}", behavior_tree: "{behavior_tree}"}
+  on_success: *no_error
+  on_failure: *error
+
+NavigateThroughPoses:
+  description: Navigates through a list of poses.
+  action: "{server_name}"
+  type: nav2_msgs/action/NavigateThroughPoses
+  ports:
+    <<: *timeout
+    server_name: {type: string, default: navigate_through_poses}
+    goals: any
+    behavior_tree: *name
+  goal: {poses: "{goals}", behavior_tree: "{behavior_tree}"}
+  on_success: *no_error
+  on_failure: *error
+
+DockRobot:
+  description: Drives onto a dock.
+  action: "{server_name}"
+  type: nav2_msgs/action/DockRobot
+  ports:
+    <<: *timeout
+    server_name: {type: string, default: dock_robot}
+    use_dock_id: {type: bool, default: true}
+    dock_id: *name
+    dock_pose: *pose
+    dock_type: *name
+    max_staging_time: {type: float, default: 1000}
+    navigate_to_staging_pose: {type: bool, default: true}
+  goal:
+    use_dock_id: "{use_dock_id}"
+    dock_id: "{dock_id}"
+    dock_pose: "{dock_pose}"
+    dock_type: "{dock_type}"
+    max_staging_time: "{max_staging_time}"
+    navigate_to_staging_pose: "{navigate_to_staging_pose}"
+  outputs: {num_retries: result.num_retries}
+  on_success: &docked {<<: *no_error, success: result.success}
+  on_failure: &not_docked {<<: *error, success: false}
+
+UndockRobot:
+  description: Drives off a dock.
+  action: "{server_name}"
+  type: nav2_msgs/action/UndockRobot
+  ports:
+    <<: *timeout
+    server_name: {type: string, default: undock_robot}
+    dock_type: *name
+    max_undocking_time: {type: float, default: 30}
+  goal: {dock_type: "{dock_type}", max_undocking_time: "{max_undocking_time}"}
+  on_success: *docked
+  on_failure: *not_docked
+
+# Selectors write the last name that was published, or else their default.
+
+.selector: &selector
+  topic: "{topic_name}"
+  type: std_msgs/msg/String
+  max_age: never
+  publishers: newest
+  default: {data: ""}
+
+PlannerSelector:
+  <<: *selector
+  description: Chooses a planner.
+  ports: {topic_name: {type: string, default: planner_selector}, default_planner: *name}
+  succeed_if: msg.data != '' || has(default_planner) && default_planner != ''
+  on_success: {selected_planner: "msg.data != '' ? msg.data : default_planner"}
+
+ControllerSelector:
+  <<: *selector
+  description: Chooses a controller.
+  ports: {topic_name: {type: string, default: controller_selector}, default_controller: *name}
+  succeed_if: msg.data != '' || has(default_controller) && default_controller != ''
+  on_success: {selected_controller: "msg.data != '' ? msg.data : default_controller"}
+
+SmootherSelector:
+  <<: *selector
+  description: Chooses a smoother.
+  ports: {topic_name: {type: string, default: smoother_selector}, default_smoother: *name}
+  succeed_if: msg.data != '' || has(default_smoother) && default_smoother != ''
+  on_success: {selected_smoother: "msg.data != '' ? msg.data : default_smoother"}
+
+GoalCheckerSelector:
+  <<: *selector
+  description: Chooses a goal checker.
+  ports: {topic_name: {type: string, default: goal_checker_selector}, default_goal_checker: *name}
+  succeed_if: msg.data != '' || has(default_goal_checker) && default_goal_checker != ''
+  on_success: {selected_goal_checker: "msg.data != '' ? msg.data : default_goal_checker"}
+
+ProgressCheckerSelector:
+  <<: *selector
+  description: Chooses a progress checker.
+  ports: {topic_name: {type: string, default: progress_checker_selector}, default_progress_checker: *name}
+  succeed_if: msg.data != '' || has(default_progress_checker) && default_progress_checker != ''
+  on_success: {selected_progress_checker: "msg.data != '' ? msg.data : default_progress_checker"}
+
+PathHandlerSelector:
+  <<: *selector
+  description: Chooses a path handler.
+  ports: {topic_name: {type: string, default: path_handler_selector}, default_path_handler: *name}
+  succeed_if: msg.data != '' || has(default_path_handler) && default_path_handler != ''
+  on_success: {selected_path_handler: "msg.data != '' ? msg.data : default_path_handler"}
+
+# Conditions
+
+WouldAControllerRecoveryHelp:
+  description: Succeeds after an unknown error, lost patience, no progress or no valid control.
+  ports: &error_code {error_code: {type: int, optional: true}}
+  succeed_if: has(error_code) && error_code in [100, 104, 105, 106]
+
+WouldAPlannerRecoveryHelp:
+  description: Succeeds after an unknown error, a timeout or no valid path.
+  ports: *error_code
+  succeed_if: has(error_code) && error_code in [200, 207, 208, 300, 307, 308]
+
+WouldASmootherRecoveryHelp:
+  description: Succeeds after an unknown error, a timeout, a collision or a failure to smooth.
+  ports: *error_code
+  succeed_if: has(error_code) && error_code in [500, 502, 503, 504]
+
+IsBatteryLow:
+  description: Succeeds at or below a level.
+  topic: "{battery_topic}"
+  type: sensor_msgs/msg/BatteryState
+  max_age: 5s
+  ports:
+    battery_topic: &battery_topic {type: string, default: /battery_status}
+    min_battery: {type: float, description: "From 0 to 1, or in volts."}
+    is_voltage: {type: bool, default: false}
+  succeed_if: "(is_voltage ? msg.voltage : msg.percentage) <= min_battery"
+
+IsBatteryCharging:
+  description: Succeeds while the battery is charging.
+  topic: "{battery_topic}"
+  type: sensor_msgs/msg/BatteryState
+  max_age: 5s
+  ports: {battery_topic: *battery_topic}
+  succeed_if: msg.power_supply_status == msg.POWER_SUPPLY_STATUS_CHARGING
+
+# Poses and paths
+
+GoalReached:
+  description: Succeeds when the robot is at a pose.
+  ports:
+    goal: {type: geometry_msgs/msg/PoseStamped, default: "{goal}"}
+    tolerance: {type: float, default: 0.25}
+    robot_base_frame: *name
+    global_frame: *name
+  succeed_if: "distance_to(goal, has(robot_base_frame) ? robot_base_frame : '') <= tolerance"
+
+ArePosesNear:
+  description: Succeeds when two poses are close.
+  ports:
+    ref_pose: geometry_msgs/msg/PoseStamped
+    target_pose: geometry_msgs/msg/PoseStamped
+    tolerance: {type: float, default: 0.5}
+    global_frame: *name
+  succeed_if: distance_between(ref_pose, target_pose) <= tolerance
+
+TransformAvailable:
+  description: Succeeds while the transform between two frames is known.
+  ports: {child: string, parent: string}
+  succeed_if: tf_known(child, parent)
+
+GetCurrentPose:
+  description: Writes the robot's pose.
+  ports: {robot_base_frame: *name, global_frame: *name}
+  outputs:
+    current_pose: "tf_pose(has(robot_base_frame) ? robot_base_frame : '', has(global_frame) ? global_frame : '')"
+
+RemovePassedGoals:
+  description: Drops the first goals while the robot is near them, but never the last.
+  ports: {input_goals: any, radius: {type: float, default: 0.5}, robot_base_frame: *name, global_frame: *name}
+  outputs:
+    output_goals: "remove_passed_goals(input_goals, radius, has(robot_base_frame) ? robot_base_frame : '')"
+
+TruncatePath:
+  description: Ends a path short of its goal, facing the goal.
+  ports: {input_path: nav_msgs/msg/Path, distance: {type: float, default: 1}}
+  outputs: {output_path: "truncate_path(input_path, distance)"}
+
+GetPoseFromPath:
+  description: Writes one pose of a path. A negative index counts from the end.
+  ports: {path: nav_msgs/msg/Path, index: {type: int, default: 0}}
+  succeed_if: -len(path.poses) <= index && index < len(path.poses)
+  on_success: {pose: "path_pose(path, index)"}
+
+ConcatenatePaths:
+  description: Joins two paths, unless both are empty.
+  ports: {input_path1: nav_msgs/msg/Path, input_path2: nav_msgs/msg/Path}
+  succeed_if: len(input_path1.poses) + len(input_path2.poses) > 0
+  on_success: {output_path: "concatenate_paths(input_path1, input_path2)"}

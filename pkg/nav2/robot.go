@@ -1,0 +1,132 @@
+package nav2
+
+import (
+	"math"
+	"slices"
+	"time"
+
+	"github.com/btexec/btexec/pkg/bt"
+	"github.com/btexec/btexec/pkg/goals"
+	"github.com/btexec/btexec/pkg/ros"
+	"github.com/btexec/btexec/pkg/rosmsg"
+	"github.com/btexec/btexec/pkg/script"
+	"github.com/btexec/btexec/pkg/tf"
+)
+
+// A robot is what the nodes know of the world. It subscribes to a topic when a node that needs it is built.
+type robot struct {
+	frames *tf.Frames
+	node   *ros.Node // nil in the tools that tick a tree without ROS
+	goals  *goals.Supervisor
+
+	odometry, goalUpdates *ros.Subscription
+	velocities            []velocity // of the last smoothing period
+	newestGoal            script.Value
+	measured              path // by path_remaining, last
+}
+
+func (r *robot) live() bool { return r.node != nil }
+
+// pose returns where one frame is in another, or aborts the tick because that is unknown.
+func (r *robot) pose(n *bt.Node, frame, within string) tf.Pose {
+	pose, err := r.frames.Lookup(frame, within)
+	if err != nil {
+		n.Abort(err)
+	}
+	return pose
+}
+
+const smoothing = 300 * time.Millisecond
+
+type velocity struct {
+	at   time.Duration
+	x, y float64
+}
+
+type odometry struct {
+	Twist struct{ Twist struct{ Linear tf.Vector } }
+}
+
+func (r *robot) listenToOdometry() {
+	if !r.live() || r.odometry != nil {
+		return
+	}
+	var err error
+	r.odometry, err = ros.Listen(r.node, "odom", "nav_msgs/msg/Odometry", func(m odometry) {
+		if v, now := m.Twist.Twist.Linear, r.node.Now(); !math.IsNaN(v.X + v.Y) {
+			r.velocities = slices.DeleteFunc(r.velocities, func(old velocity) bool { return now-old.at > smoothing })
+			r.velocities = append(r.velocities, velocity{now, v.X, v.Y})
+		}
+	})
+	if err != nil {
+		r.node.Log().Error(err.Error())
+	}
+}
+
+// speed returns the size of the mean recent velocity, and 0 before there is any.
+func (r *robot) speed() float64 {
+	var x, y float64
+	for _, v := range r.velocities {
+		x, y = x+v.x, y+v.y
+	}
+	return math.Hypot(x, y) / float64(max(len(r.velocities), 1))
+}
+
+// An odometer measures the straight distance from where the robot was.
+type odometer struct {
+	robot        *robot
+	distance     number
+	base, global *bt.Port
+	from         tf.Vector
+}
+
+var odometerPorts = []bt.PortInfo{floatPort("distance", "1", "In metres."), globalFramePort, baseFramePort}
+
+func (r *robot) newOdometer(b *bt.Builder) (*odometer, error) {
+	o := &odometer{
+		robot: r, distance: number{b.Port("distance"), notNegative},
+		base: b.Port(baseFramePort.Name), global: b.Port(globalFramePort.Name),
+	}
+	b.Keep(&o.from.X, &o.from.Y)
+	r.frames.Listen()
+	return o, o.distance.check()
+}
+
+func (o *odometer) position(n *bt.Node) tf.Vector {
+	return o.robot.pose(n, optionalText(o.base), optionalText(o.global)).Position
+}
+
+func (o *odometer) restart(n *bt.Node) { o.from = o.position(n) }
+func (o *odometer) reached(n *bt.Node) bool {
+	return o.position(n).Distance(o.from) >= o.distance.get(n)
+}
+
+func (r *robot) goalUpdaterType() *bt.Manifest {
+	return &bt.Manifest{
+		Tag: "GoalUpdater", Kind: bt.KindDecorator,
+		Description: "Gives its child the goal, or the last pose on the topic goal_update if that has a later stamp.",
+		Ports: []bt.PortInfo{
+			messagePort("input_goal", bt.In, poseType, "The original goal."),
+			messagePort("output_goal", bt.Out, poseType, "The newer of the two."),
+		},
+		Traits: bt.Traits{Declared: true},
+		Build: func(b *bt.Builder) (_ bt.Behavior, err error) {
+			if r.live() && r.goalUpdates == nil {
+				r.goalUpdates, err = ros.Listen(r.node, "goal_update", poseType, func(v script.Value) { r.newestGoal = v })
+			}
+			// An update belongs to one run: it must not lead the robot off on a later goal that has no stamp.
+			b.AtEnd(func() { r.newestGoal = script.Value{} })
+			input, output := b.Port("input_goal"), b.Port("output_goal")
+			return bt.TickFunc(func(n *bt.Node) bt.Status {
+				if goal := input.Value(); stamp(r.newestGoal) > stamp(goal) {
+					output.Set(r.newestGoal)
+				} else {
+					output.Set(goal)
+				}
+				return n.Child(0).Tick()
+			}), err
+		},
+	}
+}
+
+func stamp(pose script.Value) float64 { return rosmsg.Seconds(pose.Get("header", "stamp")) }

@@ -1,0 +1,211 @@
+// Package serve offers an executor's tree as an action of any type: each goal is one run.
+// docs/serving.md describes the parameters.
+//
+//	serve.go    the extension: accepting, preempting, cancelling and ending goals
+//	config.go   the serve.* parameters
+//	mapping.go  from a goal to the blackboard, and from that to feedback and the result
+package serve
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/btexec/btexec/pkg/bt"
+	"github.com/btexec/btexec/pkg/executor"
+	"github.com/btexec/btexec/pkg/ros"
+	"github.com/btexec/btexec/pkg/script"
+)
+
+const (
+	// keepResults is as long as Humble's servers keep them, for a client that asks late.
+	keepResults = 15 * time.Minute
+	// lingerLimit is the time that the last result gets to reach its client.
+	lingerLimit = 200 * time.Millisecond
+)
+
+type server struct {
+	config
+	mapping
+	executor *executor.Executor
+	node     *ros.Node
+	server   *ros.ActionServer
+
+	current  *mission   // whose run it is
+	stopping []*mission // whose runs are over, but may have goals that are still stopping
+}
+
+// A mission is an accepted goal.
+type mission struct {
+	*ros.ServerGoal
+	began    time.Duration // as Node.Elapsed counts
+	patience *ros.Timer    // runs until the run has started
+	reports  *ros.Timer
+	warned   bool
+
+	status ros.GoalStatus
+	result script.Value
+}
+
+// Extension serves the tree of one executor, if the parameter serve.action is set. Its expressions
+// can call the functions of the extensions that are listed before it.
+func Extension() executor.Extension {
+	s := &server{}
+	return executor.Extension{Register: s.compile, Attach: s.attach}
+}
+
+func (s *server) attach(e *executor.Executor) (err error) {
+	s.executor, s.node = e, e.Node()
+	if err := s.declare(s.node); err != nil || s.action == nil {
+		return err
+	}
+	s.server, err = s.node.NewActionServer(s.name, s.action, ros.ServerHandlers{
+		Goal: s.receive, Canceling: s.cancel, KeepResults: keepResults,
+	})
+	if err != nil {
+		return err
+	}
+	e.Direct()
+	e.Observe(executor.Hooks{Loaded: s.loaded, Event: s.observe, Turned: s.deliver, Close: s.close})
+	s.node.Log().Info(fmt.Sprintf("serving %s as %s; each goal is a run", s.server.Name(), s.action.Name))
+	return nil
+}
+
+func (s *server) receive(g *ros.ServerGoal) {
+	entries, err := s.admit(g)
+	update := s.current != nil && s.onNewGoal() == updateRun
+	if err == nil && !update {
+		if s.current != nil {
+			s.executor.Stop("goal "+g.ID.String()+" preempted it", nil)
+		}
+		err = s.executor.Start()
+	}
+	if err != nil {
+		s.node.Log().Warn(fmt.Sprintf("%s: goal %v rejected: %v", s.server.Name(), g.ID, err))
+		g.Reject()
+		return
+	}
+	m := &mission{ServerGoal: g, began: s.node.Elapsed()}
+	if update {
+		m.patience, s.current.patience = s.current.patience, nil
+		s.end(s.conclude(ros.GoalAborted, "goal "+g.ID.String()+" took over the run"))
+	} else {
+		s.clearOutputs()
+		// The executor gives up on absent servers after startup_timeout, and that comes first.
+		m.patience = s.node.After(ros.ParamAs[time.Duration](s.node.Params(), "startup_timeout")+time.Second, s.giveUp)
+	}
+	for _, entry := range entries {
+		s.executor.Tree().Blackboard().Set(entry.key, entry.value)
+	}
+	m.reports = s.node.Every(s.feedbackPeriod(), s.report)
+	s.current = m
+	s.node.Log().Info(fmt.Sprintf("%s: goal %v accepted", s.server.Name(), g.ID))
+	g.Accept()
+}
+
+// admit returns the entries that a goal puts on the blackboard, or why it is rejected.
+func (s *server) admit(g *ros.ServerGoal) ([]entry, error) {
+	switch {
+	case s.executor.Tree() == nil:
+		return nil, errors.New("no tree is loaded")
+	case g.Client.Prefix() == s.node.Transport().Participant().Prefix():
+		return nil, errors.New("it comes from a leaf of the tree that it would run")
+	case s.current != nil && s.paused():
+		return nil, errors.New("the run is paused; resume or stop it")
+	case s.current != nil && s.onNewGoal() == rejectGoal:
+		return nil, fmt.Errorf("goal %v is still running", s.current.ID)
+	}
+	return s.entriesOf(g.Goal)
+}
+
+// paused is for when there is a run. One that is stopping its goals and has not ended is paused.
+func (s *server) paused() bool {
+	state := s.executor.State()
+	return state == executor.Paused || state == executor.Stopping
+}
+
+func (s *server) cancel(g *ros.ServerGoal) {
+	if s.current != nil && s.current.ServerGoal == g {
+		s.executor.Stop("its goal was cancelled", nil)
+	}
+}
+
+// giveUp ends a goal whose run cannot start, so that the robot does not set off long afterwards.
+func (s *server) giveUp() {
+	if s.executor.State() == executor.Waiting {
+		s.executor.Stop("the run could not start: "+strings.Join(s.executor.WaitingFor(), "; "), nil)
+	}
+}
+
+func (s *server) report() {
+	m := s.current
+	feedback, err := s.message(s.feedback, m, "", "")
+	if err = errors.Join(err, m.Feedback(feedback)); err != nil && !m.warned {
+		m.warned = true
+		s.node.Log().Warn(fmt.Sprintf("%s: feedback: %v", s.server.Name(), err))
+	}
+}
+
+func (s *server) observe(event executor.Event) {
+	switch m := s.current; {
+	case m == nil:
+	case event.Kind == executor.RunStarted:
+		m.patience.Stop()
+	case event.Kind != executor.RunEnded:
+	case event.Status == bt.Success || event.Status == bt.Skipped:
+		s.stopping = append(s.stopping, s.conclude(ros.GoalSucceeded, ""))
+	case m.Status() == ros.GoalCanceling:
+		s.stopping = append(s.stopping, s.conclude(ros.GoalCanceled, event.Text))
+	default:
+		s.stopping = append(s.stopping, s.conclude(ros.GoalAborted, event.Text))
+	}
+}
+
+// conclude takes the current goal's result from the blackboard, before another run changes that.
+func (s *server) conclude(status ros.GoalStatus, reason string) *mission {
+	m := s.current
+	s.current = nil
+	m.patience.Stop()
+	m.reports.Stop()
+	var err error
+	m.status = status
+	if m.result, err = s.message(s.result, m, strings.ToLower(status.String()), reason); err != nil {
+		s.node.Log().Error(fmt.Sprintf("%s: result: %v", s.server.Name(), err))
+		m.status = ros.GoalAborted
+	}
+	return m
+}
+
+// deliver ends the goals whose runs are over, once the robot has stopped: a client takes the
+// result to mean that it has. If one of the run's own goals will not stop, the goal is aborted.
+func (s *server) deliver() {
+	supervisor := s.executor.Goals()
+	if len(s.stopping) == 0 || !supervisor.Settled() {
+		return
+	}
+	for _, m := range s.stopping {
+		for g := range supervisor.Goals() {
+			if g.Stopping() {
+				m.status = ros.GoalAborted
+				m.result = s.explained(m.result, fmt.Sprintf("%s has not stopped: %s", g, g.Ending()))
+			}
+		}
+		s.end(m)
+	}
+	s.stopping = nil
+}
+
+func (s *server) end(m *mission) {
+	if err := m.End(m.status, m.result); err != nil {
+		s.node.Log().Error(fmt.Sprintf("%s: result: %v", s.server.Name(), err))
+	}
+	s.node.Log().Info(fmt.Sprintf("%s: goal %v %v", s.server.Name(), m.ID, m.Status()))
+}
+
+func (s *server) close() {
+	const poll = 5 * time.Millisecond
+	for end := s.node.Now() + lingerLimit; !s.server.Acknowledged() && s.node.Now() < end; s.node.Spin() {
+		s.node.Wait(s.node.Now() + poll)
+	}
+}

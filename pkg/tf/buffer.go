@@ -1,0 +1,144 @@
+package tf
+
+import (
+	"bytes"
+	"fmt"
+	"math"
+	"strings"
+	"time"
+
+	"github.com/btexec/btexec/pkg/rosmsg"
+)
+
+// Limits on the frame tree, far above those of real robots.
+const (
+	maxFrames = 10_000
+	maxDepth  = 1000 // as in tf2
+)
+
+// A buffer holds the newest transform of each frame.
+type buffer struct {
+	frames map[string]*frame
+	maxAge time.Duration
+}
+
+type frame struct {
+	name   string
+	parent *frame // nil for a root
+	pose   Pose   // within parent
+	valid  bool
+	static bool
+	stamp  time.Duration // 0 if the publisher gives none
+	seen   time.Duration
+}
+
+// A moment is now by the two clocks that a transform's age is measured with.
+type moment struct {
+	time    time.Duration // compares with stamps
+	elapsed time.Duration // compares with times of arrival
+}
+
+// age goes by the stamp, and also by arrival because localizers stamp transforms ahead of time.
+func (f *frame) age(now moment) time.Duration {
+	if f.stamp == 0 {
+		return now.elapsed - f.seen
+	}
+	return max(now.elapsed-f.seen, now.time-f.stamp)
+}
+
+// frame returns the frame of that name, adding it if there is room. tf2 ignores a leading slash.
+func (b *buffer) frame(name []byte) *frame {
+	name = bytes.TrimPrefix(name, []byte("/"))
+	f := b.frames[string(name)]
+	if f == nil && len(name) > 0 && len(b.frames) < maxFrames {
+		f = &frame{name: string(name)}
+		b.frames[f.name] = f
+	}
+	return f
+}
+
+// add takes in a tf2_msgs/msg/TFMessage. It allocates only for a new frame.
+func (b *buffer) add(payload []byte, static bool, now moment) error {
+	const smallestTransform = 8 + 4 + 4 + 7*8
+	r := rosmsg.NewReader(payload)
+	number := func() float64 { return math.Float64frombits(r.Uint(8)) }
+	for range r.Count(smallestTransform) {
+		stamp := time.Duration(r.Int(4))*time.Second + time.Duration(r.Uint(4))
+		parentName, childName := r.Text(), r.Text()
+		pose := Pose{Vector{number(), number(), number()}, Quaternion{number(), number(), number(), number()}}
+		if r.Err() != nil {
+			break
+		}
+		parent, f := b.frame(parentName), b.frame(childName)
+		if parent == nil || f == nil || f == parent {
+			continue
+		}
+		if overtaken := !static && !f.static && stamp < f.stamp && f.age(now) <= b.maxAge; overtaken {
+			continue
+		}
+		f.parent, f.static, f.stamp, f.seen = parent, static, stamp, now.elapsed
+		f.pose, f.valid = pose.normalized()
+	}
+	return r.Err()
+}
+
+// dropMoving forgets all but the static transforms.
+func (b *buffer) dropMoving() {
+	for _, f := range b.frames {
+		if !f.static {
+			*f = frame{name: f.name}
+		}
+	}
+}
+
+// lookup returns the pose of one frame within another. Only the transforms between the two count.
+func (b *buffer) lookup(name, within string, now moment) (Pose, error) {
+	name, within = strings.TrimPrefix(name, "/"), strings.TrimPrefix(within, "/")
+	if name == within {
+		return identity, nil
+	}
+	var ends [2]climber
+	for i, name := range [...]string{name, within} {
+		if err := ends[i].start(name, b.frames[name]); err != nil {
+			return Pose{}, err
+		}
+	}
+	if ends[0].root != ends[1].root {
+		return Pose{}, fmt.Errorf("no transform connects %s to %s", name, within)
+	}
+	for ends[0].at != ends[1].at {
+		deeper := &ends[0]
+		if ends[1].depth > deeper.depth {
+			deeper = &ends[1]
+		}
+		f := deeper.at
+		if !f.valid {
+			return Pose{}, fmt.Errorf("the transform from %s to %s is not finite or not normalized", f.parent.name, f.name)
+		}
+		if !f.static && f.age(now) > b.maxAge {
+			return Pose{}, fmt.Errorf("the transform from %s to %s is older than %v", f.parent.name, f.name, b.maxAge)
+		}
+		deeper.pose, deeper.at = f.pose.Apply(deeper.pose), f.parent
+		deeper.depth--
+	}
+	return ends[1].pose.inverse().Apply(ends[0].pose), nil
+}
+
+// A climber is on its way from a frame to the root.
+type climber struct {
+	at, root *frame
+	depth    int
+	pose     Pose // of the frame it started from, within at
+}
+
+func (c *climber) start(name string, f *frame) error {
+	if f == nil {
+		return fmt.Errorf("no transform names the frame %q", name)
+	}
+	for *c = (climber{at: f, root: f, pose: identity}); c.root.parent != nil; c.root = c.root.parent {
+		if c.depth++; c.depth > maxDepth {
+			return fmt.Errorf("the frames above %s form a loop", name)
+		}
+	}
+	return nil
+}
