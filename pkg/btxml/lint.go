@@ -33,12 +33,20 @@ func (l *linter) warn(n *bt.Node, code, format string, args ...any) {
 	}
 }
 
+// Title names a node in a message: its tag, and its name or subtree if it has one.
+func Title(n *bt.Node) string {
+	if n.Name() == n.Tag() {
+		return n.Tag()
+	}
+	return fmt.Sprintf("%s %q", n.Tag(), n.Name())
+}
+
 // mention names a node in a message about another.
 func mention(n, about *bt.Node) string {
 	if n.Pos().File != about.Pos().File {
-		return fmt.Sprintf("%s (%v)", n.Name(), n.Pos())
+		return fmt.Sprintf("%s (%v)", Title(n), n.Pos())
 	}
-	return fmt.Sprintf("%s (line %d)", n.Name(), n.Pos().Line)
+	return fmt.Sprintf("%s (line %d)", Title(n), n.Pos().Line)
 }
 
 // conditionsReadOnce finds topic conditions that a memory node passes over while a later action
@@ -52,7 +60,7 @@ func (l *linter) conditionsReadOnce(n *bt.Node, watched map[string]int) {
 		for _, c := range l.topicConditions(n.Child(i)) {
 			if action != nil && watched[signature(c)] == 0 {
 				l.warn(c, "read-once", "%s reads %s once, and does not notice a change while %s runs; to guard it, put both under a reactive node",
-					mention(n, c), c.Name(), mention(action, c))
+					mention(n, c), Title(c), mention(action, c))
 			}
 		}
 		if long := l.waits[n.Child(i).ID()].long; long != nil {
@@ -117,7 +125,7 @@ func (l *linter) sharedServers() {
 			}
 			if common.Manifest().Concurrent {
 				l.warn(n, "shared-server", "%s and %s both send goals to %s under %s; most servers drop one goal for the other",
-					n.Name(), mention(other, n), server, mention(common, n))
+					Title(n), mention(other, n), server, mention(common, n))
 			}
 		}
 		lastUser[server] = n
@@ -140,9 +148,9 @@ func (l *linter) unwrittenKeys(model *bt.Manifest) {
 			if hint == "" && board.Node() == nil {
 				hint = "; set it with the parameter blackboard." + e.Key
 			} else if hint == "" {
-				hint = fmt.Sprintf(`; pass it to the subtree %s as %s="{%[2]s}"`, mention(board.Node(), e.Reader), e.Key)
+				hint = fmt.Sprintf(`; pass it to %s as %s="{%[2]s}"`, mention(board.Node(), e.Reader), e.Key)
 			}
-			l.warn(e.Reader, "never-written", "%s reads {%s}, which nothing writes%s", e.Reader.Name(), e.Key, hint)
+			l.warn(e.Reader, "never-written", "%s reads {%s}, which nothing writes%s", Title(e.Reader), e.Key, hint)
 		}
 	}
 }

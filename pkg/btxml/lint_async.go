@@ -123,10 +123,10 @@ func (l *linter) restartedChildren() {
 			case async == nil:
 			case later == nil:
 				l.warn(async, "async-guard", "%s is asynchronous and not the last child of %s, so %s is not ticked while it runs",
-					async.Name(), mention(n, async), mention(n.Child(i), async))
+					Title(async), mention(n, async), mention(n.Child(i), async))
 			default:
 				l.warn(async, "async-guard", "%s is asynchronous and not the last child of %s: each time it starts again, %s is halted%s",
-					async.Name(), mention(n, async), mention(later, async), asyncRemedy[advance])
+					Title(async), mention(n, async), mention(later, async), asyncRemedy[advance])
 			}
 		}
 	}

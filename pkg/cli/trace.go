@@ -15,7 +15,7 @@ import (
 
 func newTraceCommand(app *App) *cobra.Command {
 	var (
-		opts             trace.Options
+		tracer           trace.Tracer
 		stubs            []string
 		mainTree, period string
 	)
@@ -26,19 +26,20 @@ func newTraceCommand(app *App) *cobra.Command {
 		Args:    cobra.ExactArgs(1),
 	}
 	cmd.Flags().StringArrayVar(&stubs, "stub", nil, "a leaf and what it returns on each tick, wrapping round: `TAG=RUNNING,SUCCESS`; may be repeated")
-	cmd.Flags().IntVar(&opts.Ticks, "ticks", 10, "how many times to tick, also past the end of a run")
-	cmd.Flags().IntSliceVar(&opts.HaltAfter, "halt-after", nil, "halt the tree after tick `K`; may be repeated")
+	cmd.Flags().IntVar(&tracer.Ticks, "ticks", 10, "how many times to tick, also past the end of a run")
+	cmd.Flags().IntSliceVar(&tracer.HaltAfter, "halt-after", nil, "halt the tree after tick `K`; may be repeated")
 	cmd.Flags().StringVar(&period, "period", "20ms", "the virtual `time` from one tick to the next")
 	addMainTreeFlag(cmd, &mainTree)
 	values, format := addSetFlag(cmd), addFormatFlag(cmd, string(trace.Text), string(trace.JSONL), string(trace.Summary))
 	cmd.RunE = func(cmd *cobra.Command, args []string) (err error) {
-		if opts.Ticks < 0 || slices.ContainsFunc(opts.HaltAfter, func(k int) bool { return k < 1 }) {
+		if tracer.Ticks < 0 || slices.ContainsFunc(tracer.HaltAfter, func(k int) bool { return k < 1 }) {
 			return errors.New("--ticks must be at least 0, and --halt-after at least 1")
 		}
-		if opts.Period, err = source.ParseDuration(period); err != nil {
+		if tracer.Period, err = source.ParseDuration(period); err != nil {
 			return fmt.Errorf("--period: %w", err)
 		}
-		nodes, err := stubbedNodes(app, stubs)
+		tracer.Format = trace.Format(format.String())
+		nodes, err := stubbedNodes(app, &tracer, stubs)
 		if err != nil {
 			return err
 		}
@@ -49,8 +50,7 @@ func newTraceCommand(app *App) *cobra.Command {
 		for key, value := range values {
 			tree.Blackboard().Set(key, value)
 		}
-		opts.Format = trace.Format(format.String())
-		if err := trace.Run(cmd.OutOrStdout(), tree, opts); err != nil {
+		if err := tracer.Run(cmd.OutOrStdout(), tree); err != nil {
 			return Failure{err}
 		}
 		return nil
@@ -58,10 +58,10 @@ func newTraceCommand(app *App) *cobra.Command {
 	return cmd
 }
 
-func stubbedNodes(_ *App, stubs []string) (*bt.Registry, error) {
+func stubbedNodes(_ *App, tracer *trace.Tracer, stubs []string) (*bt.Registry, error) {
 	nodes, seen := bt.NewRegistry(), map[string]bool{}
 	for _, text := range stubs {
-		stub, err := trace.ParseStub(text)
+		stub, err := tracer.Stub(text)
 		if err != nil {
 			return nil, err
 		}
@@ -72,7 +72,7 @@ func stubbedNodes(_ *App, stubs []string) (*bt.Registry, error) {
 			return nil, fmt.Errorf("stub %s is given twice", stub.Tag)
 		}
 		seen[stub.Tag] = true
-		nodes.Replace(stub.Manifest())
+		nodes.Replace(stub)
 	}
 	return nodes, nil
 }

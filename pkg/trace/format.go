@@ -23,20 +23,12 @@ const (
 	Summary Format = "summary"
 )
 
-// Describe returns "name:RUNNING" or the like for a node's result, and "name:HALTED" for its halt.
-func Describe(name string, e bt.Event) string {
-	if e.Halted() {
-		return name + ":HALTED"
-	}
-	return name + ":" + e.To.String()
-}
-
 // Line returns a tick as the Text format prints it.
 func Line(tick int, status bt.Status, leaves []string) string {
 	return strings.TrimSpace(fmt.Sprintf("tick %-3d %s  %s", tick, status, strings.Join(leaves, " ")))
 }
 
-func (r *runner) printTick(status bt.Status) error {
+func (r *run) printTick(status bt.Status) error {
 	if r.Format == Text {
 		_, err := fmt.Fprintln(r.out, Line(r.tick, status, r.leaves))
 		return err
@@ -48,7 +40,7 @@ func (r *runner) printTick(status bt.Status) error {
 	}{r.tick, status.String(), append([]string{}, r.leaves...)})
 }
 
-func (r *runner) printBlackboard() error {
+func (r *run) printBlackboard() error {
 	values := map[string]script.Value{}
 	for _, e := range r.tree.Blackboard().Entries() {
 		if v := e.Get(); v.Kind() != script.KindNone {
@@ -64,7 +56,7 @@ func (r *runner) printBlackboard() error {
 	return nil
 }
 
-func (r *runner) printTotals(took time.Duration) {
+func (r *run) printTotals(took time.Duration) {
 	fmt.Fprintf(r.out, "%d ticks: %d RUNNING, %d SUCCESS, %d FAILURE, %d SKIPPED\n",
 		r.tick, r.totals[bt.Running], r.totals[bt.Success], r.totals[bt.Failure], r.totals[bt.Skipped])
 	fmt.Fprintf(r.out, "%.1f ns per tick\n", float64(took)/float64(max(r.tick, 1)))

@@ -7,44 +7,40 @@ import (
 	"github.com/btexec/btexec/pkg/bt"
 )
 
-// A Stub stands in for a type of leaf. It takes any ports, and returns the next of its statuses on
-// each tick, wrapping round. Each use has its own cursor, which a halt does not move.
-type Stub struct {
-	Tag      string
-	Statuses []bt.Status // at least one
-}
-
-// ParseStub reads "Tag=RUNNING,SUCCESS". A status may be in any case, or just S, F or R.
-func ParseStub(text string) (Stub, error) {
+// Stub reads "Tag=RUNNING,SUCCESS" and returns a type of leaf to register. It takes any ports, and
+// returns the next of its statuses on each tick, wrapping round. Each use has its own cursor, which
+// a halt does not move. A status may be in any case, or just S, F or R.
+func (t *Tracer) Stub(text string) (*bt.Manifest, error) {
 	tag, list, ok := strings.Cut(text, "=")
-	stub := Stub{Tag: strings.TrimSpace(tag)}
-	if !ok || stub.Tag == "" {
-		return Stub{}, fmt.Errorf("%q is not a stub; write one as Tag=RUNNING,SUCCESS", text)
+	if tag = strings.TrimSpace(tag); !ok || tag == "" {
+		return nil, fmt.Errorf("%q is not a stub; write one as Tag=RUNNING,SUCCESS", text)
 	}
+	var statuses []bt.Status
 	for name := range strings.SplitSeq(strings.ToUpper(list), ",") {
 		name = strings.TrimSpace(name)
 		status, ok := initials[name]
 		if !ok {
 			var err error
 			if status, err = bt.ParseStatus(name); err != nil {
-				return Stub{}, fmt.Errorf("stub %s: %w", stub.Tag, err)
+				return nil, fmt.Errorf("stub %s: %w", tag, err)
 			}
 		}
-		stub.Statuses = append(stub.Statuses, status)
+		statuses = append(statuses, status)
 	}
-	return stub, nil
+	fixed := &constant{statuses[0]}
+	return &bt.Manifest{Tag: tag, Kind: bt.KindAction, AnyPorts: true, Build: func(*bt.Builder) (bt.Behavior, error) {
+		var stub bt.Behavior = fixed
+		if len(statuses) > 1 {
+			stub = &cycle{statuses: statuses}
+		}
+		if t.Format != Summary {
+			stub = listed{stub, t}
+		}
+		return stub, nil
+	}}, nil
 }
 
 var initials = map[string]bt.Status{"S": bt.Success, "F": bt.Failure, "R": bt.Running}
-
-// Manifest returns the type of node to register.
-func (s Stub) Manifest() *bt.Manifest {
-	m := &bt.Manifest{Tag: s.Tag, Kind: bt.KindAction, AnyPorts: true, Build: bt.Shared(&constant{s.Statuses[0]})}
-	if len(s.Statuses) > 1 {
-		m.Build = func(*bt.Builder) (bt.Behavior, error) { return &cycle{statuses: s.Statuses}, nil }
-	}
-	return m
-}
 
 type constant struct{ status bt.Status }
 
@@ -62,3 +58,17 @@ func (c *cycle) Tick(*bt.Node) bt.Status {
 	}
 	return status
 }
+
+// listed is a stub that takes down what it does.
+type listed struct {
+	stub   bt.Behavior
+	tracer *Tracer
+}
+
+func (l listed) Tick(n *bt.Node) bt.Status {
+	status := l.stub.Tick(n)
+	l.tracer.leaves = append(l.tracer.leaves, n.Tag()+":"+status.String())
+	return status
+}
+
+func (l listed) Halt(n *bt.Node) { l.tracer.leaves = append(l.tracer.leaves, n.Tag()+":HALTED") }

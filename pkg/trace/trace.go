@@ -1,6 +1,7 @@
 // Package trace ticks a tree without ROS, on a virtual clock, and prints what its leaves did.
 //
-// A Stub (stub.go) stands in for a leaf, Run ticks, and format.go has the ways to print a run.
+// A Tracer makes stubs that stand in for leaves (stub.go), ticks a tree that is built with them,
+// and prints the run in one of the formats of format.go.
 package trace
 
 import (
@@ -14,20 +15,21 @@ import (
 	"github.com/btexec/btexec/pkg/bt"
 )
 
-// Options say how to tick a tree.
-type Options struct {
+// A Tracer ticks a tree. Set its fields before building the tree.
+type Tracer struct {
 	Ticks     int           // also past the end of a run, which then starts again
 	HaltAfter []int         // the ticks, counted from 1, after which the whole tree is halted
 	Period    time.Duration // the virtual time from one tick to the next
 	Format    Format
+
+	leaves []string // what the stubs did in the current tick
 }
 
 // Run ticks a tree and prints the run. If a node aborts a tick, Run stops there with its error.
-func Run(w io.Writer, tree *bt.Tree, opts Options) error {
-	r := runner{Options: opts, tree: tree, out: bufio.NewWriter(w)}
-	r.HaltAfter = slices.Compact(slices.Sorted(slices.Values(opts.HaltAfter)))
+func (t *Tracer) Run(w io.Writer, tree *bt.Tree) error {
+	r := run{Tracer: t, tree: tree, out: bufio.NewWriter(w), halts: slices.Compact(slices.Sorted(slices.Values(t.HaltAfter)))}
 	var err error
-	if opts.Format == Summary {
+	if t.Format == Summary {
 		err = r.summarize()
 	} else {
 		err = r.list()
@@ -38,66 +40,50 @@ func Run(w io.Writer, tree *bt.Tree, opts Options) error {
 	return errors.Join(err, r.out.Flush())
 }
 
-type runner struct {
-	Options
+type run struct {
+	*Tracer
 	tree   *bt.Tree
 	out    *bufio.Writer
+	halts  []int // those still to come
 	tick   int
 	totals [bt.Skipped + 1]int
-	leaves []string // what the current tick did, for list
 }
 
-// tickTo ticks up to and including the tick last.
-func (r *runner) tickTo(last int) (status bt.Status, err error) {
+// advance ticks up to the tick last or the next halt, whichever comes first.
+func (r *run) advance(last int) (status bt.Status, err error) {
+	halt := len(r.halts) > 0 && r.halts[0] <= last
+	if halt {
+		last, r.halts = r.halts[0], r.halts[1:]
+	}
 	for r.tick < last && err == nil {
 		status, err = r.tree.Tick(time.Duration(r.tick) * r.Period)
 		r.tick++
 		r.totals[status]++
 	}
+	if halt && err == nil {
+		err = r.tree.Halt()
+	}
 	return status, err
 }
 
-func (r *runner) summarize() error {
+func (r *run) summarize() error {
 	start := time.Now()
-	for _, halt := range r.HaltAfter {
-		if _, err := r.tickTo(min(halt, r.Ticks)); err != nil {
+	for r.tick < r.Ticks {
+		if _, err := r.advance(r.Ticks); err != nil {
 			return err
 		}
-		if halt <= r.Ticks {
-			if err := r.tree.Halt(); err != nil {
-				return err
-			}
-		}
-	}
-	if _, err := r.tickTo(r.Ticks); err != nil {
-		return err
 	}
 	r.printTotals(time.Since(start))
 	return nil
 }
 
-func (r *runner) list() error {
-	r.tree.Record(nil)
+func (r *run) list() error {
 	for r.tick < r.Ticks {
 		r.leaves = r.leaves[:0]
-		status, err := r.tickTo(r.tick + 1)
-		r.noteLeaves()
-		if _, halt := slices.BinarySearch(r.HaltAfter, r.tick); halt && err == nil {
-			err = r.tree.Halt()
-			r.noteLeaves()
-		}
+		status, err := r.advance(r.tick + 1)
 		if err := errors.Join(err, r.printTick(status)); err != nil {
 			return err
 		}
 	}
 	return r.printBlackboard()
-}
-
-// noteLeaves takes down what the leaves that are not built in have just done.
-func (r *runner) noteLeaves() {
-	for _, e := range r.tree.Events() {
-		if m := e.Node.Manifest(); m.Kind.IsLeaf() && !m.Builtin() {
-			r.leaves = append(r.leaves, Describe(m.Tag, e))
-		}
-	}
 }
