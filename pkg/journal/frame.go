@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
+
+	"github.com/btexec/btexec/pkg/rosmsg"
 )
 
 // Header is the first line of a recording. The version changes only if old readers would misread it.
@@ -27,12 +29,13 @@ type Frame struct {
 	Events      []Event      `json:"events,omitempty"`
 }
 
-// Run is the executor's state and how its last run ended.
+// Run is the executor's state, and why it is in it.
 type Run struct {
 	State   string `json:"state"`
 	Number  uint64 `json:"number,omitempty"`
-	Result  string `json:"result,omitempty"`
-	Cause   string `json:"cause,omitempty"`
+	Result  string `json:"result,omitempty"`  // once the run has ended
+	Cause   string `json:"cause,omitempty"`   // of that result
+	Halt    string `json:"halt,omitempty"`    // the run's latest halt, its cause and how its cancel went
 	Waiting string `json:"waiting,omitempty"` // what keeps a run from starting
 }
 
@@ -113,21 +116,32 @@ type Goal struct {
 	State    string `json:"state"`
 	Since    int64  `json:"since"` // microseconds since 1970
 	Feedback Value  `json:"feedback,omitzero"`
+
+	// Message, if set, is a FeedbackMessage of type Type. The journal decodes it into Feedback, so
+	// that the loop need not.
+	Message []byte       `json:"-"`
+	Type    *rosmsg.Type `json:"-"`
+}
+
+func (g *Goal) decode() {
+	if g.Message == nil {
+		return
+	}
+	if message, err := g.Type.Decode(g.Message); err == nil {
+		g.Feedback.Live = message.Get("feedback")
+	}
+	g.Message = nil
 }
 
 // An Event is something that happened, in the words of the executor's log.
 type Event struct {
 	Kind   string `json:"kind"`
 	Node   int    `json:"node"` // the node that it happened to, or NoNode
+	By     int    `json:"by"`   // the node that caused it, or NoNode
 	Status string `json:"status,omitempty"`
 	Text   string `json:"text"`
+	Cause  bool   `json:"cause,omitempty"` // Text says why a leaf was halted or failed, or a run ended
 }
-
-// The kinds of Event that carry a cause.
-const (
-	EventHalted   = "halted"
-	EventRunEnded = "run_ended"
-)
 
 // NoNode stands where a goal or an event concerns no node of the tree.
 const NoNode = -1

@@ -92,6 +92,9 @@ func (j *Journal) drain() {
 	j.queue.take(&j.batch)
 	for i := range j.batch.frames {
 		f := &j.batch.frames[i]
+		for i := range f.Goals {
+			f.Goals[i].decode()
+		}
 		j.state.Apply(f)
 		if j.options.Watch != nil {
 			j.options.Watch(f)

@@ -5,8 +5,10 @@ import (
 	"sync/atomic"
 )
 
-// queueLimit is how many records may wait for the journal's goroutine.
-const queueLimit = 1 << 15
+const (
+	queueLimit = 1 << 15 // records that may wait for the journal's goroutine
+	recordSize = 128     // bytes of feedback that count as one
+)
 
 // queue carries frames from the loop to the journal's goroutine. The loop only ever tries the lock,
 // and wakes nobody: the other side polls.
@@ -80,6 +82,7 @@ type batch struct {
 	readings    []Reading
 	fields      []Field
 	goals       []Goal
+	messages    []byte
 	events      []Event
 }
 
@@ -93,6 +96,10 @@ func (b *batch) add(from *Frame) {
 		f.Conditions[i].Fields = keep(&b.fields, f.Conditions[i].Fields)
 	}
 	f.Goals = keep(&b.goals, f.Goals)
+	for i := range f.Goals {
+		f.Goals[i].Message = keep(&b.messages, f.Goals[i].Message)
+		b.records += len(f.Goals[i].Message) / recordSize
+	}
 	f.Events = keep(&b.events, f.Events)
 	b.frames = append(b.frames, f)
 	b.records += f.records()
@@ -107,6 +114,7 @@ func (b *batch) reset() {
 	empty(&b.readings)
 	empty(&b.fields)
 	empty(&b.goals)
+	empty(&b.messages)
 	empty(&b.events)
 }
 

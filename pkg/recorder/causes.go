@@ -12,7 +12,7 @@ import (
 )
 
 // PrintCauses returns a visitor of frames that writes a line to w for each event, and each gap in the record.
-// Unless all is set, the events are only the halts and the ends of runs.
+// Unless all is set, the events are only those that give a cause.
 func PrintCauses(w io.Writer, zone *time.Location, all bool) func(*journal.Frame) {
 	var dropped uint64
 	return func(f *journal.Frame) {
@@ -27,7 +27,7 @@ func PrintCauses(w io.Writer, zone *time.Location, all bool) func(*journal.Frame
 			dropped = f.Dropped
 		}
 		for _, e := range f.Events {
-			if all || e.Kind == journal.EventHalted || e.Kind == journal.EventRunEnded {
+			if all || e.Cause {
 				say(e.Text)
 			}
 		}

@@ -41,7 +41,7 @@ func (s session) tick(text string) {
 	if s.journal.WantsKey() {
 		f = s.Key()
 	}
-	f.Events = append(f.Events, journal.Event{Kind: journal.EventHalted, Text: text})
+	f.Events = append(f.Events, journal.Event{Cause: true, Text: text})
 	s.journal.Put(f)
 }
 

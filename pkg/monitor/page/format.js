@@ -4,17 +4,12 @@ export const signs = { RUNNING: "▶", SUCCESS: "✓", FAILURE: "✕", HALTED: "
 
 // Returns the status whose colour and sign stand for an event, if any.
 export function eventTone(event) {
-  if (event.kind === "halted" || event.kind === "dropped") return "HALTED";
-  if (event.kind === "run_ended") return resultTone(event.status);
-  return event.kind === "run_started" ? "RUNNING" : "";
+  if (event.kind === "run_started") return "RUNNING";
+  return event.cause ? resultTone(event.status) : "";
 }
 
 export function resultTone(result) {
   return Object.hasOwn(signs, result) ? result : "HALTED";
-}
-
-export function isCause(event) {
-  return ["halted", "run_ended", "dropped"].includes(event.kind);
 }
 
 export function value(v) {

@@ -40,7 +40,7 @@ export class History {
     frame.tree = text === this.#treeText ? this.latest.tree : new Tree(frame.tree);
     this.#treeText = text;
     const lost = (frame.dropped ?? 0) - (this.latest.dropped ?? 0);
-    if (lost > 0) (frame.events ??= []).unshift({ kind: "dropped", node: -1, text: `${lost} frames were dropped before this` });
+    if (lost > 0) (frame.events ??= []).unshift({ cause: true, text: `${lost} frames were dropped before this` });
   }
 
   // Forgets the oldest frames beyond a number of bytes.

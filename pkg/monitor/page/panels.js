@@ -64,13 +64,12 @@ function showHeader({ tree, run, tick, dropped }) {
   fill(byId("drops"), `${format.count(dropped)} frames dropped`);
 }
 
-function showCause({ run, halt }) {
-  const ended = run.cause && run.state !== "running" && run.state !== "paused";
-  const tone = ended ? format.resultTone(run.result) : "HALTED";
+function showCause({ run }) {
+  const tone = format.resultTone(run.result);
   const lines = [
-    ended && `${format.signs[tone]} ${run.result}: ${run.cause}`,
-    halt && run.state !== "running" && `${format.signs.HALTED} ${halt.text}`,
-    run.waiting && `Waiting for ${run.waiting}`,
+    run.cause && `${format.signs[tone]} ${run.cause}`,
+    run.halt && (run.cause || run.state !== "running") && `${format.signs.HALTED} ${run.halt}`,
+    run.waiting && `Waiting: ${run.waiting}`,
   ].filter(Boolean);
   Object.assign(byId("cause"), { hidden: lines.length === 0, className: tone });
   fill(byId("cause"), lines.map((line) => box("", line)));

@@ -12,13 +12,12 @@ export class State {
   apply(frame) {
     if (frame.tree) {
       Object.assign(this, new State(), {
-        tree: frame.tree, dropped: frame.dropped ?? 0, run: {}, goals: [], timing: null, halt: null,
+        tree: frame.tree, dropped: frame.dropped ?? 0, run: {}, goals: [], timing: null,
       });
       this.nodes = new Array(frame.tree.nodes.length).fill(null);
     }
     this.time = frame.time;
     this.tick = frame.tick;
-    if (frame.run && frame.run.number !== this.run.number) this.halt = null;
     this.run = frame.run ?? this.run;
     this.goals = frame.goals ?? this.goals;
     this.timing = frame.timing ?? this.timing;
@@ -26,7 +25,6 @@ export class State {
     for (const place of frame.places ?? []) this.places.set(place.node, place.child);
     for (const reading of frame.conditions ?? []) this.conditions.set(reading.node, reading);
     for (const entry of frame.blackboard ?? []) this.blackboard.set(`${entry.scope ?? 0}/${entry.key}`, entry);
-    for (const event of frame.events ?? []) if (event.kind === "halted") this.halt = event;
   }
 
   // Returns the leaf that most deserves a look: one that runs, or else the last that ended the tick.

@@ -120,7 +120,7 @@ export class Timeline {
     c.font = `11px ${colours.font}`;
     c.textAlign = "center";
     const marked = new Map(); // one cause a column
-    for (const event of events) if (format.isCause(event)) marked.set(column(event.frame), format.eventTone(event));
+    for (const event of events) if (event.cause) marked.set(column(event.frame), format.eventTone(event));
     for (const [x, tone] of marked) {
       c.fillStyle = colours[tone];
       c.fillRect(x, 13, 1, height - 13);
