@@ -97,6 +97,7 @@ func (app App) execute(ctx context.Context, args []string, stdout, stderr io.Wri
 		newTraceCommand(&app),
 		newModelCommand(&app),
 		newDrawCommand(&app),
+		newViewCommand(&app),
 	)
 	root.SetArgs(append([]string{}, args...)) // nil would mean os.Args
 	root.SetOut(stdout)

@@ -22,23 +22,23 @@ type queue struct {
 }
 
 func (q *queue) put(f *Frame) {
-	if q.needKey && f.Tree == nil {
-		q.dropped.Add(1)
+	if f.Empty() && len(q.staged.frames) == 0 {
 		return
 	}
-	locked := q.mu.TryLock()
 	into := &q.staged
-	if locked {
+	if q.mu.TryLock() {
 		defer q.mu.Unlock()
 		q.unstage()
 		into = &q.waiting
 	}
-	// The limit is checked first, so that a key frame of any size gets through.
-	if q.needKey = into.records >= queueLimit; q.needKey {
+	switch {
+	case f.Empty():
+	case into.records >= queueLimit || q.needKey && f.Tree == nil: // so a key frame may be of any size
+		q.needKey = true
 		q.dropped.Add(1)
-	} else if !f.Empty() {
+	default:
 		if f.Tree != nil {
-			f.Dropped = q.dropped.Load()
+			f.Dropped, q.needKey = q.dropped.Load(), false
 		}
 		into.add(f)
 	}
