@@ -98,6 +98,7 @@ func (app App) execute(ctx context.Context, args []string, stdout, stderr io.Wri
 		newModelCommand(&app),
 		newDrawCommand(&app),
 		newViewCommand(&app),
+		newTestCommand(&app),
 	)
 	root.SetArgs(append([]string{}, args...)) // nil would mean os.Args
 	root.SetOut(stdout)

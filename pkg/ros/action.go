@@ -9,7 +9,8 @@ import (
 
 // The names below an action's own.
 const (
-	sendGoalSuffix  = "/_action/send_goal"
+	// SendGoalSuffix turns an action's name into that of the service that takes its goals.
+	SendGoalSuffix  = "/_action/send_goal"
 	getResultSuffix = "/_action/get_result"
 	cancelSuffix    = "/_action/cancel_goal"
 	feedbackSuffix  = "/_action/feedback"

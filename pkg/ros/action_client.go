@@ -86,7 +86,7 @@ func (c *ActionClient) SetType(t *rosmsg.Action) error {
 	n := c.node
 	err := c.closeTyped()
 	if err == nil {
-		err = c.goal.open(n, c.name+sendGoalSuffix, t.SendGoal, maxAwaitedGoals, c.goalReplied)
+		err = c.goal.open(n, c.name+SendGoalSuffix, t.SendGoal, maxAwaitedGoals, c.goalReplied)
 	}
 	if err == nil {
 		err = c.result.open(n, c.name+getResultSuffix, t.GetResult, maxAwaitedGoals, c.resultReplied)
@@ -197,7 +197,7 @@ func (c *ActionClient) whole(r *rosmsg.Reader, suffix string) bool {
 
 func (c *ActionClient) goalReplied(id GoalID, reply Reply) {
 	r := rosmsg.NewReader(reply.Payload)
-	if accepted := r.Uint(1) != 0; c.whole(&r, sendGoalSuffix) && c.on.Goal != nil {
+	if accepted := r.Uint(1) != 0; c.whole(&r, SendGoalSuffix) && c.on.Goal != nil {
 		c.on.Goal(reply.From, id, accepted)
 	}
 }

@@ -81,7 +81,7 @@ func (s *ActionServer) open() error {
 	if s.result, err = n.NewService(s.name+getResultSuffix, s.typ.GetResult, s.resultRequested); err != nil {
 		return err
 	}
-	s.goal, err = n.NewService(s.name+sendGoalSuffix, s.typ.SendGoal, s.goalRequested)
+	s.goal, err = n.NewService(s.name+SendGoalSuffix, s.typ.SendGoal, s.goalRequested)
 	return err
 }
 

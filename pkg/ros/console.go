@@ -65,7 +65,7 @@ func (c *Console) run(w io.Writer) {
 		for _, line := range c.queue.take(last) {
 			level, _ := severity(line.level)
 			buf = fmt.Appendf(buf, "[%s] [%d.%09d] [%s]: %s\n",
-				level, line.time.Unix(), line.time.Nanosecond(), line.logger, printable(line.text))
+				level, line.time.Unix(), line.time.Nanosecond(), line.logger, Printable(line.text))
 		}
 		if len(buf) > 0 {
 			_, _ = w.Write(buf) // a log that cannot be written cannot say so

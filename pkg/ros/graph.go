@@ -52,16 +52,16 @@ type TopicInfo struct {
 // Topics lists every topic, hidden ones too, by name and then type.
 func (g *Graph) Topics() []TopicInfo {
 	var list []TopicInfo
-	for name, t := range g.topics {
-		if !strings.HasPrefix(name, "rt/") {
-			continue
-		}
+	for _, t := range g.topics {
 		first := len(list)
 		for _, p := range t.peers {
-			typ := rosType(p.Type)
+			name, typ, ok := p.AsTopic()
+			if !ok {
+				break
+			}
 			i := first + slices.IndexFunc(list[first:], func(t TopicInfo) bool { return t.Type == typ })
 			if i < first {
-				i, list = len(list), append(list, TopicInfo{Name: name[len("rt"):], Type: typ})
+				i, list = len(list), append(list, TopicInfo{Name: name, Type: typ})
 			}
 			if p.Writer {
 				list[i].Publishers++

@@ -109,9 +109,9 @@ func severity(level zapcore.Level) (string, uint8) {
 	return [...]string{"DEBUG", "INFO", "WARN", "ERROR", "FATAL"}[i], 10 * uint8(i+1)
 }
 
-// printable escapes what a terminal would act on, and indents the lines after the first so that
+// Printable escapes what a terminal would act on, and indents the lines after the first so that
 // none can pass for an entry of its own.
-func printable(text string) string {
+func Printable(text string) string {
 	var b strings.Builder
 	for _, c := range text {
 		switch {
@@ -165,6 +165,6 @@ func (r *rosout) flush(last bool) {
 			Stamp     Stamp
 			Level     uint8
 			Name, Msg string
-		}{StampOf(time.Duration(r.node.transport.Wall().UnixNano())), level, line.logger, printable(line.text)})
+		}{StampOf(time.Duration(r.node.transport.Wall().UnixNano())), level, line.logger, Printable(line.text)})
 	}
 }

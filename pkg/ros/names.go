@@ -147,6 +147,17 @@ func ddsTopic(name string) string    { return "rt" + name }
 func ddsRequests(name string) string { return "rq" + name + "Request" }
 func ddsReplies(name string) string  { return "rr" + name + "Reply" }
 
+// AsTopic returns the ROS name and type of the topic that e is on, if it is on one.
+func (e Endpoint) AsTopic() (name, typeName string, ok bool) {
+	return strings.TrimPrefix(e.Topic, "rt"), rosType(e.Type), strings.HasPrefix(e.Topic, "rt/")
+}
+
+// AsRequests returns the ROS name and type of the service whose requests e carries, if it does.
+func (e Endpoint) AsRequests() (name, typeName string, ok bool) {
+	name = strings.TrimSuffix(strings.TrimPrefix(e.Topic, "rq"), "Request")
+	return name, strings.TrimSuffix(rosType(e.Type), "_Request"), strings.HasPrefix(e.Topic, "rq/")
+}
+
 // rosType turns pkg::msg::dds_::Name_ into pkg/msg/Name, and leaves other names as they are.
 func rosType(dds string) string {
 	scope, name, ok := strings.Cut(dds, "::dds_::")

@@ -125,8 +125,8 @@ func (p *Params) Given(name string) (Setting, bool) {
 
 // Unused returns a warning for each value in the arguments that no parameter has taken, unless it
 // is in a file's section for several nodes and is not near any name.
-func (p *Params) Unused() []error {
-	var warnings []error
+func (p *Params) Unused() []*source.Error {
+	var warnings []*source.Error
 	for _, o := range p.node.args.overrides {
 		if g, _ := p.group(o.Name); g != nil || p.declared[o.Name] != nil || !o.matches(p.node.FullName()) {
 			continue
