@@ -1,12 +1,14 @@
 package wiretest
 
 import (
+	"bytes"
 	"fmt"
 	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 	"syscall"
@@ -133,6 +135,19 @@ func (p *Process) Signal(t testing.TB, sig os.Signal) {
 	if err := p.cmd.Process.Signal(sig); err != nil {
 		t.Fatalf("%s: %v", p.name, err)
 	}
+}
+
+// Freeze sends SIGSTOP, and waits until every thread has stopped. SIGCONT undoes it.
+func (p *Process) Freeze(t testing.TB) {
+	t.Helper()
+	p.Signal(t, syscall.SIGSTOP)
+	Eventually(t, p.name+" to stop", func() bool {
+		threads, _ := filepath.Glob(fmt.Sprintf("/proc/%d/task/*/status", p.Pid())) // the pattern is well formed
+		return !slices.ContainsFunc(threads, func(path string) bool {
+			status, _ := os.ReadFile(path) // a thread may just have ended
+			return !bytes.Contains(status, []byte("(stopped)"))
+		})
+	})
 }
 
 // Kill sends SIGKILL to the process and its children, and waits for it to end.

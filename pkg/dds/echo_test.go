@@ -86,7 +86,7 @@ func TestAcknowledgedRevealsAStoppedPeer(t *testing.T) {
 		w := talkToEcho(p)
 		wiretest.Eventually(t, "an acknowledgement", w.Acknowledged)
 
-		echo.Signal(t, syscall.SIGSTOP)
+		echo.Freeze(t)
 		// Writes go on returning long after the depth and every buffer are full.
 		large := numbered(2, 100_000)
 		for range 300 {

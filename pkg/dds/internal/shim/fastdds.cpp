@@ -51,7 +51,7 @@ void apply(const bt_spec &spec, Qos &q) {
   q.data_sharing().off();
 }
 
-// A Slot is a participant id, which picks its ports. Fast DDS before 2.10 counts ids up for the
+// A Slot is a participant id, which picks its ports. Fast DDS 2.9 counts ids up for the
 // life of the process, until the ports are another domain's. Slots are handed out in turn, so
 // that a GUID does not come back at once.
 class Slot {
@@ -76,7 +76,7 @@ class Slot {
   static inline size_t next_;
 };
 
-// Fast DDS before 2.13 leaves its threads the name of the one that starts them. While a
+// Fast DDS 2.9 leaves its threads the name of the one that starts them. While a
 // ThreadName lasts that is "dds", which is how package realtime and `top -H` tell them apart.
 class ThreadName {
  public:

@@ -1,0 +1,14 @@
+# The long runs on the real wire, on both middlewares. docs/promises.md has their results.
+.PHONY: stress soak bench-wire
+HALTS ?= 5000
+SOAK ?= 20m
+
+stress: deps
+	@scripts/install-deps iproute2 nftables
+	go test ./test/stress -v -count 1 -timeout 2h -run Halts -halts $(HALTS)
+
+soak: deps
+	go test ./test/stress -v -count 1 -timeout 0 -run Soak -soak $(SOAK)
+
+bench-wire: deps
+	@go test ./test/bench -run '^$$' -bench Wire -benchtime 1x -timeout 30m
