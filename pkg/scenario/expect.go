@@ -1,6 +1,7 @@
 package scenario
 
 import (
+	"bytes"
 	"fmt"
 	"slices"
 	"strings"
@@ -15,6 +16,12 @@ import (
 // anyName stands for every server, topic or ending.
 const anyName = "any"
 
+// What a scenario remembers, in bytes: in all, and for an event besides its contents.
+const (
+	maxRecorded = 256 << 20
+	eventSize   = 96
+)
+
 var endings = map[bt.Status]string{bt.Success: "SUCCESS", bt.Failure: "FAILURE", bt.Skipped: "SKIPPED", bt.Idle: "STOPPED"}
 
 // An event is something that the executor did. Its kind is the last word of the verbs about it.
@@ -27,9 +34,18 @@ type event struct {
 	claimed    bool // by an expectation
 }
 
+// record keeps an event, with a copy of its payload.
 func (s *Session) record(e event) {
 	e.at = s.Now()
+	if !bytes.Equal(e.payload, s.payloads[e.name]) {
+		s.payloads[e.name] = slices.Clone(e.payload)
+		s.recorded += len(e.payload)
+	}
+	e.payload = s.payloads[e.name]
 	s.events = append(s.events, e)
+	if s.recorded += eventSize + len(e.text); s.recorded > maxRecorded {
+		s.check(fmt.Errorf("by %v the executor had sent and logged more than the limit of %d MiB", rounded(e.at), maxRecorded>>20))
+	}
 }
 
 // onWire describes the kinds of event that carry a message.

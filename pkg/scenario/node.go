@@ -2,7 +2,6 @@ package scenario
 
 import (
 	"encoding/binary"
-	"slices"
 	"strings"
 	"time"
 
@@ -115,7 +114,7 @@ func (s *Session) addCaller(action *link) error {
 		// For a rejected goal, the server answers at once with the status 0.
 		Goal: func(_ ros.GUID, id ros.GoalID, _ bool) { s.check(c.GetResult(id)) },
 		Result: func(_ ros.GUID, _ ros.GoalID, _ ros.GoalStatus, payload []byte) {
-			s.record(event{kind: "result", name: action.name, typ: t.GetResult.Response, payload: slices.Clone(payload)})
+			s.record(event{kind: "result", name: action.name, typ: t.GetResult.Response, payload: payload})
 		},
 	})
 	return err

@@ -1,7 +1,6 @@
 package scenario
 
 import (
-	"slices"
 	"time"
 
 	"github.com/btexec/btexec/pkg/ros"
@@ -9,6 +8,9 @@ import (
 	"github.com/btexec/btexec/pkg/ros/rostest"
 	"github.com/btexec/btexec/pkg/script"
 )
+
+// defaultGoalTime keeps a tree that repeats from sending goals as fast as it can tick.
+const defaultGoalTime = 100 * time.Millisecond
 
 // A server stands in for an action or service server. What it was told to do outlasts a restart.
 type server struct {
@@ -53,7 +55,7 @@ func (s *Session) startServer(sv *server) error {
 		return err
 	}
 	_, err = node.NewService(sv.name, t, func(payload []byte, from ros.Request) {
-		s.record(event{kind: "request", name: sv.name, typ: t.Request, payload: slices.Clone(payload)})
+		s.record(event{kind: "request", name: sv.name, typ: t.Request, payload: payload})
 		if response := sv.response; sv.after != ros.Never {
 			node.After(sv.after, func() { s.check(from.Reply(response)) })
 		}
@@ -109,7 +111,7 @@ func (s *Session) planGoals(st *step) error {
 		Reject:      st.Choice(st.options["answer"], "accept", "reject") == "reject",
 		DecideAfter: st.duration("answer_after", 0),
 		Outcome:     outcomes[st.Choice(st.options["outcome"], "succeed", "abort")],
-		Duration:    st.duration("after", 0),
+		Duration:    st.duration("after", defaultGoalTime),
 		Result:      result,
 		Cancel:      cancelModes[st.Choice(st.options["cancel"], "accept", "refuse", "ignore")],
 		StopAfter:   st.duration("stop_after", 0),
@@ -148,8 +150,8 @@ func (s *Session) withGoal(st *step, active bool, part string, act func(*rostest
 	var goal *rostest.Goal
 	deadline, _ := s.deadline(st)
 	found := s.runTo(st, deadline, func() bool {
-		for _, g := range sv.goals.Goals {
-			if g.Live() && g.Active() == active && !sv.process.Gone() {
+		for _, g := range sv.goals.Live() {
+			if g.Active() == active && !sv.process.Gone() {
 				goal = g
 			}
 		}

@@ -37,12 +37,14 @@ type Session struct {
 	executor *executor.Executor
 	world
 
-	started bool
-	origin  time.Duration
-	mark    time.Duration // when the last step happened; `within` counts from it
-	events  []event
-	recent  int // the first event since the last step that acted
-	trace   trace
+	started  bool
+	origin   time.Duration
+	mark     time.Duration // when the last step happened; `within` counts from it
+	events   []event
+	recent   int               // the first event since the last step that acted
+	payloads map[string][]byte // the newest by name, which an equal one shares
+	recorded int               // bytes
+	trace    trace
 }
 
 // Start loads a tree. The head is YAML with a scenario's keys, other than name and steps, and its
@@ -61,7 +63,7 @@ func Start(file string, head []byte, opts Options) (*Session, error) {
 }
 
 func start(file string, args ros.Args, opts Options) (_ *Session, err error) {
-	s := &Session{net: memnet.New(memnet.Options{Latency: latency}), trace: trace{limit: traceLines}}
+	s := &Session{net: memnet.New(memnet.Options{Latency: latency}), payloads: map[string][]byte{}, trace: trace{limit: traceLines}}
 	if opts.WholeTrace {
 		s.trace.limit = wholeTraceLines
 	}
@@ -101,6 +103,7 @@ func unusedIn(file string, e *executor.Executor) error {
 
 func (s *Session) observe(e *executor.Executor, coverage *Coverage) {
 	var reach func(*bt.Node)
+	inRun := false
 	e.Observe(executor.Hooks{
 		Loaded: func(tree *bt.Tree) { reach = coverage.add(tree) },
 		Ticked: func(tick *executor.Tick) {
@@ -115,7 +118,9 @@ func (s *Session) observe(e *executor.Executor, coverage *Coverage) {
 			}
 		},
 		Event: func(ev executor.Event) {
-			if ev.Kind == executor.RunEnded {
+			// Stopping a tree that is still waiting to start is no end of a run.
+			if inRun = inRun || ev.Kind == executor.RunStarted; inRun && ev.Kind == executor.RunEnded {
+				inRun = false
 				s.record(event{kind: "end", name: endings[ev.Status], text: ev.Text})
 			}
 		},
@@ -232,7 +237,7 @@ func (s *Session) runTo(st *step, end time.Duration, done func() bool) bool {
 		s.started, s.origin = true, s.net.Now()
 		s.process.Drive(s.turn)
 	}
-	return s.net.RunUntil(max(end-s.Now(), 0), done)
+	return s.net.RunUntil(max(end-s.Now(), 0), func() bool { return s.fault != nil || done() }) && s.fault == nil
 }
 
 func (s *Session) turn() time.Duration {

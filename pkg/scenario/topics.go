@@ -122,7 +122,7 @@ func (s *Session) listen(topic *link) error {
 	}
 	topic.heard = true
 	_, err = s.node.Follow(topic.name, t, 1000, func(payload []byte, _ ros.GUID) {
-		s.record(event{kind: "message", name: topic.name, typ: t, payload: slices.Clone(payload)})
+		s.record(event{kind: "message", name: topic.name, typ: t, payload: payload})
 	})
 	return err
 }

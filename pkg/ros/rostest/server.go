@@ -74,7 +74,7 @@ type Server struct {
 	// Plan is for the goals still to come.
 	Plan Plan
 
-	// Goals are all that were received, in order. A long test may drop those that have ended.
+	// Goals are all that were received, in order.
 	Goals []*Goal
 	// Duplicates counts goals with an id in use, which would abort an rclcpp server.
 	Duplicates int
@@ -85,6 +85,8 @@ type Server struct {
 
 	node *ros.Node
 	opts Options
+	byID map[ros.GoalID]*Goal
+	live []*Goal
 }
 
 // NewServer serves an action whose type is named as in nav2_msgs/action/NavigateToPose.
@@ -93,7 +95,7 @@ func NewServer(node *ros.Node, name, typeName string, opts Options) (*Server, er
 	if err != nil {
 		return nil, err
 	}
-	s := &Server{node: node, opts: opts}
+	s := &Server{node: node, opts: opts, byID: map[ros.GoalID]*Goal{}}
 	s.ActionServer, err = node.NewActionServer(name, t, ros.ServerHandlers{
 		Goal:            s.received,
 		Cancel:          func(g *ros.ServerGoal) bool { return s.Find(g.ID).Plan.Cancel != CancelRefuse },
@@ -110,12 +112,7 @@ func NewServer(node *ros.Node, name, typeName string, opts Options) (*Server, er
 
 // Find returns the goal with an id, or nil.
 func (s *Server) Find(id ros.GoalID) *Goal {
-	for _, g := range slices.Backward(s.Goals) {
-		if g.ID == id {
-			return g
-		}
-	}
-	return nil
+	return s.byID[id]
 }
 
 // Last returns the newest goal, or nil.
@@ -128,13 +125,8 @@ func (s *Server) Last() *Goal {
 
 // Live returns the goals that are active, or not decided yet.
 func (s *Server) Live() []*Goal {
-	var live []*Goal
-	for _, g := range s.Goals {
-		if g.Live() {
-			live = append(live, g)
-		}
-	}
-	return live
+	s.live = slices.DeleteFunc(s.live, func(g *Goal) bool { return !g.Live() })
+	return slices.Clone(s.live)
 }
 
 func (s *Server) after(d time.Duration, step func()) {
@@ -154,7 +146,7 @@ func (s *Server) changed(g *Goal) {
 func (s *Server) received(goal *ros.ServerGoal) {
 	g := &Goal{ServerGoal: goal, Plan: s.Plan, server: s}
 	g.Received, g.Accepted, g.FirstCancel, g.Ended = s.node.Now(), ros.Never, ros.Never, ros.Never
-	s.Goals = append(s.Goals, g)
+	s.Goals, s.live, s.byID[g.ID] = append(s.Goals, g), append(s.live, g), g
 	if s.opts.Plan != nil {
 		g.Plan = s.opts.Plan(g)
 	}

@@ -1,0 +1,4 @@
+<ReactiveSequence>
+  <IsDoorOpen/>
+  <MoveTo x="4" y="0"/>
+</ReactiveSequence>
