@@ -5,6 +5,7 @@ package rostest
 import (
 	"cmp"
 	"errors"
+	"maps"
 	"slices"
 	"time"
 
@@ -127,6 +128,12 @@ func (s *Server) Last() *Goal {
 func (s *Server) Live() []*Goal {
 	s.live = slices.DeleteFunc(s.live, func(g *Goal) bool { return !g.Live() })
 	return slices.Clone(s.live)
+}
+
+// Prune forgets the goals that are not live, so that a long test holds no more than those.
+func (s *Server) Prune() {
+	s.Goals = s.Live()
+	maps.DeleteFunc(s.byID, func(_ ros.GoalID, g *Goal) bool { return !g.Live() })
 }
 
 func (s *Server) after(d time.Duration, step func()) {
