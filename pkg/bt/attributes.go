@@ -28,6 +28,7 @@ const (
 // scripted is the Behavior of a node that has any of ScriptAttrs.
 type scripted struct {
 	inner   Behavior
+	halter  Halter
 	scripts [len(ScriptAttrs)]*script.Program
 }
 
@@ -39,7 +40,7 @@ func (b *Builder) withScripts(inner Behavior) (Behavior, error) {
 			continue
 		}
 		if s == nil {
-			s = &scripted{inner: inner}
+			s = &scripted{inner: inner, halter: halterOf(inner)}
 		}
 		var err error
 		if s.scripts[i], err = b.Script(a.Value); err != nil {
@@ -77,7 +78,7 @@ func (s *scripted) Tick(n *Node) (status Status) {
 }
 
 func (s *scripted) Halt(n *Node) {
-	haltBehavior(s.inner, n)
+	s.halter.Halt(n)
 	if n.status == Running && s.scripts[onHalted] != nil {
 		n.status = n.finish(Idle)
 		s.run(n, onHalted)

@@ -107,9 +107,10 @@ func (b *Builder) buildBehavior() error {
 		return err
 	}
 	if !m.builtin && !m.Kind.IsLeaf() {
-		behavior = &tidy{behavior, m.Kind == KindDecorator}
+		behavior = &tidy{halterOf(behavior), behavior, m.Kind == KindDecorator}
 	}
-	b.details().behavior, err = b.withScripts(behavior)
+	behavior, err = b.withScripts(behavior)
+	b.details().behavior, b.details().halter = behavior, halterOf(behavior)
 	b.install()
 	return err
 }
@@ -139,6 +140,7 @@ func (nodeScope) Func(string) *script.Func { return nil }
 // tidy resets children for controls and decorators written outside the engine, so that none of
 // them can finish and leave a child running.
 type tidy struct {
+	Halter
 	inner     Behavior
 	decorator bool
 }
@@ -150,7 +152,5 @@ func (t *tidy) Tick(n *Node) Status {
 	}
 	return status
 }
-
-func (t *tidy) Halt(n *Node) { haltBehavior(t.inner, n) }
 
 func (t *tidy) Place() int { return placeOf(t.inner) }

@@ -46,6 +46,7 @@ type Node struct {
 type details struct {
 	node, parent *Node
 	behavior     Behavior // without recording or suspension
+	halter       Halter
 	manifest     *Manifest
 	board        *Blackboard
 	extras       *extras // nil if it would be empty
@@ -100,16 +101,22 @@ func (n *Node) stop() {
 		n.setSuspended(false)
 	} else if n.status == Running {
 		n.tree.recordHalt(n)
-		haltBehavior(d.behavior, n)
+		d.halter.Halt(n)
 	}
 	n.ResetChildren()
 }
 
-func haltBehavior(behavior Behavior, n *Node) {
+// halterOf is called while building, because asserting an interface now and then allocates.
+func halterOf(behavior Behavior) Halter {
 	if h, ok := behavior.(Halter); ok {
-		h.Halt(n)
+		return h
 	}
+	return indifferent{}
 }
+
+type indifferent struct{}
+
+func (indifferent) Halt(*Node) {}
 
 // finish resets the children and returns status.
 func (n *Node) finish(status Status) Status {

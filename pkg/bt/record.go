@@ -87,26 +87,37 @@ func (r *recording) add(d *details, to Status, cause *Node) {
 }
 
 // recorder is the Behavior of every node of a tree that records.
-type recorder struct{}
+type recorder details
 
-func (recorder) Tick(n *Node) (status Status) {
-	r, d := &n.tree.recording, n.details()
-	if r.entered = n; r.probe != nil {
-		r.probe(n, Idle)
-	}
-	if r.clock == nil || len(n.children) > 0 {
+func (d *recorder) Tick(n *Node) (status Status) {
+	r := &n.tree.recording
+	if r.entered = n; r.probe == nil && r.clock == nil {
 		status = d.behavior.Tick(n)
 	} else {
-		start := r.clock()
-		status = d.behavior.Tick(n)
-		if took := r.clock() - start; r.slowest == nil || took > r.longest {
-			r.slowest, r.longest = n, took
-		}
+		status = r.observe(n, d.behavior)
 	}
 	if r.entered == n && status != Skipped {
 		r.decider = n
 	}
-	if r.add(d, status, nil); r.probe != nil {
+	r.add((*details)(d), status, nil)
+	return status
+}
+
+// observe ticks a node under the probe and the clock.
+func (r *recording) observe(n *Node, behavior Behavior) (status Status) {
+	if r.probe != nil {
+		r.probe(n, Idle)
+	}
+	if r.clock == nil || len(n.children) > 0 {
+		status = behavior.Tick(n)
+	} else {
+		start := r.clock()
+		status = behavior.Tick(n)
+		if took := r.clock() - start; r.slowest == nil || took > r.longest {
+			r.slowest, r.longest = n, took
+		}
+	}
+	if r.probe != nil {
 		r.probe(n, status)
 	}
 	return status

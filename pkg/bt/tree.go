@@ -136,7 +136,7 @@ func (n *Node) install() {
 	case d.suspended:
 		n.behavior = TickFunc(restart)
 	case n.tree.recording.on:
-		n.behavior = recorder{}
+		n.behavior = (*recorder)(d)
 	default:
 		n.behavior = d.behavior
 	}
@@ -190,7 +190,7 @@ func (n *Node) unwind() (panicked any) {
 	if n.status == Running {
 		n.stop()
 	} else if len(n.children) > 0 {
-		haltBehavior(n.details().behavior, n)
+		n.details().halter.Halt(n)
 	}
 	return panicked
 }

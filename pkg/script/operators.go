@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -58,12 +59,22 @@ func comparands(a, b Value, equality bool) (x, y float64, err error) {
 	case equality && a.kind == b.kind && a.kind == KindRecord:
 		return truthNumber(!a.Equal(b)), 0, nil
 	}
-	p, pOK := a.toNumber()
-	q, qOK := b.toNumber()
+	p, pOK := a.comparand()
+	q, qOK := b.comparand()
 	if !pOK || !qOK {
 		return 0, 0, fmt.Errorf("cannot compare %s with %s", a.describe(), b.describe())
 	}
 	return p.Float(), q.Float(), nil
+}
+
+var leadingNumber = regexp.MustCompile(`^-?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?`)
+
+// comparand is toNumber, except that a string need only begin with a number, as in BehaviorTree.CPP.
+func (v Value) comparand() (Value, bool) {
+	if number, ok := v.toNumber(); ok {
+		return number, true
+	}
+	return ParseNumber(leadingNumber.FindString(v.Text()))
 }
 
 // same is == for the items of lists, where values that cannot be compared differ.
