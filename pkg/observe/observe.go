@@ -27,8 +27,6 @@ func Extension() executor.Extension { return executor.Extension{Attach: attach} 
 const loopback = "127.0.0.1"
 
 var parameters = []ros.Param{
-	{Name: "monitor_address", Default: "", ReadOnly: true,
-		Description: "Serve the web monitor here: HOST:PORT, or a PORT on loopback. Empty is off."},
 	{Name: "record_file", Default: "", ReadOnly: true,
 		Description: "Add a flight recording to this file. Empty is off."},
 	{Name: "record_max_megabytes", Default: int64(64), Min: recorder.MinSize >> 20, Max: 1024, ReadOnly: true,
@@ -37,6 +35,17 @@ var parameters = []ros.Param{
 		Description: "Answer Groot2 on this port and the next; Groot2 expects 1667. 0 is off."},
 	{Name: "groot2_host", Default: loopback, ReadOnly: true,
 		Description: "The address that groot2_port is opened on."},
+}
+
+// addressParameter takes the type that it is given, since a bare port arrives as a number.
+func addressParameter(params *ros.Params) ros.Param {
+	p := ros.Param{Name: "monitor_address", Default: "", ReadOnly: true,
+		Description: "Serve the web monitor here: HOST:PORT, or a PORT on loopback. Empty is off."}
+	given, _ := params.Given(p.Name)
+	if port, ok := given.Value.(int64); ok {
+		p.Default = port
+	}
+	return p
 }
 
 // outputs are what a journal goes to. Any may be nil.
@@ -48,10 +57,10 @@ type outputs struct {
 
 func attach(e *executor.Executor) error {
 	params, log := e.Node().Params(), e.Node().Log()
-	if err := params.Declare(parameters...); err != nil {
+	if err := errors.Join(params.Declare(addressParameter(params)), params.Declare(parameters...)); err != nil {
 		return err
 	}
-	address, file := ros.ParamAs[string](params, "monitor_address"), ros.ParamAs[string](params, "record_file")
+	address, file := fmt.Sprint(params.Get("monitor_address")), ros.ParamAs[string](params, "record_file")
 	port := int(ros.ParamAs[int64](params, "groot2_port"))
 	if address == "" && file == "" && port == 0 {
 		return nil

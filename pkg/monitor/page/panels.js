@@ -23,7 +23,7 @@ export function showPanels(state, view) {
   if (readings.length > 8) readings.sort((a, b) => (a.answer === "true") - (b.answer === "true"));
   showList("conditions", "No topic conditions.", readings, (reading) => {
     const node = state.tree.nodes[reading.node];
-    const badge = reading.answer in answerTones ? pill(answerTones[reading.answer], reading.answer) : box("pill HALTED", "? unknown");
+    const badge = Object.hasOwn(answerTones, reading.answer) ? pill(answerTones[reading.answer], reading.answer) : box("pill HALTED", "? unknown");
     return box("item", [head(node.label, badge), ...readingRows(reading)], goTo(node));
   });
   showList("goals", "No live goals.", state.goals, (goal) => {
