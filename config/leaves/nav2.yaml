@@ -57,6 +57,34 @@ ComputePathThroughPoses:
     error_code_id: "outcome == 'aborted' ? 300 : 0"
     error_code_id?: result.error_code
 
+ComputeRoute:
+  description: Plans a route on a graph, between two of its nodes or, with use_poses, to a pose.
+  action: "{server_name}"
+  type: nav2_msgs/action/ComputeRoute
+  ports:
+    <<: *timeout
+    server_name: {type: string, default: compute_route}
+    start_id: {type: int, optional: true}
+    goal_id: {type: int, optional: true}
+    start: *pose
+    goal: *pose
+    use_start: {type: bool, default: false}
+    use_poses: {type: bool, default: false}
+  goal:
+    start_id: "{start_id}"
+    goal_id: "{goal_id}"
+    start: "{start}"
+    goal: "{goal}"
+    use_start: "{use_poses && use_start}"
+    use_poses: "{use_poses}"
+  on_halt: &route {path: result.path, route: result.route, planning_time: result.planning_time}
+  on_success: {<<: [*route, *no_error]}
+  on_failure:
+    <<: *route
+    error_msg: reason
+    error_code_id: "outcome == 'aborted' ? 400 : 0"
+    error_code_id?: result.error_code
+
 SmoothPath:
   description: Smooths a path.
   action: "{server_name}"
@@ -350,6 +378,11 @@ WouldAPlannerRecoveryHelp:
   description: Succeeds after an unknown error, a timeout or no valid path.
   ports: *error_code
   succeed_if: has(error_code) && error_code in [200, 207, 208, 300, 307, 308]
+
+WouldARouteRecoveryHelp:
+  description: Succeeds after an unknown error, a timeout or no valid route.
+  ports: *error_code
+  succeed_if: has(error_code) && error_code in [400, 404, 405]
 
 WouldASmootherRecoveryHelp:
   description: Succeeds after an unknown error, a timeout, a collision or a failure to smooth.

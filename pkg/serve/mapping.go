@@ -262,7 +262,9 @@ const (
 	elapsedName = "elapsed"
 )
 
-// reasonFields are where ROS types commonly say what went wrong.
+// The fields in which results commonly say whether something went wrong, and what.
+const successField = "success"
+
 var reasonFields = []string{"message", "error_msg"}
 
 // message returns the feedback or, if there is an outcome, the result.
@@ -278,7 +280,7 @@ func (s *server) message(l *layout, m *mission, outcome, reason string) (script.
 			return script.String(outcome)
 		case name == reasonName || slices.Contains(reasonFields, name) && s.isText(name):
 			return script.String(reason)
-		case name == "success":
+		case name == successField:
 			return script.Bool(m.status == ros.GoalSucceeded)
 		}
 		return script.Value{}
@@ -290,25 +292,30 @@ func (s *server) isText(resultField string) bool {
 	return err == nil && f.Kind == rosmsg.String && f.Array == rosmsg.Single
 }
 
-// explained returns a result that gives another reason, if it has a field for one.
-func (s *server) explained(result script.Value, reason string) script.Value {
+// failed returns a result that tells of a failure, as far as it has the fields for that.
+func (s *server) failed(result script.Value, reason string) script.Value {
 	values := slices.Clone(result.Items())
 	for i, name := range result.Shape().Fields {
 		if slices.Contains(reasonFields, name) && s.isText(name) {
 			values[i] = script.String(reason)
+		} else if name == successField && s.action.Result.Fields[i].TypeName() == "bool" {
+			values[i] = script.Bool(false)
 		}
 	}
 	return script.Record(result.Shape(), values...)
 }
 
-// loaded warns of a name that nothing will ever give a value.
+// loaded notes which entries a goal writes, and warns of a name that nothing will ever give a value.
 func (s *server) loaded(tree *bt.Tree) {
 	if tree == nil {
 		return
 	}
-	known := append([]string{outcomeName, reasonName, elapsedName}, s.action.Goal.Shape.Fields...)
+	known := []string{outcomeName, reasonName, elapsedName}
+	for _, name := range s.action.Goal.Shape.Fields {
+		tree.Root().Entry(name, bt.Out)
+	}
 	for _, f := range s.set {
-		known = append(known, f.key)
+		tree.Root().Entry(f.key, bt.Out)
 	}
 	for _, e := range tree.Blackboard().Entries() {
 		known = append(known, e.Key)

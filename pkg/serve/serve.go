@@ -31,6 +31,7 @@ type server struct {
 	executor *executor.Executor
 	node     *ros.Node
 	server   *ros.ActionServer
+	patience *ros.Timer // for a run to start or resume
 
 	current  *mission   // whose run it is
 	stopping []*mission // whose runs are over, but may have goals that are still stopping
@@ -39,10 +40,9 @@ type server struct {
 // A mission is an accepted goal.
 type mission struct {
 	*ros.ServerGoal
-	began    time.Duration // as Node.Elapsed counts
-	patience *ros.Timer    // runs until the run has started
-	reports  *ros.Timer
-	warned   bool
+	began   time.Duration // as Node.Elapsed counts
+	reports *ros.Timer
+	warned  bool
 
 	status ros.GoalStatus
 	result script.Value
@@ -66,6 +66,7 @@ func (s *server) attach(e *executor.Executor) (err error) {
 	if err != nil {
 		return err
 	}
+	s.patience = s.node.NewTimer(s.giveUp)
 	e.Direct()
 	e.Observe(executor.Hooks{Loaded: s.loaded, Event: s.observe, Turned: s.deliver, Close: s.close})
 	s.node.Log().Info(fmt.Sprintf("serving %s as %s; each goal is a run", s.server.Name(), s.action.Name))
@@ -88,12 +89,10 @@ func (s *server) receive(g *ros.ServerGoal) {
 	}
 	m := &mission{ServerGoal: g, began: s.node.Elapsed()}
 	if update {
-		m.patience, s.current.patience = s.current.patience, nil
 		s.end(s.conclude(ros.GoalAborted, "goal "+g.ID.String()+" took over the run"))
 	} else {
 		s.clearOutputs()
-		// The executor gives up on absent servers after startup_timeout, and that comes first.
-		m.patience = s.node.After(ros.ParamAs[time.Duration](s.node.Params(), "startup_timeout")+time.Second, s.giveUp)
+		s.startWaiting()
 	}
 	for _, entry := range entries {
 		s.executor.Tree().Blackboard().Set(entry.key, entry.value)
@@ -131,6 +130,11 @@ func (s *server) cancel(g *ros.ServerGoal) {
 	}
 }
 
+func (s *server) startWaiting() {
+	// The executor stops waiting for absent servers after startup_timeout, and that comes first.
+	s.patience.At(s.node.Now() + ros.ParamAs[time.Duration](s.params, "startup_timeout") + time.Second)
+}
+
 // giveUp ends a goal whose run cannot start, so that the robot does not set off long afterwards.
 func (s *server) giveUp() {
 	if s.executor.State() == executor.Waiting {
@@ -150,8 +154,8 @@ func (s *server) report() {
 func (s *server) observe(event executor.Event) {
 	switch m := s.current; {
 	case m == nil:
-	case event.Kind == executor.RunStarted:
-		m.patience.Stop()
+	case event.Kind == executor.RunResumed:
+		s.startWaiting()
 	case event.Kind != executor.RunEnded:
 	case event.Status == bt.Success || event.Status == bt.Skipped:
 		s.stopping = append(s.stopping, s.conclude(ros.GoalSucceeded, ""))
@@ -166,15 +170,19 @@ func (s *server) observe(event executor.Event) {
 func (s *server) conclude(status ros.GoalStatus, reason string) *mission {
 	m := s.current
 	s.current = nil
-	m.patience.Stop()
 	m.reports.Stop()
 	var err error
 	m.status = status
 	if m.result, err = s.message(s.result, m, strings.ToLower(status.String()), reason); err != nil {
-		s.node.Log().Error(fmt.Sprintf("%s: result: %v", s.server.Name(), err))
-		m.status = ros.GoalAborted
+		s.abort(m, "its result cannot be made: "+err.Error())
 	}
 	return m
+}
+
+// abort overrules how a concluded goal ends.
+func (s *server) abort(m *mission, reason string) {
+	s.node.Log().Error(fmt.Sprintf("%s: goal %v: %s", s.server.Name(), m.ID, reason))
+	m.status, m.result = ros.GoalAborted, s.failed(m.result, reason)
 }
 
 // deliver ends the goals whose runs are over, once the robot has stopped: a client takes the
@@ -187,8 +195,7 @@ func (s *server) deliver() {
 	for _, m := range s.stopping {
 		for g := range supervisor.Goals() {
 			if g.Stopping() {
-				m.status = ros.GoalAborted
-				m.result = s.explained(m.result, fmt.Sprintf("%s has not stopped: %s", g, g.Ending()))
+				s.abort(m, fmt.Sprintf("%s has not stopped: %s", g, g.Ending()))
 			}
 		}
 		s.end(m)

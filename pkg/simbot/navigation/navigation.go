@@ -3,7 +3,7 @@
 // and an obstacle is a switch.
 //
 //	navigation.go  the obstacle, and the services
-//	planner.go     compute_path_to_pose, compute_path_through_poses, smooth_path
+//	planner.go     compute_path_to_pose, compute_path_through_poses, compute_route, smooth_path
 //	controller.go  follow_path
 //	behaviors.go   spin, wait, backup, drive_on_heading
 package navigation
@@ -36,6 +36,7 @@ func Serve(node *ros.Node, robot *simbot.Robot) error {
 		service(node, "local_costmap/clear_entirely_local_costmap", "nav2_msgs/srv/ClearEntireCostmap", s.clearCostmap),
 		simbot.ServeAction(robot, "compute_path_to_pose", "nav2_msgs/action/ComputePathToPose", s.planToPose),
 		simbot.ServeAction(robot, "compute_path_through_poses", "nav2_msgs/action/ComputePathThroughPoses", s.planThroughPoses),
+		simbot.ServeAction(robot, "compute_route", "nav2_msgs/action/ComputeRoute", s.route),
 		simbot.ServeAction(robot, "smooth_path", "nav2_msgs/action/SmoothPath", s.smooth),
 		simbot.ServeAction(robot, "follow_path", "nav2_msgs/action/FollowPath", s.follow),
 		simbot.ServeAction(robot, "spin", "nav2_msgs/action/Spin", s.spin),

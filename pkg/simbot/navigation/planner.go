@@ -1,6 +1,7 @@
 package navigation
 
 import (
+	"errors"
 	"math"
 	"time"
 
@@ -18,10 +19,12 @@ const (
 const (
 	toPoseErrors       = 200
 	throughPosesErrors = 300
+	routeErrors        = 400
 	smootherErrors     = 500
 
 	planTFError     = 2
 	goalOutsideMap  = 4
+	noValidRoute    = 5
 	noValidPath     = 8
 	noViapointGiven = 9
 )
@@ -32,9 +35,9 @@ type path struct {
 }
 
 type planRequest struct {
-	Goal, Start simbot.PoseStamped
-	Goals       []simbot.PoseStamped
-	UseStart    bool
+	Goal, Start        simbot.PoseStamped
+	Goals              []simbot.PoseStamped
+	UseStart, UsePoses bool
 }
 
 func (s *servers) planToPose(request planRequest, _ *ros.ServerGoal) (simbot.Task, error) {
@@ -46,6 +49,19 @@ func (s *servers) planToPose(request planRequest, _ *ros.ServerGoal) (simbot.Tas
 func (s *servers) planThroughPoses(request planRequest, _ *ros.ServerGoal) (simbot.Task, error) {
 	p, err := s.plan(request, throughPosesErrors)
 	return s.answerSoon(resultOf(p, throughPosesErrors), err), nil
+}
+
+// route takes the straight line for the only edge of its graph.
+func (s *servers) route(request planRequest, _ *ros.ServerGoal) (simbot.Task, error) {
+	request.Goals = []simbot.PoseStamped{request.Goal}
+	p, err := s.plan(request, routeErrors)
+	if !request.UsePoses {
+		err = errors.New("the graph has no numbered nodes")
+	}
+	if err != nil {
+		err = &failure{routeErrors + noValidRoute, err.Error()}
+	}
+	return s.answerSoon(resultOf(p, routeErrors), err), nil
 }
 
 // smooth returns the path as it is: a straight one is as smooth as can be.

@@ -1,0 +1,3 @@
+uint16 edgeid
+geometry_msgs/Point start
+geometry_msgs/Point end
