@@ -1,5 +1,5 @@
-// Package actor has the processes and nodes that the end-to-end, stress and speed tests put around a btexec
-// process.
+// Package actor has the processes and nodes that the end-to-end, stress and speed tests put
+// around a btexec process.
 //
 //	actor.go      nodes in processes of their own, and the clock that they share
 //	server.go     an action server that reports every goal

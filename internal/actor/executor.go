@@ -2,6 +2,8 @@ package actor
 
 import (
 	"fmt"
+	"io"
+	"net/http"
 	"os"
 	"path/filepath"
 	"strings"
@@ -60,6 +62,28 @@ func StartReference(t testing.TB, net *wiretest.Net, params ...string) *wiretest
 func StartSimbot(t testing.TB, net *wiretest.Net, params ...string) *wiretest.Process {
 	t.Helper()
 	return net.Start(t, wiretest.Build(t, "cmd/simbot"), rosArgs(params)...)
+}
+
+// Observed are the parameters that turn on the monitor and the recorder.
+func Observed(t testing.TB) []string {
+	return []string{"monitor_address:=127.0.0.1:0", "record_file:=" + filepath.Join(t.TempDir(), "recording")}
+}
+
+// MonitorURL waits for an Observed executor to say where its monitor is.
+func MonitorURL(t testing.TB, executor *wiretest.Process) string {
+	t.Helper()
+	return executor.Expect(t, `monitor: (http://[\d.:]+)\D`)[1]
+}
+
+// OpenPage reads the monitor's stream as a browser does, until closePage.
+func OpenPage(t testing.TB, url string) (closePage func()) {
+	t.Helper()
+	response, err := http.Get(url + "/journal")
+	if err != nil || response.StatusCode != http.StatusOK {
+		t.Fatalf("opening the monitor: %v, %+v", err, response)
+	}
+	go func() { _, _ = io.Copy(io.Discard, response.Body) }() // it ends in an error when closed
+	return func() { response.Body.Close() }
 }
 
 func rosArgs(params []string) []string {
