@@ -143,18 +143,18 @@ func (e *Executor) install(program *Program) {
 		tree.Record(nil)
 		e.timeLeaves, e.timed = tree.Len() <= smallTree, false
 		e.binding = program.Catalog.Bind(tree, e.node, e.goals)
-		e.advise()
 	}
 	for _, h := range e.hooks {
 		if h.Loaded != nil {
 			h.Loaded(e.Tree())
 		}
 	}
+	e.advise()
 }
 
 // advise logs what `btexec check` would say of the tree.
 func (e *Executor) advise() {
-	if e.program.Definition == nil {
+	if e.program == nil || e.program.Definition == nil {
 		return
 	}
 	for _, finding := range e.program.Definition.Advice(e.program.Tree) {

@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"time"
+
+	"github.com/btexec/btexec/pkg/bt"
 )
 
 const (
@@ -73,19 +75,17 @@ func (e *Executor) linger() {
 	}
 }
 
-// abandon cancels every goal after a panic. It trusts neither the tree nor the hooks, and a
-// callback that panics again does not stop it.
+// abandon cancels every goal after a panic. Until they have ended it runs neither the tree nor the
+// hooks, and a callback that panics again does not stop it.
 func (e *Executor) abandon(value any) {
+	hooks := e.hooks
 	e.hooks, e.afterStop, e.state = nil, nil, Inactive
 	cause := fmt.Sprintf("panic: %v", value)
 	e.goals.HaltAll(cause)
 	e.goals.Cancel()
 	e.log.Error(cause + "; cancelling every goal before exiting")
 	for end := e.node.Now() + shutdownLimit; e.node.Now() < end; e.node.Wait(min(end, e.goals.Deadline())) {
-		func() {
-			defer func() { _ = recover() }()
-			e.node.Spin()
-		}()
+		guarded(func() { e.node.Spin() })
 		if e.goals.Update(); e.goals.Settled() {
 			break
 		}
@@ -93,4 +93,11 @@ func (e *Executor) abandon(value any) {
 	if err := e.unstopped(); err != nil {
 		e.log.Error(err.Error())
 	}
+	e.hooks = hooks
+	guarded(func() { e.ended(bt.Failure, nil, cause, "") })
+}
+
+func guarded(do func()) {
+	defer func() { _ = recover() }()
+	do()
 }
