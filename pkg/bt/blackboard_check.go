@@ -16,7 +16,7 @@ func blackboardCheckManifest(tag string, operand PortType) Manifest {
 		Ports: []PortInfo{
 			{Name: "value_A", Type: operand, Description: "One value."},
 			{Name: "value_B", Type: operand, Description: "The other."},
-			{Name: "return_on_mismatch", Type: TypeStatus, Default: "FAILURE", Description: "What to return if they differ or one is missing."},
+			{Name: "return_on_mismatch", Type: TypeStatus, Default: "FAILURE", Description: "What to return if they differ or one cannot be read."},
 		},
 		Build: func(b *Builder) (Behavior, error) {
 			return &blackboardCheck{b.Port("value_A"), b.Port("value_B"), b.Port("return_on_mismatch")}, nil
@@ -28,8 +28,9 @@ type blackboardCheck struct{ a, b, onMismatch *Port }
 
 func (c *blackboardCheck) Tick(n *Node) Status {
 	if c.a.IsSet() && c.b.IsSet() {
-		a, b := c.a.must(c.a.info.Type), c.b.must(c.b.info.Type)
-		if a.Equal(b) || a.Kind() == script.KindFloat && script.Close(a.Float(), b.Float()) {
+		a, aErr := c.a.Get()
+		b, bErr := c.b.Get()
+		if aErr == nil && bErr == nil && (a.Equal(b) || a.Kind() == script.KindFloat && script.Close(a.Float(), b.Float())) {
 			return n.tickChild()
 		}
 	}

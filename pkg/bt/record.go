@@ -22,7 +22,7 @@ func (e Event) Halted() bool { return e.To == Idle }
 func (e Event) Changed() bool { return e.From != e.To }
 
 type recording struct {
-	on      bool
+	records bool
 	events  []Event
 	entered *Node // the node whose tick began last
 	decider *Node
@@ -36,8 +36,8 @@ type recording struct {
 // Record makes the tree keep Events and its Decider from now on. If clock is not nil, it is read
 // before and after each leaf, to find the Slowest. Record may be called again between ticks.
 func (t *Tree) Record(clock func() time.Duration) {
-	if t.clock = clock; !t.recording.on {
-		t.recording.on = true
+	if t.clock = clock; !t.records {
+		t.records = true
 		t.events = make([]Event, 0, t.Len())
 		for n := range t.Nodes() {
 			n.install()
@@ -70,13 +70,13 @@ func (t *Tree) Slowest() (*Node, time.Duration) { return t.slowest, t.longest }
 func (n *Node) Last() Status { return n.details().last }
 
 func (r *recording) beginRecording() {
-	if r.on {
+	if r.records {
 		r.events, r.decider, r.slowest, r.longest = r.events[:0], nil, nil, 0
 	}
 }
 
 func (r *recording) recordHalt(n *Node) {
-	if r.on {
+	if r.records {
 		r.add(n.details(), Idle, r.entered)
 	}
 }

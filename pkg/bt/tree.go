@@ -135,7 +135,7 @@ func (n *Node) install() {
 	switch d := n.details(); {
 	case d.suspended:
 		n.behavior = TickFunc(restart)
-	case n.tree.recording.on:
+	case n.tree.records:
 		n.behavior = (*recorder)(d)
 	default:
 		n.behavior = d.behavior
