@@ -62,7 +62,7 @@ func (c *Console) run(w io.Writer) {
 			last = true
 		}
 		buf = buf[:0]
-		for _, line := range c.queue.take(last) {
+		for _, line := range c.queue.take(maxQueuedLines, last) {
 			level, _ := severity(line.level)
 			buf = fmt.Appendf(buf, "[%s] [%d.%09d] [%s]: %s\n",
 				level, line.time.Unix(), line.time.Nanosecond(), line.logger, Printable(line.text))

@@ -52,11 +52,17 @@ func (q *logQueue) put(line logLine) {
 	}
 }
 
-// take empties the queue. After the last take, lines are ignored and wake is not called.
-func (q *logQueue) take(last bool) []logLine {
+// take returns the oldest lines up to a limit, and wakes again if more are left. The last take
+// returns them all; after it, lines are ignored and wake is not called.
+func (q *logQueue) take(limit int, last bool) []logLine {
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	lines := q.lines
+	if len(lines) > limit && !last {
+		q.lines = lines[limit:]
+		q.wake()
+		return lines[:limit]
+	}
 	if q.dropped > 0 {
 		notice := lines[len(lines)-1]
 		notice.level, notice.text = zapcore.WarnLevel, fmt.Sprintf("%d log lines were dropped: they came faster than they could be written", q.dropped)
@@ -158,7 +164,7 @@ func (r *rosout) flush(last bool) {
 	if r == nil {
 		return
 	}
-	for _, line := range r.queue.take(last) {
+	for _, line := range r.queue.take(maxLinesPerSpin, last) {
 		_, level := severity(line.level)
 		// An error here has nowhere to be logged.
 		_ = r.publisher.Publish(struct {

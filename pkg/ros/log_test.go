@@ -42,6 +42,20 @@ func TestRosout(t *testing.T) {
 	}
 }
 
+func TestRosoutCatchesUpWithABurst(t *testing.T) {
+	w := newWorld(t, memnet.Options{})
+	n := w.node("n")
+	var got []string
+	must(ros.Listen(w.node("reader"), "/rosout", "rcl_interfaces/msg/Log", func(m logMessage) { got = append(got, m.Msg) }))
+	w.settle()
+	for range 5000 {
+		n.Log().Info("line")
+	}
+	w.settle()
+	equal(t, len(got), 4097)
+	equal(t, strings.HasPrefix(got[4096], "904 log lines were dropped"), true)
+}
+
 func TestConsoleKeepsTextAsText(t *testing.T) {
 	var out bytes.Buffer
 	console := ros.NewConsole(&out)

@@ -11,8 +11,13 @@ import (
 	"github.com/btexec/btexec/pkg/rosmsg"
 )
 
-// maxEventsPerSpin keeps a flood of messages from starving the node's owner.
-const maxEventsPerSpin = 1024
+// These keep a flood of messages or log lines from starving the node's owner.
+const (
+	maxEventsPerSpin = 1024
+	maxLinesPerSpin  = 32
+	maxWarnings      = 100
+	warningPeriod    = 10 * time.Second
+)
 
 // Options configure a Node. Name and Types are required.
 type Options struct {
@@ -45,6 +50,9 @@ type Node struct {
 	clock    clock
 	params   Params
 	rosout   *rosout // nil when disabled
+
+	warned      []string
+	warnedUntil time.Duration
 
 	pairs    int // clients and services created
 	event    Event
@@ -151,7 +159,7 @@ func (n *Node) Close() error {
 	for len(n.timers) > 0 {
 		n.timers[0].Stop()
 	}
-	n.announce = announcer{}
+	n.announce.stale = false
 	return errors.Join(errs...)
 }
 
@@ -168,9 +176,17 @@ func (n *Node) dispatch(ev *Event) {
 	}
 }
 
-// warn logs an error that has no caller to go to.
+// warn logs an error that has no caller to go to. A faulty peer can cause one with each message,
+// so each is logged once in a period, and only so many are.
 func (n *Node) warn(err error) {
-	if err != nil {
-		n.log.Warn(err.Error())
+	if err == nil {
+		return
+	}
+	if now := n.Now(); now >= n.warnedUntil {
+		n.warned, n.warnedUntil = n.warned[:0], now+warningPeriod
+	}
+	if text := err.Error(); len(n.warned) < maxWarnings && !slices.Contains(n.warned, text) {
+		n.warned = append(n.warned, text)
+		n.log.Warn(text)
 	}
 }

@@ -49,7 +49,8 @@ type Params struct {
 	node       *Node
 	declared   map[string]*param
 	groups     []ParamGroup
-	overrides  []Setting // for this node, the last of each name
+	overrides  []Setting          // for this node, the last of each name
+	given      map[string]Setting // the same, by name
 	validators []func([]Setting) error
 	observers  []func([]Setting)
 	events     *Publisher
@@ -61,11 +62,10 @@ type param struct {
 }
 
 func newParams(n *Node) Params {
-	p := Params{node: n, declared: map[string]*param{}}
-	seen := map[string]bool{}
+	p := Params{node: n, declared: map[string]*param{}, given: map[string]Setting{}}
 	for _, o := range slices.Backward(n.args.overrides) {
-		if !seen[o.Name] && o.matches(n.FullName()) {
-			seen[o.Name] = true
+		if _, seen := p.given[o.Name]; !seen && o.matches(n.FullName()) {
+			p.given[o.Name] = o.Setting
 			p.overrides = append(p.overrides, o.Setting)
 		}
 	}
@@ -116,22 +116,20 @@ func (p *Params) DeclareGroup(g ParamGroup) error {
 
 // Given returns the value that the arguments give a parameter.
 func (p *Params) Given(name string) (Setting, bool) {
-	i := slices.IndexFunc(p.overrides, func(s Setting) bool { return s.Name == name })
-	if i < 0 {
-		return Setting{}, false
-	}
-	return p.overrides[i], true
+	s, ok := p.given[name]
+	return s, ok
 }
 
 // Unused returns a warning for each value in the arguments that no parameter has taken, unless it
 // is in a file's section for several nodes and is not near any name.
 func (p *Params) Unused() []*source.Error {
 	var warnings []*source.Error
+	names := slices.Sorted(maps.Keys(p.declared))
 	for _, o := range p.node.args.overrides {
 		if g, _ := p.group(o.Name); g != nil || p.declared[o.Name] != nil || !o.matches(p.node.FullName()) {
 			continue
 		}
-		hint := source.Suggest(o.Name, p.Names())
+		hint := source.Suggest(o.Name, names)
 		if hint != "" || o.Pos.File == "" || !strings.HasSuffix(o.nodes, "*") {
 			warnings = append(warnings, o.Pos.Errorf("there is no parameter %s%s", o.Name, hint))
 		}

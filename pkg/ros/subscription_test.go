@@ -101,13 +101,16 @@ func TestMismatchesAreNamed(t *testing.T) {
 	}
 }
 
-func TestUndecodableMessageIsLogged(t *testing.T) {
+func TestUndecodableMessageIsLoggedNowAndThen(t *testing.T) {
 	w := newWorld(t, memnet.Options{})
 	n := w.node("n")
 	must(ros.Listen(n, "n", intType, func(m number) { t.Errorf("heard %v", m) }))
-	check(t, must(n.Advertise("n", intType, ros.DefaultQoS)).Write([]byte{0, 1, 0, 0, 1}))
-	w.settle()
-	w.wantLog("truncated")
+	pub := must(n.Advertise("n", intType, ros.DefaultQoS))
+	for range 15 {
+		check(t, pub.Write([]byte{0, 1, 0, 0, 1}))
+		w.settle()
+	}
+	equal(t, w.logs.FilterMessageSnippet("truncated").Len(), 2)
 }
 
 func TestReceivingAllocatesNothing(t *testing.T) {
