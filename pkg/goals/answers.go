@@ -141,7 +141,7 @@ func (v *Server) statusArrived(from ros.GUID, states []ros.GoalState) {
 			continue
 		}
 		g.status, g.listed = state.Status, true
-		if g.status.Ended() {
+		if g.status.Ended() && g.result == idle {
 			g.result.start(h.heardAt+firstResultGap, firstResultGap) // in case the result was lost
 		}
 	}

@@ -87,13 +87,15 @@ type output struct {
 type reader struct {
 	*source.Walker
 	*declaration
-	keys map[string]*yaml.Node
+	keys    map[string]*yaml.Node
+	earlier int // faults in other declarations
 }
+
+func (r reader) sound() bool { return len(r.Errors) == r.earlier }
 
 func (c *Catalog) declare(w *source.Walker, key, node *yaml.Node) *declaration {
 	d := &declaration{catalog: c, tag: key.Value, pos: w.Pos(key)}
-	before := len(w.Errors)
-	r := reader{Walker: w, declaration: d}
+	r := reader{Walker: w, declaration: d, earlier: len(w.Errors)}
 	d.Kind = kindOf(node)
 	known := slices.Concat(kindKeys[d.Kind], commonKeys)
 	if d.Kind == expressionKind {
@@ -106,11 +108,11 @@ func (c *Catalog) declare(w *source.Walker, key, node *yaml.Node) *declaration {
 	r.readBehavior(key)
 	if typed {
 		u := newUse(d, nil, &w.Errors)
-		if len(w.Errors) == before {
+		if r.sound() {
 			u.typecheck(&w.Errors)
 		}
 	}
-	d.faulty = len(w.Errors) > before
+	d.faulty = !r.sound()
 	return d
 }
 
@@ -203,7 +205,7 @@ func (r reader) readBehavior(key *yaml.Node) {
 	r.readQoS(r.keys["qos"])
 
 	switch age := r.keys["max_age"]; {
-	case r.Kind == expressionKind && r.succeedIf == nil && len(r.outputs)+len(r.onSuccess) == 0 && len(r.Errors) == 0:
+	case r.Kind == expressionKind && r.succeedIf == nil && len(r.outputs)+len(r.onSuccess) == 0 && r.sound():
 		r.Errorf(key, "%s needs one of topic, action, service, publish, succeed_if and outputs", r.tag)
 	case r.Kind != topicKind:
 	case age == nil:

@@ -1,0 +1,248 @@
+package executor_test
+
+import (
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/btexec/btexec/pkg/executor"
+	"github.com/btexec/btexec/pkg/ros"
+	"github.com/btexec/btexec/pkg/ros/memnet"
+	"github.com/btexec/btexec/pkg/ros/rostest"
+	"github.com/btexec/btexec/pkg/rosmsg"
+)
+
+func TestAKilledServerFailsItsLeafInTimeAndTheFallbackRuns(t *testing.T) {
+	for after := time.Duration(0); after < 800*ms; after += 70 * ms {
+		r := newRig(t)
+		r.run(`<Fallback><Drive failure_reason="{why}"/><Dock/></Fallback>`)
+		r.goal(r.drive, 1, second)
+		r.RunFor(after)
+		r.drive.process.Crash()
+		r.goal(r.dock, 1, 3*second)
+		r.contains(r.entry("why").Text(), "/drive")
+	}
+}
+
+func TestAHealthyGoalRunsForHours(t *testing.T) {
+	r := newRig(t)
+	r.drive.Plan = rostest.Plan{Outcome: ros.GoalSucceeded, Duration: 5 * time.Hour}
+	r.run(`<Drive/>`, "tick_rate:=0.1", "server_timeout:=10")
+	g := r.goal(r.drive, 1, second)
+	r.drive.process.Stall(time.Minute) // as a server whose one thread is busy with the goal
+	r.RunFor(5*time.Hour + second)
+	r.logged(0, "ended in SUCCESS")
+	r.check(g.Cancels == 0, "it was cancelled")
+}
+
+func TestAServerThatSeemedDeadGetsItsCancel(t *testing.T) {
+	r := newRig(t)
+	r.run(`<Drive/>`)
+	g := r.goal(r.drive, 1, second)
+	r.RunFor(100 * ms)
+	r.drive.process.Freeze(time.Minute)
+	r.logged(3*second, "Drive failed: the server of /drive is gone or has stopped answering")
+	r.canceled(g, time.Minute)
+}
+
+func TestARestartedServerTakesTheNextGoal(t *testing.T) {
+	r := newRig(t)
+	r.run(`<Drive/>`, "on_finish:=retry")
+	r.goal(r.drive, 1, second)
+	r.RunFor(100 * ms)
+	r.drive.process.Crash()
+	r.drive = r.serve("drive")
+	g := r.goal(r.drive, 1, 4100*ms)
+	r.RunFor(time.Minute)
+	r.check(g.Live() && len(r.drive.Goals) == 1, "the new goal was disturbed")
+	for followed := range r.exec.Goals().Goals() {
+		r.check(followed.ID == g.ID, "%s is still followed", followed)
+	}
+}
+
+func TestALateServerIsNamedAndWaitedFor(t *testing.T) {
+	r := newRig(t)
+	ok(0, r.drive.process.Close())
+	r.run(guardedDrive)
+	r.RunFor(10 * second)
+	r.logged(0, "waiting to start: no action server for /drive")
+	r.goal(r.serve("drive"), 1, second)
+}
+
+func TestAnAbsentServerFailsItsLeafAfterStartupTimeout(t *testing.T) {
+	r := newRig(t)
+	ok(0, r.drive.process.Close())
+	r.run(`<Fallback><Drive/><Dock/></Fallback>`, "startup_timeout:=2")
+	r.goal(r.dock, 1, 5200*ms)
+	r.logged(0, "Drive failed: no action server for /drive")
+}
+
+func TestAServerOfTheOtherMiddlewareIsNeverCalled(t *testing.T) {
+	r := newRig(t)
+	ok(0, r.drive.process.Close())
+	r.Vendor = ros.CycloneDDS
+	foreign := r.serve("drive")
+	r.Vendor = ros.FastDDS
+	r.Tap = func(s memnet.Sample) { r.check(!strings.HasPrefix(s.Topic, "rq/drive"), "%s was written", s.Topic) }
+	r.run(`<Drive/>`)
+	r.logged(second, "Drive failed: .*RMW_IMPLEMENTATION=rmw_cyclonedds_cpp")
+	r.check(len(foreign.Goals) == 0, "it got a goal")
+}
+
+func TestEachOutcomeReachesTheTree(t *testing.T) {
+	const leaf = `
+Try:
+  <<: *drive
+  timeout: 1s
+  succeed_if: len(result.sequence) == 2
+  on_start: {state: "'started'"}
+  on_success: {state: "'last ' .. result.sequence[1]"}
+  on_failure: {state: "outcome .. ': ' .. reason"}
+`
+	two := struct{ Sequence []int32 }{[]int32{3, 5}}
+	for want, plan := range map[string]rostest.Plan{
+		"last 5": {Outcome: ros.GoalSucceeded, Result: two},
+		"succeeded: succeed_if is false (len(sequence) 0)":     {Outcome: ros.GoalSucceeded},
+		"aborted: /drive aborted the goal":                     {Outcome: ros.GoalAborted, Result: two},
+		"rejected: /drive rejected the goal":                   {Reject: true},
+		"timeout: the goal took longer than its timeout of 1s": {Outcome: ros.GoalSucceeded, Duration: 5 * second},
+	} {
+		t.Run(want, func(t *testing.T) {
+			r := newRig(t)
+			r.declare(leaf)
+			r.drive.Plan = plan
+			r.run(`<Fallback><Try state="{state}"/><Dock/></Fallback>`)
+			g := r.goal(r.drive, 1, second)
+			r.check(r.entry("state").Text() == "started", "on_start wrote %v", r.entry("state"))
+			r.RunFor(1100 * ms)
+			r.check(r.entry("state").Text() == want, "got %v", r.entry("state"))
+			r.check(!g.Live() && (len(r.dock.Goals) == 0) == (want == "last 5"), "the wrong goals are live")
+		})
+	}
+}
+
+func TestAGoalThatEndsAtOnceSucceedsAtOnce(t *testing.T) {
+	r := newRig(t)
+	r.drive.Plan.Outcome = ros.GoalSucceeded
+	r.run(`<Drive/>`)
+	r.goal(r.drive, 1, second)
+	r.logged(ms, "ended in SUCCESS")
+}
+
+func TestALostResultIsAskedForAgain(t *testing.T) {
+	r := newRig(t)
+	r.drive.Plan = rostest.Plan{Outcome: ros.GoalSucceeded, Duration: 100 * ms}
+	lost := 0
+	r.Fault = func(s memnet.Sample) (time.Duration, bool) {
+		drop := strings.HasSuffix(s.Topic, "get_resultReply") && lost < 2
+		if drop {
+			lost++
+		}
+		return 0, drop
+	}
+	r.run(`<Drive/>`)
+	r.logged(2*second, "ended in SUCCESS")
+	r.check(lost == 2, "%d results were lost", lost)
+}
+
+func TestRejectionsAreRetriedForALimitedTime(t *testing.T) {
+	r := newRig(t)
+	r.declare("Insist: {<<: *drive, retry_rejected: 2s}\n")
+	r.drive.Plan.Reject = true
+	r.run(`<Insist/>`)
+	r.logged(3*second, "Insist failed: /drive rejected the goal")
+	r.check(len(r.drive.Goals) == 5, "%d tries", len(r.drive.Goals))
+	r.do("start")
+	r.RunFor(second)
+	r.drive.Plan = rostest.Plan{Outcome: ros.GoalSucceeded}
+	r.logged(600*ms, "run 2 ended in SUCCESS")
+}
+
+func TestBackupMakesProgressAndPrimaryTakesOver(t *testing.T) {
+	r := newRig(t)
+	r.declare("Primary: {<<: *drive, retry_after: 5s}\n")
+	r.drive.Plan.Outcome = ros.GoalAborted
+	r.run(`<ReactiveFallback><Primary/><Dock name="Backup"/><Sleep name="StopAndWait" msec="1000"/></ReactiveFallback>`)
+	backup := r.goal(r.dock, 1, second)
+	r.RunFor(4900 * ms)
+	r.check(backup.Cancels == 0 && len(r.drive.Goals) == 1, "Backup was interrupted")
+
+	ok(0, r.drive.process.Close())
+	r.RunFor(time.Minute)
+	r.check(backup.Cancels == 0, "Backup was interrupted for a server that is away")
+
+	primary := r.goal(r.serve("drive"), 1, second)
+	r.check(backup.Ended <= primary.Received, "both ran at once")
+	r.logged(0, "Backup halted: Primary started")
+}
+
+func TestFeedbackAndResultReachTheBlackboard(t *testing.T) {
+	r := newRig(t)
+	r.declare(`
+Go:
+  action: "{robot}/go"
+  type: nav2_msgs/action/NavigateToPose
+  ports: {robot: string, to: geometry_msgs/msg/Pose, tree: {type: string, optional: true}}
+  goal: {pose: {header: {frame_id: map}, pose: "{to}"}, behavior_tree: "{tree}", "no_such_field?": 1}
+  outputs: {left: feedback.distance_remaining, at: feedback.current_pose, "code?": result.no_such_field}
+  on_halt: {left: -1}
+`)
+	nav := r.serveAs("r1/go", "nav2_msgs/action/NavigateToPose")
+	nav.Plan = rostest.Plan{Feedback: struct{ DistanceRemaining float32 }{2.5}, FeedbackEvery: 100 * ms}
+	r.run(`<Sequence><Script code="robot := 'r1'"/><Go robot="{robot}" to="position: {x: 4}" left="{left}" at="{at}" code="{code}"/></Sequence>`)
+	g := r.goal(nav, 1, second)
+	sent := ok(ok(rosmsg.Default().Action("nav2_msgs/action/NavigateToPose")).Goal.Decode(g.Payload)).Get("pose", "pose")
+	r.check(sent.Get("position", "x").Float() == 4 && sent.Get("orientation", "w").Float() == 1, "sent %v", sent)
+	r.RunFor(200 * ms)
+	r.check(r.entry("left").Float() == 2.5 && r.entry("at").Shape().Type == "geometry_msgs/msg/PoseStamped", "got %v and %v", r.entry("left"), r.entry("at"))
+	r.do("stop")
+	r.check(r.entry("left").Float() == -1, "on_halt wrote %v", r.entry("left"))
+}
+
+func TestATypeUnknownAtBuildTimeNeedsOnlyItsDefinition(t *testing.T) {
+	r := newRig(t)
+	r.write("share/arm_msgs/srv/Lift.srv", "float64 height\n---\nbool success\nstring message\n")
+	r.types = rosmsg.NewRegistry("", r.dir)
+	r.declare(`
+Lift:
+  service: lift
+  type: arm_msgs/srv/Lift
+  ports: {height: float}
+  request: {height: "{height}"}
+  succeed_if: response.success
+  outputs: {said: response.message}
+`)
+	type reply struct {
+		Success bool
+		Message string
+	}
+	ok(ros.Serve(r.node("arm"), "lift", "arm_msgs/srv/Lift", func(in struct{ Height float64 }) reply {
+		if in.Height > 1 {
+			return reply{false, "too high"}
+		}
+		return reply{true, "up"}
+	}))
+	r.run(`<Sequence><Lift height="0.5" said="{said}"/><Lift height="2"/></Sequence>`, "tick_rate:=1")
+	r.logged(10*ms, `ended in FAILURE: Lift failed: succeed_if is false \(success false\): "too high"`)
+	r.check(r.entry("said").Text() == "up", "said %v", r.entry("said"))
+}
+
+func TestAServiceThatDoesNotAnswerFailsItsLeaf(t *testing.T) {
+	r := newRig(t)
+	r.declare("Ask: {service: ask, type: std_srvs/srv/Trigger}\n")
+	calls := 0
+	ok(ros.ServeLater(r.user, "ask", "std_srvs/srv/Trigger", func(struct{}, func(struct{})) { calls++ }))
+	r.run(`<Ask/>`)
+	r.logged(3100*ms, "Ask failed: /ask did not answer within the timeout of 3s")
+	r.check(calls == 1 && r.exec.State() == executor.Idle, "%d calls", calls)
+}
+
+func TestAPublisherReachesItsSubscriberFromTheFirstTick(t *testing.T) {
+	r := newRig(t)
+	r.Discovery = 100 * ms
+	r.declare(`Say: {publish: speech, type: std_msgs/msg/String, ports: {n: int}, message: {data: "{{n}} is {n}"}}` + "\n")
+	heard := r.listen("speech", "std_msgs/msg/String")
+	r.run(`<Sequence><Say n="1"/><Say n="2"/></Sequence>`)
+	r.RunFor(2 * second)
+	r.check(len(*heard) == 2 && (*heard)[1].Get("data").Text() == "{n} is 2", "heard %v", *heard)
+}
