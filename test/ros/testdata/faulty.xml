@@ -1,0 +1,3 @@
+<Sequence>
+    <Driev/>
+</Sequence>

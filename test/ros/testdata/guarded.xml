@@ -1,0 +1,4 @@
+<ReactiveSequence>
+    <IsClear/>
+    <Drive seconds="{seconds}" remaining="{remaining}"/>
+</ReactiveSequence>
