@@ -16,6 +16,7 @@ const (
 	maxViewers    = 16
 	viewerBacklog = 1 << 20 // bytes held for a slow browser
 	sendInterval  = 50 * time.Millisecond
+	keepAlive     = time.Second // an empty line tells the page that a quiet link is not a dead one
 	stallTimeout  = time.Minute // a browser that takes nothing for this long is cut off
 )
 
@@ -50,10 +51,17 @@ func (l *Live) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 	ticker := time.NewTicker(sendInterval)
 	defer ticker.Stop()
-	for {
+	for sent := time.Now(); ; {
 		select {
-		case <-ticker.C:
-			if lines := viewer.Take(); len(lines) > 0 && send(w, lines) != nil {
+		case now := <-ticker.C:
+			lines := viewer.Take()
+			if len(lines) == 0 {
+				if now.Sub(sent) < keepAlive {
+					continue
+				}
+				lines = []byte("\n")
+			}
+			if sent = now; send(w, lines) != nil {
 				return
 			}
 		case <-l.Journal.Done():

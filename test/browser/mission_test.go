@@ -44,7 +44,7 @@ func TestReferenceMission(t *testing.T) {
 		"--ros-args", "-p", "monitor_address:=0", "-p", "record_file:="+recording)
 	p.open(executor.Expect(t, `monitor: (http\S+)`)[1])
 
-	p.expect("#connection", "connected")
+	p.expect("#connection", "● connected")
 	p.expect("#conditions", "IsEmergencyStopInactive ✓ true /emergency_stop")
 	p.expect("#conditions", "percentage 0.9")
 	p.expect("#timing", "missed deadlines")
@@ -58,6 +58,12 @@ func TestReferenceMission(t *testing.T) {
 	p.expect("#conditions", "IsEmergencyStopInactive ✕ false")
 	p.expect("#goals", "No live goals")
 	p.shoot("stopped")
+
+	executor.Signal(t, syscall.SIGSTOP) // as silent as a robot out of range
+	p.expect("#connection", "disconnected")
+	executor.Signal(t, syscall.SIGCONT)
+	p.expect("#connection", "● connected")
+	p.await(`$("#events").innerText.match(/run 1 of/g).length === 1`, "true")
 
 	wiretest.Eventually(t, "the cause on disk", func() bool {
 		text, _ := os.ReadFile(recording)
@@ -90,7 +96,7 @@ func TestATreeFile(t *testing.T) {
 	p.do(chromedp.SendKeys(chromedp.CSS("#search"), "battery"))
 	p.expect("#matches", "1 of 2")
 	p.do(chromedp.KeyEvent(kb.Enter))
-	p.expect("#node", "IsBatteryReady not ticked")
+	p.expect("#node", "IsBatteryReady not ticked condition")
 	p.expect("#node", "threshold {min_battery}")
 	p.shoot("file")
 }

@@ -60,7 +60,7 @@ export class Camera {
 
   // Returns the scale at which a scene of this size fills the view.
   scaleToFit({ width, height }) {
-    return Math.max(Math.min((this.width - 2 * margin) / width, (this.height - 3 * margin) / height, 1.15), minScale);
+    return Math.max(Math.min((this.width - 2 * margin) / width, (this.height - 2 * margin) / height, 1.2), minScale);
   }
 
   // Centres on a point, but leaves no empty side while the scene overflows the opposite one.
@@ -71,11 +71,11 @@ export class Camera {
     };
     this.scale = scale;
     this.x = place(point.x, scene.width, this.width);
-    this.y = place(point.y, scene.height, this.height - margin / 2);
+    this.y = place(point.y, scene.height, this.height);
   }
 
   sees(x, y, width, height) {
-    const [from, to] = [this.toScene(0, 0), this.toScene(this.width, this.height - margin)];
+    const [from, to] = [this.toScene(0, 0), this.toScene(this.width, this.height)];
     return x >= from.x && y >= from.y && x + width <= to.x && y + height <= to.y;
   }
 }

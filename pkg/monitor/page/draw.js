@@ -70,13 +70,14 @@ export function drawTree(canvas, camera, layout, state, marks) {
 }
 
 function drawEdges(c, { cards, down }, state, inView, scale) {
-  const paths = { edge: new Path2D(), HALTED: new Path2D(), RUNNING: new Path2D() };
+  const paths = { edge: new Path2D(), FAILURE: new Path2D(), HALTED: new Path2D(), RUNNING: new Path2D() };
   for (const card of cards) {
     if (!card.parent) continue;
     const start = handleOf(card.parent, down);
     const end = entryOf(card, down);
     const { status, phase } = state.nodes[card.node.id] ?? {};
-    const path = (phase !== "past" && paths[status]) || paths.edge;
+    const absorbed = status === "FAILURE" && state.nodes[card.parent.node.id]?.status !== "FAILURE";
+    const path = (phase !== "past" && !absorbed && paths[status]) || paths.edge;
     // Plain edges share their trunk, so it is drawn only to the outermost children.
     const outermost = card === card.parent.children[0] || card === card.parent.children.at(-1);
     const [turn1, turn2] = down ? [[start.x, card.bus], [end.x, card.bus]] : [[card.bus, start.y], [card.bus, end.y]];
@@ -181,7 +182,7 @@ function drawHandle(c, card, down) {
   const { x, y } = handleOf(card, down);
   const label = card.folded ? `+${count(card.node.size - 1)}` : "−";
   const width = card.folded ? 10 + 7 * label.length : 13;
-  const left = down ? x - width / 2 : x - 6.5;
+  const left = x - (down ? width / 2 : Math.max(6.5, width - 22));
   c.beginPath();
   c.roundRect(left, y - 6.5, width, card.folded ? 15 : 13, 7);
   fill(c, colours.panel);

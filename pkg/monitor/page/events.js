@@ -5,8 +5,10 @@ import { clock, eventTone, signs } from "./format.js";
 import { countWhile } from "./history.js";
 
 const maxEvents = 100;
+const goalID = /(goal [0-9a-f]{4})[0-9a-f]{24}([0-9a-f]{4})\b/g;
 
 export function showEvents(history, frame, goTo) {
+  byId("log").hidden = history.events.length === 0;
   const causesOnly = byId("causes-only").checked;
   const rows = [];
   let i = countWhile(history.events, (event) => event.frame.number <= frame.number);
@@ -14,7 +16,7 @@ export function showEvents(history, frame, goTo) {
     const event = history.events[--i];
     if (causesOnly && !event.cause) continue;
     const tone = eventTone(event);
-    const cells = [box("", clock(event.frame.time)), box("", signs[tone] ?? "·"), box("", event.text)];
+    const cells = [box("", clock(event.frame.time)), box("", signs[tone] ?? "·"), box("", event.text.replace(goalID, "$1…$2"))];
     rows.push(box(`event ${tone} ${event.cause ? "cause" : ""}`, cells, () => goTo(event)));
   }
   fill(byId("events"), rows.length ? rows : [box("empty", "None so far.")]);

@@ -21,8 +21,9 @@ export function value(v) {
 }
 
 export function seconds(s) {
+  if (s >= 7200) return `${Math.floor(s / 3600)} h ${Math.floor(s / 60) % 60} min`;
   if (s >= 120) return `${Math.floor(s / 60)} min ${Math.floor(s % 60)} s`;
-  const [number, unit] = s >= 1 ? [s, "s"] : s >= 1e-3 ? [s * 1e3, "ms"] : [s * 1e6, "µs"];
+  const [number, unit] = s >= 1 || s === 0 ? [s, "s"] : s >= 1e-3 ? [s * 1e3, "ms"] : [s * 1e6, "µs"];
   return `${Number(number.toPrecision(number < 100 ? 2 : 3))} ${unit}`;
 }
 

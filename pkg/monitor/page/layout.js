@@ -2,7 +2,7 @@
 
 export const cardHeight = 46;
 
-const gaps = { down: { sibling: 14, level: 52 }, right: { sibling: 8, level: 48 } };
+const gaps = { down: { sibling: 14, level: 52 }, right: { sibling: 8, level: 54 } };
 
 // Returns { cards, byId, width, height }. A card is { node, x, y, width, folded, parent }, with
 // x, y its top left corner. direction is "down" or "right".
@@ -32,7 +32,7 @@ export function layOut(tree, isFolded, widthOf, direction) {
     card.centre = (card.parent?.centre ?? margin) + card.offset;
     const along = starts[card.node.depth];
     [card.x, card.y] = down ? [card.centre - card.width / 2, along] : [along, card.centre - cardHeight / 2];
-    card.bus = along - gap.level / 2; // where the edge from its parent turns
+    card.bus = along - 24; // where the edge from its parent turns
     if (!down) card.width = levels[card.node.depth];
   }
   const across = margin + high.reduce((a, b) => Math.max(a, b));

@@ -35,6 +35,7 @@ function draw() {
   scheduled = false;
   const { history } = timeline;
   if (!history.last) return;
+  document.body.classList.toggle("tree-only", !history.last.time);
   timeline.update();
   const frame = timeline.frame;
   const state = history.stateAt(frame);

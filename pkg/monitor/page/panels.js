@@ -4,8 +4,8 @@ import { box, byId, fill } from "./dom.js";
 import { placeOf, placeText } from "./draw.js";
 import * as format from "./format.js";
 
-const maxRows = 100; // in one panel; searching narrows a longer list
-const answerTones = { true: "SUCCESS", false: "FAILURE" };
+const maxRows = 50; // in one panel; searching narrows a longer list
+const answerTones = new Map([["true", "SUCCESS"], ["false", "FAILURE"]]);
 
 const pair = (name, text) => box("pair", [box("", name), box("", text)]);
 const pill = (tone, text) => box(`pill ${tone}`, `${format.signs[tone] ?? ""} ${text}`.trim());
@@ -16,30 +16,46 @@ export function showPanels(state, view) {
   showHeader(state);
   showCause(state);
   showNode(state, view.selected);
-  const wanted = (...texts) => texts.some((text) => text.toLowerCase().includes(view.query.toLowerCase()));
-  const goTo = (node) => node && (() => view.goTo(node));
-
-  const readings = narrow([...state.conditions.values()], (r) => wanted(state.tree.nodes[r.node].label, r.topic));
-  if (readings.length > 8) readings.sort((a, b) => (a.answer === "true") - (b.answer === "true"));
-  showList("conditions", "No topic conditions.", readings, (reading) => {
-    const node = state.tree.nodes[reading.node];
-    const badge = Object.hasOwn(answerTones, reading.answer) ? pill(answerTones[reading.answer], reading.answer) : box("pill HALTED", "? unknown");
-    return box("item", [head(node.label, badge), ...readingRows(reading)], goTo(node));
-  });
-  showList("goals", "No live goals.", state.goals, (goal) => {
-    const node = state.tree.nodes[goal.node];
-    const badge = pill(/stop|cancel/.test(goal.state) ? "HALTED" : "RUNNING", goal.state);
-    return box("item", [head(node?.label ?? goal.server, badge), ...goalRows(goal, state)], goTo(node));
-  });
-  const nameOf = (entry) => [state.tree.scopes[entry.scope ?? 0].path, entry.key].filter(Boolean).join("/");
-  const entries = narrow([...state.blackboard.values()].filter((entry) => entry.value !== null), (e) => wanted(nameOf(e)));
-  entries.sort((a, b) => (a.scope ?? 0) - (b.scope ?? 0) || (a.key < b.key ? -1 : 1));
-  showList("blackboard", "No entries.", entries, (entry) => pair(nameOf(entry), format.value(entry.value)));
+  showConditions(state, view);
+  showGoals(state, view);
   showTiming(state.timing);
+  showBlackboard(state, view);
 }
 
-function narrow(items, test) {
-  return items.length > maxRows ? items.filter(test) : items;
+function showConditions(state, view) {
+  const nodeOf = (reading) => state.tree.nodes[reading.node];
+  const readings = narrow([...state.conditions.values()], view.query, (r) => `${nodeOf(r).label} ${r.topic}`);
+  if (readings.length > 8) readings.sort((a, b) => (a.answer === "true") - (b.answer === "true"));
+  showList("conditions", "No topic conditions.", readings, (reading) => {
+    const badge = pill(answerTones.get(reading.answer) ?? "HALTED", reading.answer);
+    return box("item", [head(nodeOf(reading).label, badge), ...readingRows(reading)], () => view.goTo(nodeOf(reading)));
+  });
+}
+
+function showGoals(state, view) {
+  showList("goals", "No live goals.", state.goals, (goal) => {
+    const node = state.tree.nodes[goal.node];
+    const badge = pill(goal.state.startsWith("cancel") ? "HALTED" : "RUNNING", goal.state);
+    return box("item", [head(node?.label ?? goal.server, badge), ...goalRows(goal, state)], node && (() => view.goTo(node)));
+  });
+}
+
+// The root's entries come first, then those of the subtree that the selected or running node is in.
+function showBlackboard(state, view) {
+  const node = view.selected ?? state.focus();
+  const near = (node?.kind === "SubTree" ? node.children[0] : node)?.scope;
+  const rank = ({ scope = 0 }) => (scope && scope === near ? 0.5 : scope);
+  const nameOf = ({ scope = 0, key }) => (scope ? `${state.tree.scopes[scope].path}/${key}` : key);
+  const entries = narrow([...state.blackboard.values()].filter((entry) => entry.value !== null), view.query, nameOf);
+  entries.sort((a, b) => rank(a) - rank(b) || (a.key < b.key ? -1 : 1));
+  showList("blackboard", "No entries.", entries, (entry) => pair(nameOf(entry), format.value(entry.value)));
+}
+
+// Returns the items of a long list that the search finds, if it finds any.
+function narrow(items, query, textOf) {
+  if (!query || items.length <= maxRows) return items;
+  const found = items.filter((item) => textOf(item).toLowerCase().includes(query.toLowerCase()));
+  return found.length ? found : items;
 }
 
 function showList(id, whenEmpty, items, describe) {
@@ -76,8 +92,8 @@ function showCause({ run }) {
 }
 
 function showNode(state, node) {
-  byId("node-panel").hidden = !node;
-  if (!node) return;
+  byId("node-panel").classList.toggle("unused", !node);
+  if (!node) return fill(byId("node"), [box("empty", "Click a node to see its ports and source.")]);
   const { status, phase } = state.nodes[node.id] ?? {};
   const badge = status ? pill(status, status.toLowerCase() + (phase === "past" ? " earlier" : "")) : pill("", "not ticked");
   const place = node.memory ? placeOf(node, state) : null;
@@ -88,7 +104,7 @@ function showNode(state, node) {
     pair(node.kind.toLowerCase(), node.tag),
     place !== null && pair("memory", `${placeText(node, place)}: ${node.children[place]?.label}`),
     path && pair("in subtree", path),
-    node.source && pair("source", node.source),
+    node.source && pair("source", node.source.split("/").slice(-2).join("/")),
     ...node.ports.map((port) => pair(port.name, port.text)),
     ...(reading ? readingRows(reading) : []),
     ...state.goals.filter((goal) => goal.node === node.id).flatMap((goal) => goalRows(goal, state)),
@@ -126,7 +142,7 @@ function showTiming(timing) {
   fill(byId("timing"), !timing ? [box("empty", "No ticks yet.")] : [
     pair("mean", micro(timing.mean)),
     pair("longest", micro(timing.max)),
-    pair("latest start", `+${micro(timing.late)}`),
+    pair("started late by up to", micro(timing.late)),
     pair("missed deadlines", format.count(timing.missed ?? 0)),
   ]);
 }

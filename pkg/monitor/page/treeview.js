@@ -5,7 +5,7 @@ import { cardText, drawTree, handleOf } from "./draw.js";
 import { cardHeight, layOut } from "./layout.js";
 
 const openAtFirst = 60; // nodes; a larger tree starts collapsed
-const readable = 0.8; // the scale to go to a node at
+const readable = 0.75; // the scale to go to a node at
 
 export class TreeView {
   tree = null;
@@ -74,7 +74,7 @@ export class TreeView {
     }
     const card = this.#cardShowing(node);
     if (this.#placed && this.camera.sees(card.x, card.y, card.width, cardHeight)) return;
-    this.#lookAt(card, Math.max(this.camera.scaleToFit(this.layout), readable * 0.9));
+    this.#lookAt(card, Math.max(this.camera.scaleToFit(this.layout), readable));
   }
 
   #cardShowing(node) {
@@ -169,8 +169,7 @@ export class TreeView {
     const { cards, down } = this.layout;
     const onHandle = cards.find((card) => {
       const handle = handleOf(card, down);
-      const [left, right] = !card.folded ? [10, 10] : down ? [22, 22] : [10, 40];
-      return card.node.children.length && x > handle.x - left && x < handle.x + right && Math.abs(y - handle.y) < 10;
+      return card.node.children.length && Math.abs(x - handle.x) < (card.folded ? 22 : 10) && Math.abs(y - handle.y) < 10;
     });
     const card = cards.find((c) => x >= c.x && x <= c.x + c.width && y >= c.y && y <= c.y + cardHeight);
     if (onHandle) this.#toggle(onHandle.node);
