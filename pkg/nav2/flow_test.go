@@ -221,13 +221,13 @@ func TestRandomTreesKeepTheHaltGuaranteesAndDeclareTheirState(t *testing.T) {
 	}
 }
 
-func line(frame string, xs ...float64) script.Value {
+func line(xs ...float64) script.Value {
 	poses := make([]string, len(xs))
 	for i, x := range xs {
 		poses[i] = fmt.Sprintf("{pose: {position: {x: %v}}}", x)
 	}
 	t := st.Must(rosmsg.NewRegistry("").Message("nav_msgs/Path"))
-	return st.Must(t.AsField().Convert(st.Message(t, "{header: {frame_id: "+frame+"}, poses: ["+strings.Join(poses, ", ")+"]}")))
+	return st.Must(t.AsField().Convert(st.Message(t, "{header: {frame_id: map}, poses: ["+strings.Join(poses, ", ")+"]}")))
 }
 
 func TestPathLongerOnApproach(t *testing.T) {
@@ -238,14 +238,14 @@ func TestPathLongerOnApproach(t *testing.T) {
 		path    script.Value
 		detours int64
 	}{
-		{line("map", 4, 0), 0},
-		{line("map", 4, 20, 0), 0}, // too far from the goal
-		{line("map", 2, 0), 0},
-		{line("map", 2, 2.5, 0), 0}, // not much longer
-		{line("map", 2, 0), 0},
-		{line("map", 2, 9, 0), 1},
-		{line("map", 2, 0), 1},
-		{line("map", 2, 9, 1), 1}, // to another goal
+		{line(4, 0), 0},
+		{line(4, 20, 0), 0}, // too far from the goal
+		{line(2, 0), 0},
+		{line(2, 2.5, 0), 0}, // not much longer
+		{line(2, 0), 0},
+		{line(2, 9, 0), 1},
+		{line(2, 0), 1},
+		{line(2, 9, 1), 1}, // to another goal
 	} {
 		r.Tree().Blackboard().Set("path", c.path)
 		r.RunFor(time.Second)
@@ -265,10 +265,10 @@ func TestPathLeaves(t *testing.T) {
 		<ArePosesNear ref_pose="{pose}" target_pose="pose: {position: {x: 3.4}}"/>
 		</Sequence>`, leavesFile))
 	board := r.Tree().Blackboard()
-	board.Set("a", line("map", 0, 1, 2))
-	board.Set("b", line("map", 3, 4, 5))
+	board.Set("a", line(0, 1, 2))
+	board.Set("b", line(3, 4, 5))
 	r.AwaitLog("ended in SUCCESS")
-	if !board.Get("local").Equal(line("map", 1, 2, 3, 4)) || board.Get("pose").Get("header", "frame_id").Text() != "map" {
+	if !board.Get("local").Equal(line(1, 2, 3, 4)) || board.Get("pose").Get("header", "frame_id").Text() != "map" {
 		t.Errorf("got %v around %v", board.Get("local"), board.Get("pose"))
 	}
 }

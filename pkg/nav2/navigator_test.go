@@ -29,7 +29,7 @@ type navigator struct {
 	robot *simbot.Robot
 }
 
-func newNavigator(t *testing.T, distro, tree string, args ...string) *navigator {
+func newNavigator(t *testing.T, distro, tree string) *navigator {
 	n := &navigator{Rig: st.New(t, distro), t: t}
 	n.robot = st.Must(simbot.New(n.Peer, simbot.Options{NoNavigator: true}))
 	st.Must(0, navigation.Serve(n.Peer, n.robot))
@@ -37,7 +37,7 @@ func newNavigator(t *testing.T, distro, tree string, args ...string) *navigator 
 	if tree = n.File("tree.xml", tree); strings.Contains(string(st.Must(os.ReadFile(tree))), "ThroughPoses") {
 		name, typeName = "navigate_through_poses", "nav2_msgs/NavigateThroughPoses"
 	}
-	st.Must(0, n.Launch(tree, leavesFile, append([]string{"--params-file", "../../config/nav2/" + name + ".yaml"}, args...)...))
+	st.Must(0, n.Launch(tree, leavesFile, "--params-file", "../../config/nav2/"+name+".yaml"))
 	n.Client = n.Rig.Client(name, typeName)
 	return n
 }
@@ -93,9 +93,9 @@ func (n *navigator) plans() int {
 func checkNavigator(t *testing.T, tree string, hz float64) {
 	scenarios := map[string]func(*testing.T, *navigator){
 		"replans on the way": func(t *testing.T, n *navigator) {
-			g, began := n.goTo(8, 2), n.Network.Now()
+			g, began := n.goTo(8, 2), n.Now()
 			n.Expect(g, ros.GoalSucceeded)
-			took := (n.Network.Now() - began).Seconds()
+			took := (n.Now() - began).Seconds()
 			if got := float64(n.plans()); math.Abs(got-took*hz) > 1+0.1*got {
 				t.Errorf("planned %v times in %.1f s, want %v Hz", got, took, hz)
 			}
@@ -268,5 +268,14 @@ func TestSelectorsFollowTheirTopic(t *testing.T) {
 	n.RunFor(time.Second)
 	if after := n.Tree().Blackboard().Get("planner").Text(); before != "GridBased" || after != "Smac" {
 		t.Errorf("the planner went from %s to %s", before, after)
+	}
+}
+
+func TestASteadyTickDoesNotAllocate(t *testing.T) {
+	n := newNavigator(t, "jazzy", shippedTree)
+	n.goTo(8, 0)
+	n.RunFor(1300 * time.Millisecond)
+	if got := testing.AllocsPerRun(10, func() { st.Must(n.Tree().Tick(n.Node().Elapsed())) }); got != 0 {
+		t.Errorf("%v allocations", got)
 	}
 }

@@ -44,7 +44,7 @@ func TestYAMLErrors(t *testing.T) {
 		{"std_msgs/String", `data: "a\0b"`, "cannot hold a zero byte"},
 		{"rosgraph_msgs/Clock", "clock: 1e10", "does not fit builtin_interfaces/msg/Time"},
 		{"geometry_msgs/Pose", "position: 3", "3 does not fit geometry_msgs/msg/Point"},
-		{"geometry_msgs/Pose", "\npositon: {}", `test.yaml:2: geometry_msgs/msg/Pose has no field "positon"; did you mean "position"?`},
+		{"geometry_msgs/Pose", "\nposiion: {}", `test.yaml:2: geometry_msgs/msg/Pose has no field "posiion"; did you mean "position"?`},
 		{"unique_identifier_msgs/UUID", "uuid: [1]", "1 items do not fit uint8[16]"},
 	} {
 		_, err := fromYAML(must(humble.Message(c.typ)), c.in)

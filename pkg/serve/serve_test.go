@@ -115,7 +115,7 @@ func TestBadParameters(t *testing.T) {
 		"serve.type:=nav2_msgs/DockRobt": `parameter serve.type: unknown type nav2_msgs/action/DockRobt; did you mean`,
 		"serve.type:=''":                 "serve.type must give its type",
 		"serve.action:=''":               "serve.action must name the action",
-		"serve.result.sucess:=1":         `has no field "sucess"; did you mean "success"?`,
+		"serve.result.succss:=1":         `has no field "succss"; did you mean "success"?`,
 		"serve.feedback.state:=1 +":      "parameter serve.feedback.state:",
 		"serve.accept_if:=nope(1)":       `unknown function "nope"`,
 		"serve.set.x:=y = 1":             "cannot assign to y",
