@@ -41,7 +41,7 @@ var ServerRole = NodeRole("server", func(node *ros.Node) (func(string), error) {
 	server, err := rostest.NewServer(node, *action, ActionType, rostest.Options{
 		KeepResults: 250 * time.Millisecond,
 		Plan: func(*rostest.Goal) rostest.Plan {
-			server.Goals = server.Live()
+			server.Prune()
 			if *abort {
 				return rostest.Plan{Outcome: ros.GoalAborted}
 			}

@@ -1,0 +1,84 @@
+// Package bench measures the executor on the real wire, each figure beside its floor.
+// `make bench-wire` prints the table. It wants an otherwise idle machine.
+package bench
+
+import (
+	"flag"
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/btexec/btexec/internal/actor"
+	"github.com/btexec/btexec/internal/wiretest"
+	"github.com/btexec/btexec/pkg/dds"
+	"github.com/btexec/btexec/pkg/ros"
+)
+
+var (
+	samples = flag.Int("samples", 1000, "how many times each latency is measured")
+	params  = flag.String("params", "", "further parameters of the executor, such as realtime_priority:=50")
+)
+
+func TestMain(m *testing.M) { wiretest.Main(m, actor.ServerRole, relayRole, loadRole, timedRole) }
+
+func BenchmarkWire(b *testing.B) {
+	wiretest.Build(b, "cmd/btexec")
+	wiretest.Build(b, "cmd/simbot")
+	rows := []string{"| What | Middleware | Measured | Beside | Target | Met |", "|---|---|---|---|---|---|"}
+	for _, part := range []struct {
+		name string
+		run  func(bench)
+	}{
+		{"cancel", cancelLatency}, {"lateness", tickLateness}, {"field", oneField},
+		{"mission", missionCost}, {"startup", startup}, {"parameter", parameterChange},
+	} {
+		for _, vendor := range dds.Vendors() {
+			b.Run(part.name+"/"+vendor.RMW(), func(b *testing.B) { part.run(bench{b, vendor, &rows}) })
+		}
+	}
+	fmt.Printf("\n%s\n\n", strings.Join(rows, "\n"))
+}
+
+// A bench measures on one middleware.
+type bench struct {
+	*testing.B
+	vendor ros.Vendor
+	rows   *[]string
+}
+
+func (b bench) net() *wiretest.Net { return wiretest.New(b, b.vendor) }
+
+// row adds a line to the table. One with no target is neither met nor missed.
+func (b bench) row(what, measured, beside, target string, met bool) {
+	verdict := map[bool]string{true: "yes", false: "**no**"}[met]
+	if target == "" {
+		verdict = ""
+	}
+	name := map[ros.Vendor]string{ros.FastDDS: "Fast DDS", ros.CycloneDDS: "Cyclone DDS"}[b.vendor]
+	*b.rows = append(*b.rows, "| "+strings.Join([]string{what, name, measured, beside, target, verdict}, " | ")+" |")
+}
+
+func withFlags(own ...string) []string { return slices.Concat(own, strings.Fields(*params)) }
+
+// times are measurements.
+type times []time.Duration
+
+func (t times) percentile(p int) time.Duration {
+	return slices.Sorted(slices.Values(t))[(len(t)-1)*p/100]
+}
+
+func (t times) p50() time.Duration { return t.percentile(50) }
+func (t times) p99() time.Duration { return t.percentile(99) }
+func (t times) String() string     { return "p50 " + short(t.p50()) + ", p99 " + short(t.p99()) }
+
+func short(d time.Duration) string {
+	switch {
+	case d.Abs() < 10*time.Microsecond:
+		return fmt.Sprintf("%.1f µs", d.Seconds()*1e6)
+	case d.Abs() < time.Millisecond:
+		return fmt.Sprintf("%.0f µs", d.Seconds()*1e6)
+	}
+	return fmt.Sprintf("%.1f ms", d.Seconds()*1e3)
+}
