@@ -39,7 +39,7 @@ func (r *robot) cancel(n *bt.Node, server string) {
 	if err != nil {
 		n.Abort(err)
 	}
-	for g := range r.goals.Goals() {
+	for g := range r.executor.Goals().Goals() {
 		if g.Server.Name() == server && !g.Halted() {
 			g.Cause = n.Name() + " cancelled it"
 			g.Halt()

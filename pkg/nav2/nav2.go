@@ -42,7 +42,7 @@ func Extension(frames *tf.Frames) executor.Extension {
 			return nil
 		},
 		Attach: func(e *executor.Executor) error {
-			r.node, r.goals = e.Node(), e.Goals()
+			r.node, r.executor = e.Node(), e
 			e.Observe(r.waitForPose(located))
 			return nil
 		},

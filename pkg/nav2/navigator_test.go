@@ -243,6 +243,8 @@ func TestFollowingAPoint(t *testing.T) {
 	n.RunFor(time.Second)
 	st.Publish(updates, "{header: {stamp: 5, frame_id: map}, pose: {position: {x: 6}}}")
 	n.expectArrival(g, 5, 0)
+	st.Publish(updates, "{header: {stamp: 6, frame_id: map}}")
+	n.RunFor(time.Second)
 	n.expectArrival(n.goTo(8, 0), 7, 0)
 }
 

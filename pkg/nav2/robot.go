@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/btexec/btexec/pkg/bt"
-	"github.com/btexec/btexec/pkg/goals"
+	"github.com/btexec/btexec/pkg/executor"
 	"github.com/btexec/btexec/pkg/ros"
 	"github.com/btexec/btexec/pkg/rosmsg"
 	"github.com/btexec/btexec/pkg/script"
@@ -15,9 +15,9 @@ import (
 
 // A robot is what the nodes know of the world. It subscribes to a topic when a node that needs it is built.
 type robot struct {
-	frames *tf.Frames
-	node   *ros.Node // nil in the tools that tick a tree without ROS
-	goals  *goals.Supervisor
+	frames   *tf.Frames
+	node     *ros.Node // nil in the tools that tick a tree without ROS
+	executor *executor.Executor
 
 	odometry, goalUpdates *ros.Subscription
 	velocities            []velocity // of the last smoothing period
@@ -112,9 +112,8 @@ func (r *robot) goalUpdaterType() *bt.Manifest {
 		Traits: bt.Traits{Declared: true},
 		Build: func(b *bt.Builder) (_ bt.Behavior, err error) {
 			if r.live() && r.goalUpdates == nil {
-				r.goalUpdates, err = ros.Listen(r.node, "goal_update", poseType, func(v script.Value) { r.newestGoal = v })
+				r.goalUpdates, err = ros.Listen(r.node, "goal_update", poseType, r.updateGoal)
 			}
-			// An update belongs to one run: it must not lead the robot off on a later goal that has no stamp.
 			b.AtEnd(func() { r.newestGoal = script.Value{} })
 			input, output := b.Port("input_goal"), b.Port("output_goal")
 			return bt.TickFunc(func(n *bt.Node) bt.Status {
@@ -126,6 +125,14 @@ func (r *robot) goalUpdaterType() *bt.Manifest {
 				return n.Child(0).Tick()
 			}), err
 		},
+	}
+}
+
+// updateGoal keeps a pose for the current run only: it must not lead the robot off on a later
+// goal, which may have no stamp.
+func (r *robot) updateGoal(pose script.Value) {
+	if r.executor.State() != executor.Idle {
+		r.newestGoal = pose
 	}
 }
 

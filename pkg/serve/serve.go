@@ -19,8 +19,8 @@ import (
 )
 
 const (
-	// keepResults is as long as Humble's servers keep them, for a client that asks late.
-	keepResults = 15 * time.Minute
+	// keepResults is for a client that asks late. Every goal kept lengthens the status message.
+	keepResults = time.Minute
 	// lingerLimit is the time that the last result gets to reach its client.
 	lingerLimit = 200 * time.Millisecond
 )
