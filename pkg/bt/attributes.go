@@ -56,9 +56,11 @@ func (b *Builder) withScripts(inner Behavior) (Behavior, error) {
 func (s *scripted) Tick(n *Node) (status Status) {
 	switch starting := n.status != Running; {
 	case starting && s.scripts[failureIf] != nil && s.test(n, failureIf):
-		status = n.finish(Failure)
+		n.Reset()
+		status = Failure
 	case starting && s.scripts[successIf] != nil && s.test(n, successIf):
-		status = n.finish(Success)
+		n.Reset()
+		status = Success
 	case starting && s.scripts[skipIf] != nil && s.test(n, skipIf):
 		return Skipped
 	case s.scripts[while] != nil && !s.test(n, while):

@@ -95,13 +95,16 @@ func resetAll(nodes []Node) {
 	}
 }
 
-// stop halts a Running node. A Skipped one may have kept its children as they were.
+// stop halts a Running node. A Skipped one may have kept its children as they were, unless it is a
+// sequence or the like, which may also have too many to look through on every tick.
 func (n *Node) stop() {
 	if d := n.details(); d.suspended {
 		n.setSuspended(false)
 	} else if n.status == Running {
 		n.tree.recordHalt(n)
 		d.halter.Halt(n)
+	} else if d.manifest.Memory || d.manifest.Reactive {
+		return
 	}
 	n.ResetChildren()
 }
