@@ -4,7 +4,6 @@ import (
 	"github.com/btexec/btexec/pkg/executor"
 	"github.com/btexec/btexec/pkg/leaves"
 	"github.com/btexec/btexec/pkg/nav2"
-	"github.com/btexec/btexec/pkg/observe"
 	"github.com/btexec/btexec/pkg/rosmsg"
 	"github.com/btexec/btexec/pkg/serve"
 	"github.com/btexec/btexec/pkg/tf"
@@ -17,7 +16,6 @@ func (app *App) extensions() []executor.Extension {
 		frames.Extension(),
 		nav2.Extension(frames),
 		// stock extensions
-		observe.Extension(),
 		{Register: app.registerNodes},
 	}
 	if app.Extensions != nil {

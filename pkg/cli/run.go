@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/btexec/btexec/pkg/executor"
+	"github.com/btexec/btexec/pkg/observe"
 	"github.com/btexec/btexec/pkg/realtime"
 	"github.com/btexec/btexec/pkg/ros"
 )
@@ -73,7 +74,7 @@ func (app *App) run(ctx context.Context, args ros.Args, console *ros.Console) er
 		return declareScheduling(e.Node().Params(), &scheduling)
 	}}
 	e, err := executor.New(transport, executor.Options{
-		Args: args, Log: console.Logger(), Distro: os.Getenv("ROS_DISTRO"), Extensions: append(app.extensions(), process),
+		Args: args, Log: console.Logger(), Distro: os.Getenv("ROS_DISTRO"), Extensions: append(app.extensions(), observe.Extension(), process),
 	})
 	if err != nil {
 		return err

@@ -47,7 +47,10 @@ func (f *feed) hooks() executor.Hooks {
 	return executor.Hooks{
 		Loaded: f.loaded, Ticked: f.ticked, Event: f.event,
 		Turned: func() { f.put(f.journal.WantsKey()) },
-		Close:  func() { f.put(f.journal.WantsKey()) },
+		Close: func() {
+			f.nextSample = 0
+			f.put(f.journal.WantsKey())
+		},
 	}
 }
 

@@ -3,12 +3,10 @@ package recorder
 import (
 	"fmt"
 	"io"
-	"strconv"
-	"strings"
 	"time"
-	"unicode"
 
 	"github.com/btexec/btexec/pkg/journal"
+	"github.com/btexec/btexec/pkg/ros"
 )
 
 // PrintCauses returns a visitor of frames that writes a line to w for each event, and each gap in the record.
@@ -18,7 +16,7 @@ func PrintCauses(w io.Writer, zone *time.Location, all bool) func(*journal.Frame
 	return func(f *journal.Frame) {
 		say := func(text string) {
 			at := time.UnixMicro(f.Time).In(zone).Format("2006-01-02 15:04:05.000")
-			fmt.Fprintf(w, "%s  tick %-7d %s\n", at, f.Tick, printable(text))
+			fmt.Fprintf(w, "%s  tick %-7d %s\n", at, f.Tick, ros.Printable(text))
 		}
 		if f.Tree != nil {
 			if f.Dropped > dropped {
@@ -32,12 +30,4 @@ func PrintCauses(w io.Writer, zone *time.Location, all bool) func(*journal.Frame
 			}
 		}
 	}
-}
-
-// printable keeps text from moving the cursor or starting a line of its own.
-func printable(text string) string {
-	if strings.ContainsFunc(text, unicode.IsControl) {
-		return strconv.Quote(text)
-	}
-	return text
 }

@@ -54,7 +54,7 @@ func mayOverwrite(path string) error {
 	if err != nil {
 		return err
 	}
-	if !info.Mode().IsRegular() || info.Size() > 0 && !IsRecording(path) {
+	if !info.Mode().IsRegular() || info.Size() > 0 && !hasHeader(path) {
 		return fmt.Errorf("%s: this exists and is not a recording, so it will not be written to", path)
 	}
 	return nil

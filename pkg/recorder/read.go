@@ -10,6 +10,9 @@ import (
 	"io/fs"
 	"os"
 
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
 	"github.com/btexec/btexec/pkg/journal"
 	"github.com/btexec/btexec/pkg/source"
 )
@@ -31,21 +34,28 @@ func parseHeader(line []byte) (h header) {
 	return h
 }
 
-// IsRecording reports whether the file at path starts as a recording of any version does.
-func IsRecording(path string) bool {
+// IsRecording reports whether there is a recording of any version at path.
+func IsRecording(path string) bool { return hasHeader(path) || hasHeader(path+olderSuffix) }
+
+// unmarked follows and removes a byte order mark, which an editor or a shell may have added.
+func unmarked(r io.Reader) io.Reader {
+	return transform.NewReader(r, unicode.BOMOverride(transform.Nop))
+}
+
+func hasHeader(path string) bool {
 	f, err := os.Open(path)
 	if err != nil {
 		return false
 	}
 	defer f.Close()
-	line, _ := bufio.NewReader(f).ReadSlice('\n')
+	line, _ := bufio.NewReader(unmarked(f)).ReadSlice('\n')
 	return parseHeader(line).Format == current.Format
 }
 
 // ReadFile reads the recording at path, after its older half if there is one. See Read.
 func ReadFile(path string, visit func(*journal.Frame)) (damage []error, err error) {
 	names := []string{path}
-	if IsRecording(path + olderSuffix) {
+	if hasHeader(path + olderSuffix) {
 		names = []string{path + olderSuffix, path}
 	}
 	for _, name := range names {
@@ -72,7 +82,7 @@ var errEmpty = errors.New("the recording is empty")
 // Read visits the valid frames in r. After a damaged line, which it reports, it skips to the next key
 // frame. An unfinished last line is no damage: a killed recorder leaves one.
 func Read(name string, r io.Reader, visit func(*journal.Frame)) (damage []error, err error) {
-	lines := bufio.NewScanner(r)
+	lines := bufio.NewScanner(unmarked(r))
 	lines.Buffer(nil, maxLine)
 	pos := source.Pos{File: name}
 	var tree *journal.Tree
@@ -81,7 +91,7 @@ func Read(name string, r io.Reader, visit func(*journal.Frame)) (damage []error,
 	for lines.Scan() {
 		pos.Line++
 		line := bytes.TrimSpace(lines.Bytes())
-		if pos.Line == 1 {
+		if pos.Line == 1 || bytes.HasPrefix(line, []byte(`{"format":`)) { // files may have been joined
 			if err := checkHeader(pos, parseHeader(line)); err != nil {
 				return nil, err
 			}

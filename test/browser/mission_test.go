@@ -13,23 +13,31 @@ import (
 	"github.com/btexec/btexec/internal/wiretest"
 	"github.com/btexec/btexec/pkg/ros"
 	"github.com/btexec/btexec/pkg/rosmsg"
+	"github.com/btexec/btexec/pkg/source"
 )
 
-func pressEmergencyStop(t *testing.T, net *wiretest.Net) func() {
-	node, err := ros.NewNode(net.Open(t), ros.Options{Name: "operator", Types: rosmsg.Default(), Minimal: true})
+// connect returns a function that calls one of the robot's services.
+func connect(t *testing.T, node *ros.Node, name, typeName string) func(request string) {
+	client, err := node.Connect(name, typeName)
 	if err != nil {
 		t.Fatal(err)
 	}
-	t.Cleanup(func() { _ = node.Close() })
-	button, err := node.Connect("set_emergency_stop", "std_srvs/srv/SetBool")
-	if err != nil {
-		t.Fatal(err)
-	}
-	return func() {
-		wiretest.Eventually(t, "the e-stop's service", func() bool { node.Spin(); return button.Available() })
+	wiretest.Eventually(t, name, func() bool { node.Spin(); return client.Available() })
+	service, _ := rosmsg.Default().Service(typeName) // Connect has found it
+	return func(request string) {
+		text, err := source.ParseYAML("request", []byte(request))
+		if err != nil {
+			t.Fatal(err)
+		}
+		value, err := service.Request.FromYAML("request", text)
 		answered := false
-		ros.Call(button, struct{ Data bool }{true}, wiretest.Patience, func(struct{}, error) { answered = true })
-		wiretest.Eventually(t, "the e-stop's answer", func() bool { node.Spin(); return answered })
+		if err == nil {
+			_, err = ros.Call(client, value, wiretest.Patience, func(_ struct{}, err error) { answered = err == nil })
+		}
+		if err != nil {
+			t.Fatal(err)
+		}
+		wiretest.Eventually(t, "an answer from "+name, func() bool { node.Spin(); return answered })
 	}
 }
 
@@ -39,10 +47,19 @@ func TestReferenceMission(t *testing.T) {
 	net := wiretest.New(t, ros.FastDDS)
 	btexec, recording := wiretest.Build(t, "cmd/btexec"), filepath.Join(t.TempDir(), "mission.jsonl")
 	net.Start(t, wiretest.Build(t, "cmd/simbot"), "--ros-args", "-p", "speed:=0.7")
-	press := pressEmergencyStop(t, net)
+	operator, err := ros.NewNode(net.Open(t), ros.Options{Name: "operator", Types: rosmsg.Default(), Minimal: true})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer operator.Close()
+	setEmergencyStop := connect(t, operator, "set_emergency_stop", "std_srvs/srv/SetBool")
+	setParameters := connect(t, operator, "simbot/set_parameters", "rcl_interfaces/srv/SetParameters")
 	executor := net.Start(t, btexec, "run", wiretest.Path(t, "config/pick_and_place.xml"),
 		"--ros-args", "-p", "monitor_address:=0", "-p", "record_file:="+recording)
-	p.open(executor.Expect(t, `monitor: (http\S+)`)[1])
+	url := executor.Expect(t, `monitor: (http\S+)`)[1]
+	executor.Expect(t, "GraspObject sent goal")
+	setParameters(`parameters: [{name: speed, value: {type: 3, double_value: 0.01}}]`) // so the drive outlasts a slow browser
+	p.open(url)
 
 	p.expect("#connection", "● connected")
 	p.expect("#conditions", "IsEmergencyStopInactive ✓ true /emergency_stop")
@@ -51,7 +68,7 @@ func TestReferenceMission(t *testing.T) {
 	p.expect("#goals", "MoveToDropoff ▶ executing")
 	p.expect("#goals", "distance_remaining")
 	p.shoot("running")
-	press()
+	setEmergencyStop("data: true")
 	const cause = "MoveToDropoff halted: IsEmergencyStopInactive turned false"
 	p.expect("#cause", cause)
 	p.expect("#cause", "cancel confirmed after")
@@ -63,7 +80,7 @@ func TestReferenceMission(t *testing.T) {
 	p.expect("#connection", "disconnected")
 	executor.Signal(t, syscall.SIGCONT)
 	p.expect("#connection", "● connected")
-	p.await(`$("#events").innerText.match(/run 1 of/g).length === 1`, "true")
+	p.await(`$("#events").innerText.match(/run 1 of/g)?.length === 1`, "true")
 
 	wiretest.Eventually(t, "the cause on disk", func() bool {
 		text, _ := os.ReadFile(recording)
@@ -82,15 +99,15 @@ func TestReferenceMission(t *testing.T) {
 	p.expect("#node", "GraspObject ▶ running")
 	p.do(chromedp.SendKeys(chromedp.CSS("#tree"), kb.ArrowUp))
 	p.expect("#node", "at step 2 of 4: GraspObject")
+	p.await(`($("#forward").click(), $("#node").innerText)`, "at step 3 of 4: MoveToDropoff")
 	p.click("#play")
-	p.expect("#node", "at step 3 of 4: MoveToDropoff")
-	p.click("#live")
 	p.expect("#cause", cause)
 }
 
 func TestATreeFile(t *testing.T) {
 	p := newPage(t)
-	view := wiretest.New(t, ros.FastDDS).Start(t, wiretest.Build(t, "cmd/btexec"), "view", wiretest.Path(t, "config/docking_mission.xml"))
+	view := wiretest.New(t, ros.FastDDS).Start(t, wiretest.Build(t, "cmd/btexec"), "view",
+		wiretest.Path(t, "config/docking_mission.xml"), "--leaves", wiretest.Path(t, "config/leaves/robot.yaml"))
 	p.open(view.Expect(t, `http\S+`)[0])
 	p.expect("#title", "docking_mission.xml")
 	p.do(chromedp.SendKeys(chromedp.CSS("#search"), "battery"))
