@@ -95,4 +95,8 @@ type PortInfo struct {
 	Description string
 	TypeName    string   // shown in place of Type, such as a message type
 	Aliases     []string // older names that set the same port
+
+	// Opaque is set if a verifier need not know the value: the node only passes it on, or decides
+	// from it only what a Timer could decide too.
+	Opaque bool
 }
