@@ -68,6 +68,9 @@ func hasGuardScript(n *bt.Node) bool {
 
 // unavoidable returns waits.success and waits.failure for n, given those of its children.
 func unavoidable(n *bt.Node, all []waits) (success, failure *bt.Node) {
+	if n.Manifest().Cooldown {
+		return n, nil
+	}
 	if n.NumChildren() == 0 || n.Tag() == "Delay" {
 		return n, n
 	}

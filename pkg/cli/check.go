@@ -22,6 +22,9 @@ func newCheckCommand(app *App) *cobra.Command {
 	format := addFormatFlag(cmd, "text", "json")
 	cmd.RunE = func(cmd *cobra.Command, paths []string) error {
 		opts, err := nodes.options(app)
+		if opts.Nodes == nil {
+			return err
+		}
 		report := checkReport{Findings: []btxml.Finding{}, seen: map[btxml.Finding]bool{}}
 		report.add(btxml.Findings(err))
 		for _, path := range paths {

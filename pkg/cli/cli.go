@@ -95,6 +95,7 @@ func (app App) execute(ctx context.Context, args []string, stdout, stderr io.Wri
 		newRunCommand(&app, &rosArgs),
 		newCheckCommand(&app),
 		newTraceCommand(&app),
+		newVerifyCommand(&app),
 		newModelCommand(&app),
 		newDrawCommand(&app),
 		newViewCommand(&app),

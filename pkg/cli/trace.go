@@ -58,8 +58,12 @@ func newTraceCommand(app *App) *cobra.Command {
 	return cmd
 }
 
-func stubbedNodes(_ *App, tracer *trace.Tracer, stubs []string) (*bt.Registry, error) {
-	nodes, seen := bt.NewRegistry(), map[string]bool{}
+func stubbedNodes(app *App, tracer *trace.Tracer, stubs []string) (*bt.Registry, error) {
+	catalog, err := app.emptyCatalog()
+	if err != nil {
+		return nil, err
+	}
+	nodes, seen := catalog.Nodes, map[string]bool{}
 	for _, text := range stubs {
 		stub, err := tracer.Stub(text)
 		if err != nil {

@@ -9,16 +9,18 @@ import (
 
 	"github.com/btexec/btexec/pkg/bt"
 	"github.com/btexec/btexec/pkg/btxml"
-	"github.com/btexec/btexec/pkg/leaves"
-	"github.com/btexec/btexec/pkg/rosmsg"
 	"github.com/btexec/btexec/pkg/script"
-	"github.com/btexec/btexec/pkg/source"
+	"github.com/btexec/btexec/pkg/verify"
 )
 
 // nodeFlags say what the tags mean, to a command that looks at a tree without running it.
 type nodeFlags struct {
 	leaves, models []string
 	allowUnknown   bool
+}
+
+func (f *nodeFlags) vocabulary() verify.Vocabulary {
+	return verify.Vocabulary{Leaves: f.leaves, Models: f.models, AllowUnknown: f.allowUnknown}
 }
 
 func (f *nodeFlags) addLeaves(cmd *cobra.Command) {
@@ -35,16 +37,13 @@ func (f *nodeFlags) add(cmd *cobra.Command) {
 	cmd.Flags().BoolVar(&f.allowUnknown, "allow-unknown", false, "accept nodes and subtrees that nothing defines")
 }
 
-// options are usable even with an error, which holds the faults in the leaves files. A tree that
-// needs --models or --allow-unknown was written for other leaves than the shipped ones, whose tags
-// it may reuse, so those are left out.
+// options have Nodes even with an error, if that holds only faults in the leaves files.
 func (f *nodeFlags) options(app *App) (btxml.Options, error) {
-	catalog := leaves.NewCatalog(rosmsg.Default())
-	var errs source.Errors
-	for _, file := range f.leaves {
-		errs.Add(source.Pos{}, catalog.Load(file))
+	catalog, err := app.emptyCatalog()
+	if err != nil {
+		return btxml.Options{}, err
 	}
-	return btxml.Options{Nodes: catalog.Nodes, Models: f.models, AllowDescribed: true, AllowUnknown: f.allowUnknown}, errs.Err()
+	return f.vocabulary().Load(catalog)
 }
 
 func addMainTreeFlag(cmd *cobra.Command, id *string) {
@@ -102,12 +101,6 @@ func (s settings) Set(text string) error {
 	if !ok || key == "" {
 		return fmt.Errorf("expected %s", s.Type())
 	}
-	value, ok := script.ParseNumber(literal)
-	if literal == "true" || literal == "false" {
-		value = script.Bool(literal == "true")
-	} else if !ok {
-		value = script.String(literal)
-	}
-	s[key] = value
+	s[key] = verify.ParseValue(literal)
 	return nil
 }

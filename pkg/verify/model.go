@@ -1,0 +1,166 @@
+package verify
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/btexec/btexec/pkg/bt"
+	"github.com/btexec/btexec/pkg/leaves"
+	"github.com/btexec/btexec/pkg/script"
+)
+
+// A model is a tree that asks a question wherever the world decides. Its nodes have the IDs of
+// those in names.tree, which is the tree as it would run.
+type model struct {
+	*names
+	agreement
+	subject   Subject
+	registry  *bt.Registry
+	flow      *dataflow
+	engine    *bt.Tree
+	start     []byte // the state before the first tick
+	sites     []site // by node ID
+	questions []*question
+	obstacles []string // what keeps the tree from being modelled
+
+	player player // of the move under way
+	visits int    // of nodes, in that move
+}
+
+// A site holds the questions of one node.
+type site struct {
+	leaf    *question
+	onEntry []*question
+}
+
+// A question has a few possible answers, which words name. One of statuses, timer and entry is set.
+type question struct {
+	id    int32
+	node  *bt.Node
+	label string
+	words []string
+	guess string // set if some answers may be impossible; names the unknown entry that decides
+
+	statuses []bt.Status // of a leaf; its last word is abortWord, which has none
+	alike    *likeness   // of a condition that others must agree with
+
+	timer *bt.Timer
+
+	entry  *bt.Entry // stands in for an unknown value while the node is ticked
+	values []script.Value
+}
+
+const (
+	abortWord = "ABORT" // as an unknown condition does
+	firesWord = "FIRES"
+)
+
+var timerWords = []string{"WAITS", firesWord}
+
+func (q *question) async() bool { return slices.Contains(q.statuses, bt.Running) }
+
+func (q *question) aborts(answer int) bool { return q.statuses != nil && answer == len(q.statuses) }
+
+// A player answers the questions of a move, and sees what the nodes do.
+type player interface {
+	answer(q *question) int
+	entered(n *bt.Node)
+	left(n *bt.Node, result bt.Status)
+}
+
+func newModel(subject Subject, catalog *leaves.Catalog, names *names) (*model, error) {
+	m := &model{
+		names: names, subject: subject, registry: catalog.Nodes,
+		flow: newDataflow(names.tree), sites: make([]site, names.tree.Len()),
+	}
+	r := rewriter{model: m, catalog: catalog, free: map[*bt.Manifest]*bt.Manifest{}}
+	var err error
+	if m.engine, err = bt.Build(r.rewrite(names.tree.Root())); err != nil {
+		return nil, err
+	}
+	subject.fill(m.engine)
+	for _, bind := range r.bindings {
+		bind()
+	}
+	for _, timer := range m.engine.Timers() {
+		m.askOnEntry(&question{node: names.tree.Node(timer.Node().ID()), words: timerWords, timer: timer}, "")
+	}
+	m.engine.Probe(m.probe)
+	m.start = m.engine.Save(nil)
+	return m, nil
+}
+
+func (m *model) add(q *question, suffix string) *question {
+	q.id, q.label = int32(len(m.questions)), m.labels[q.node.ID()]+suffix
+	m.questions = append(m.questions, q)
+	return q
+}
+
+func (m *model) askOnEntry(q *question, suffix string) {
+	s := &m.sites[q.node.ID()]
+	s.onEntry = append(s.onEntry, m.add(q, suffix))
+}
+
+// errAborted is the end of a tick in which a leaf answered abortWord.
+var errAborted = errors.New("aborted")
+
+// play makes one move: a tick, or a halt from outside. Time stands still; timers expire by being fired.
+func (m *model) play(p player, halt bool) (status bt.Status, err error) {
+	m.player, m.visits = p, 0
+	if halt {
+		err = m.engine.Halt()
+	} else {
+		status, err = m.engine.Tick(0)
+	}
+	if err != nil { // which left nodes without a word to the probe
+		for _, q := range m.questions {
+			q.forget()
+		}
+	}
+	return status, err
+}
+
+// Tick makes the model the behavior of every free leaf.
+func (m *model) Tick(n *bt.Node) bt.Status {
+	q := m.sites[n.ID()].leaf
+	answer := m.player.answer(q)
+	if q.aborts(answer) {
+		n.Abort(errAborted)
+	}
+	return q.statuses[answer]
+}
+
+// maxVisitsPerNode stops a control that goes round and round within one tick.
+const maxVisitsPerNode = 1000
+
+func (m *model) probe(n *bt.Node, result bt.Status) {
+	questions := m.sites[n.ID()].onEntry
+	if result != bt.Idle {
+		for _, q := range questions {
+			q.forget()
+		}
+		m.player.left(n, result)
+		return
+	}
+	if m.visits++; m.visits > maxVisitsPerNode*len(m.sites) {
+		n.Abort(fmt.Errorf("one tick visits nodes more than %d times", m.visits-1))
+	}
+	m.player.entered(n)
+	for _, q := range questions {
+		if q.entry != nil {
+			q.entry.Set(q.values[m.player.answer(q)])
+		} else if q.timer.Pending() && q.words[m.player.answer(q)] == firesWord {
+			q.timer.Fire()
+		}
+	}
+}
+
+// forget keeps an answer out of the saved state.
+func (q *question) forget() {
+	if q.entry != nil {
+		q.entry.Clear()
+	}
+}
+
+func (m *model) running(id int) bool { return m.engine.Node(id).Status() == bt.Running }

@@ -1,0 +1,190 @@
+package verify
+
+import (
+	"encoding/binary"
+
+	"github.com/btexec/btexec/pkg/bt"
+)
+
+// A move is a tick, or a halt from outside, with the answer to each question that it asked.
+type move struct {
+	halt    bool
+	answers []answer
+}
+
+type answer struct{ question, word int32 }
+
+// A mover plays every move from a state, by replaying the same choices up to the last one that has
+// another answer left.
+//
+// Two plays that made the same choices before entering a node, and leave it with the same result
+// and state, go on in the same ways. So the second is dropped there, and n actions in a row under
+// ForceSuccess cost n plays, not 2ⁿ. That assumes nothing about the controls above the node.
+type mover struct {
+	*model
+	rules
+
+	choices []choice
+	made    int // how many of them this play has used
+	serial  uint64
+	frames  []frame
+	merged  map[string]struct{}
+	key     []byte
+	bytes   int // in merged
+
+	// What the current play has done.
+	move
+	dropped   bool
+	given     []given // by class
+	asked     []int   // the classes that have an answer
+	guarded   guardState
+	disagreed []int // classes that got two answers and could be tied
+	guessed   bool  // a volatile class got two answers
+
+	reached   []bool // by node ID
+	unreached int
+}
+
+// rules say which moves there are.
+type rules struct {
+	guard      guard
+	interrupts bool // leaves may abort, and the tree may be halted from outside
+
+	// The uses of a class agree only if it is tied. Remembering an answer keeps plays from merging,
+	// and a proof in which they may disagree is still a proof.
+	tied map[int]bool
+}
+
+// A choice is a question that had several answers. Its serial stands for all the choices up to it.
+type choice struct {
+	taken, count int
+	serial       uint64
+}
+
+// A frame is a node being ticked: how many choices and visits came before it.
+type frame struct{ made, visits int }
+
+type given struct {
+	word  int8 // plus 1
+	binds bool
+}
+
+// each calls visit after each move from a state, until it returns false.
+func (p *mover) each(from []byte, halt bool, visit func(status bt.Status, err error) bool) {
+	p.choices, p.bytes = p.choices[:0], 0
+	if len(p.merged) > 1000 || p.merged == nil {
+		p.merged = map[string]struct{}{}
+	}
+	for clear(p.merged); ; {
+		p.engine.Restore(from)
+		p.reset(halt)
+		if !visit(p.play(p, halt)) || !p.next() {
+			return
+		}
+	}
+}
+
+func (p *mover) reset(halt bool) {
+	for _, class := range p.asked {
+		p.given[class] = given{}
+	}
+	p.made, p.frames, p.asked, p.disagreed = 0, p.frames[:0], p.asked[:0], p.disagreed[:0]
+	p.move, p.dropped, p.guarded, p.guessed = move{halt, p.answers[:0]}, false, unasked, false
+}
+
+// next changes the last choice that has another answer, and reports whether there was one.
+func (p *mover) next() bool {
+	for last := len(p.choices) - 1; last >= 0; last-- {
+		if c := &p.choices[last]; c.taken+1 < c.count {
+			p.serial++
+			c.taken, c.serial, p.choices = c.taken+1, p.serial, p.choices[:last+1]
+			return true
+		}
+	}
+	return false
+}
+
+func (p *mover) choose(q *question) int {
+	if p.made == len(p.choices) {
+		count := len(q.words)
+		if q.statuses != nil && !p.interrupts {
+			count--
+		}
+		p.serial++
+		p.choices = append(p.choices, choice{0, count, p.serial})
+	}
+	p.made++
+	return p.choices[p.made-1].taken
+}
+
+func (p *mover) answer(q *question) (word int) {
+	if p.dropped {
+		return 0
+	}
+	isGuard := p.guard.uses[q]
+	if q.alike != nil && (q.alike.stateless || isGuard) {
+		word = p.agree(q, isGuard)
+	} else {
+		word = p.choose(q)
+	}
+	if isGuard {
+		p.guarded = max(p.guarded, p.guard.after(q, word))
+	}
+	p.answers = append(p.answers, answer{q.id, int32(word)})
+	return word
+}
+
+func (p *mover) agree(q *question, isGuard bool) int {
+	class := p.classOf(q.alike)
+	for class >= len(p.given) {
+		p.given = append(p.given, given{})
+	}
+	first := &p.given[class]
+	if first.binds {
+		return int(first.word - 1)
+	}
+	word := p.choose(q)
+	switch volatile := q.alike.volatile != ""; {
+	case first.word == 0:
+		*first, p.asked = given{int8(word + 1), !volatile && (isGuard || p.tied[class])}, append(p.asked, class)
+	case int(first.word-1) == word:
+	case volatile:
+		p.guessed = true
+	default:
+		p.disagreed = append(p.disagreed, class)
+	}
+	return word
+}
+
+func (p *mover) entered(n *bt.Node) {
+	p.frames = append(p.frames, frame{p.made, p.visits})
+	if !p.reached[n.ID()] && !p.dropped && len(p.disagreed) == 0 {
+		p.reached[n.ID()] = true
+		p.unreached--
+	}
+}
+
+func (p *mover) left(n *bt.Node, result bt.Status) {
+	f := p.frames[len(p.frames)-1]
+	p.frames = p.frames[:len(p.frames)-1]
+	replaying, lone := p.made < len(p.choices), n.NumChildren() == 0 && p.made == f.made+1
+	if p.dropped || replaying || p.made == f.made || lone || len(p.frames) == 0 {
+		return
+	}
+	var before uint64
+	if f.made > 0 {
+		before = p.choices[f.made-1].serial
+	}
+	key := binary.AppendUvarint(binary.AppendUvarint(p.key[:0], before), uint64(f.visits))
+	key = append(key, byte(result), byte(p.guarded))
+	for _, class := range p.asked {
+		if g := p.given[class]; g.binds {
+			key = append(binary.AppendUvarint(key, uint64(class)), byte(g.word))
+		}
+	}
+	p.key = p.engine.Save(append(key, 0))
+	if _, p.dropped = p.merged[string(p.key)]; !p.dropped {
+		p.merged[string(p.key)] = struct{}{}
+		p.bytes += len(p.key)
+	}
+}

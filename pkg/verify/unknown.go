@@ -1,0 +1,128 @@
+package verify
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/btexec/btexec/pkg/bt"
+	"github.com/btexec/btexec/pkg/btxml"
+	"github.com/btexec/btexec/pkg/script"
+)
+
+// A part of a node reads and writes entries: one of its script attributes, or the node proper.
+type part struct {
+	node          *bt.Node
+	attr          string // "" for the node proper
+	reads, writes []*bt.Entry
+	unknown       *bt.Entry // the first unknown one that it reads
+}
+
+// dataflow knows which entries hold values that the model does not have: those that a leaf writes,
+// those that only the outside writes, and those computed from either.
+type dataflow struct {
+	parts   [][]*part // by node ID; the node proper comes last
+	writers map[*bt.Entry][]*bt.Node
+	unknown map[*bt.Entry]string // says why, as in "{x}, which MoveTo writes"
+	unset   map[string]bool      // keys that UnsetBlackboard removes
+}
+
+func newDataflow(tree *bt.Tree) *dataflow {
+	d := &dataflow{writers: map[*bt.Entry][]*bt.Node{}, unknown: map[*bt.Entry]string{}, unset: map[string]bool{}}
+	readers := map[*bt.Entry][]*part{}
+	var todo []*bt.Entry
+	mark := func(e *bt.Entry, why string) {
+		if d.unknown[e] == "" {
+			d.unknown[e], todo = fmt.Sprintf("{%s}, which %s", e.Key, why), append(todo, e)
+		}
+	}
+	for n := range tree.Nodes() {
+		parts := partsOf(n)
+		d.parts = append(d.parts, parts)
+		for _, p := range parts {
+			for _, e := range p.reads {
+				readers[e] = append(readers[e], p)
+			}
+			for _, e := range p.writes {
+				if d.writers[e] = append(d.writers[e], n); p.attr == "" && isFree(n) {
+					mark(e, btxml.Title(n)+" writes")
+				}
+			}
+		}
+		if n.Tag() == "UnsetBlackboard" {
+			d.unset[n.Port("key").Value().Text()] = true
+		}
+	}
+	for _, e := range tree.Blackboard().Entries() {
+		if d.writers[e] == nil && e.Get().Kind() == script.KindNone {
+			mark(e, fmt.Sprintf("comes from outside the tree (fix it with --set %s=VALUE)", e.Key))
+		}
+	}
+	for ; len(todo) > 0; todo = todo[1:] {
+		for _, p := range readers[todo[0]] {
+			if p.unknown == nil {
+				p.unknown = todo[0]
+				for _, e := range p.writes {
+					mark(e, fmt.Sprintf("is computed from {%s}", p.unknown.Key))
+				}
+			}
+		}
+	}
+	return d
+}
+
+// isFree reports whether n is a leaf whose results the world decides.
+func isFree(n *bt.Node) bool { return n.Manifest().Kind.IsLeaf() && !n.Manifest().Builtin() }
+
+// constant reports whether an entry keeps its first value.
+func (d *dataflow) constant(e *bt.Entry) bool {
+	return d.writers[e] == nil && d.unknown[e] == "" && !d.unset[e.Key]
+}
+
+func partsOf(n *bt.Node) (parts []*part) {
+	left := map[bt.Use]int{}
+	for _, use := range n.Uses() {
+		left[use]++
+	}
+	for _, a := range n.Attrs() {
+		if slices.Contains(bt.ScriptAttrs[:], a.Name) && strings.TrimSpace(a.Value) != "" {
+			p := &part{node: n, attr: a.Name}
+			_, _ = script.Compile(a.Value, partScope{p, left}) // it compiled when the tree was built
+			parts = append(parts, p)
+		}
+	}
+	proper := &part{node: n}
+	for _, use := range n.Uses() {
+		if left[use] > 0 {
+			proper.add(use)
+		}
+	}
+	return append(parts, proper)
+}
+
+func (p *part) add(use bt.Use) {
+	if use.Direction != bt.Out {
+		p.reads = append(p.reads, use.Entry)
+	}
+	if use.Direction != bt.In {
+		p.writes = append(p.writes, use.Entry)
+	}
+}
+
+// partScope moves the uses that a script accounts for from those left to its part.
+type partScope struct {
+	*part
+	left map[bt.Use]int
+}
+
+func (s partScope) Resolve(path script.Path, write bool) (*script.Var, int, error) {
+	use := bt.Use{Entry: s.node.Blackboard().Entry(path[0].Field), Direction: bt.In}
+	if write {
+		use.Direction = bt.Out
+	}
+	s.add(use)
+	s.left[use]--
+	return &use.Entry.Var, 1, nil
+}
+
+func (partScope) Func(string) *script.Func { return nil }

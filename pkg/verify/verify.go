@@ -1,0 +1,106 @@
+// Package verify proves properties of a tree by exploring every state that the real engine can
+// reach, with the leaves answering freely. docs/verify.md says what a proof covers.
+//
+// Making the model, which is the tree itself with a question wherever the world decides:
+//
+//	subject.go     the files, and building the tree
+//	unknown.go     the blackboard entries whose values come from the world
+//	rewrite.go     putting questions in place of leaves and of what reads those entries
+//	model.go       ticking the result; agree.go says which questions must get the same answer
+//
+// Exploring it:
+//
+//	moves.go       every way that one tick can go, merging those that come to the same
+//	explore.go     breadth-first search over saved states, and its limits
+//	safety.go      guards and exclusive actions; select.go finds the nodes that they name
+//	progress.go    reaching every node, and always being able to finish
+//	review.go      playing a run again, to describe it and to see that it can happen
+//
+// scenario.go saves a counterexample, and replay.go runs it.
+package verify
+
+import (
+	"cmp"
+	"context"
+
+	"github.com/btexec/btexec/pkg/leaves"
+)
+
+// DefaultMaxStates is the default of Options.MaxStates.
+const DefaultMaxStates = 1_000_000
+
+// Options list what to prove. A node is named by its tag or name, which may be followed by
+// port=value pairs, or by #2 for the second node of that name.
+type Options struct {
+	// Guards are conditions. For each, no action may be running at the end of a tick in which it is
+	// false; or true, if its name begins with !.
+	Guards []string
+	// Actions narrows Guards to these leaves and to the actions under these nodes.
+	Actions []string
+	// Exclusive are lists of actions, of which no two may be running at the end of a tick.
+	Exclusive [][]string
+	// Reachable asks that every node can be ticked.
+	Reachable bool
+	// Finishes asks that the tree can still finish, whatever has happened.
+	Finishes bool
+
+	// MaxStates bounds each search. Its memory and time are bounded in proportion.
+	MaxStates int
+	// Progress, if set, is called now and then during a search.
+	Progress func(states, waiting int)
+}
+
+// A Verdict is how an attempt at a proof ended.
+type Verdict string
+
+// NotProved is for a property that may or may not hold.
+const (
+	Proved    Verdict = "proved"
+	Refuted   Verdict = "refuted"
+	NotProved Verdict = "not proved"
+)
+
+// A Result is the verdict on one property.
+type Result struct {
+	Property string
+	Verdict  Verdict
+	States   int      // how many were found
+	Reasons  []string // why it is not Proved
+	Ticks    []string // a shortest run that shows the reasons, if one does
+
+	scenario *scenario
+}
+
+// Verify returns a Result for each property. The catalog holds the nodes that are written in Go;
+// Verify adds the subject's leaves. An error is unusable input, or that of ctx.
+func Verify(ctx context.Context, subject Subject, catalog *leaves.Catalog, opts Options) ([]Result, error) {
+	opts.MaxStates = cmp.Or(opts.MaxStates, DefaultMaxStates)
+	built, err := subject.build(catalog)
+	if err != nil {
+		return nil, err
+	}
+	names := newNames(built)
+	if subject, err = subject.withGuards(names, opts.Guards); err != nil {
+		return nil, err
+	}
+	m, err := newModel(subject, catalog, names)
+	if err != nil {
+		return nil, err
+	}
+	properties, err := m.safetyProperties(opts)
+	if err != nil {
+		return nil, err
+	}
+	v := verifier{ctx, m, opts}
+	var results []Result
+	for _, p := range properties {
+		results = append(results, v.proveSafe(p))
+	}
+	return append(results, v.proveProgress()...), ctx.Err()
+}
+
+type verifier struct {
+	ctx context.Context
+	*model
+	Options
+}
