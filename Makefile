@@ -8,7 +8,10 @@ deps:
 build: deps
 	go build -o bin/ ./cmd/...
 
+# The fault simulation has one goroutine, so its full run does without the race detector.
 test: deps
+	@scripts/install-deps openssl iproute2 nftables
 	go test -race -timeout 30m ./...
+	go test ./test/faults
 
 include $(wildcard mk/*.mk)
