@@ -59,7 +59,7 @@ func (g *gripper) step(sensed Arm, dt time.Duration) {
 	}
 	if g.active() && (c.Fingers != g.target || math.Abs(sensed.Fingers-g.target) > armTolerance) {
 		c.Reach = towards(c.Reach, g.reach, reachSpeed*dt.Seconds())
-		if math.Abs(sensed.Reach-g.reach) < armTolerance {
+		if c.Reach == g.reach && math.Abs(sensed.Reach-g.reach) < 2*armTolerance {
 			c.Fingers = towards(c.Fingers, g.target, fingerSpeed*dt.Seconds())
 		}
 		return
