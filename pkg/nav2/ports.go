@@ -18,17 +18,17 @@ func floatPort(name, value, description string) bt.PortInfo {
 }
 
 func messagePort(name string, direction bt.Direction, typeName, description string) bt.PortInfo {
-	return bt.PortInfo{Name: name, Direction: direction, TypeName: typeName, Description: description}
+	return bt.PortInfo{Name: name, Direction: direction, TypeName: typeName, Opaque: true, Description: description}
 }
 
 var (
 	goalPorts = []bt.PortInfo{
-		{Name: "goal", Default: "{goal}", TypeName: poseType, Description: "The goal to watch."},
-		{Name: "goals", Default: "{goals}", TypeName: poseType + "[]", Description: "The goals to watch."},
+		{Name: "goal", Default: "{goal}", TypeName: poseType, Opaque: true, Description: "The goal to watch."},
+		{Name: "goals", Default: "{goals}", TypeName: poseType + "[]", Opaque: true, Description: "The goals to watch."},
 	}
-	globalFramePort = bt.PortInfo{Name: "global_frame", Type: bt.TypeString, Description: "By default, the parameter of this name."}
+	globalFramePort = bt.PortInfo{Name: "global_frame", Type: bt.TypeString, Opaque: true, Description: "By default, the parameter of this name."}
 	baseFramePort   = bt.PortInfo{
-		Name: "robot_base_frame", Aliases: []string{"robot_frame"}, Type: bt.TypeString,
+		Name: "robot_base_frame", Aliases: []string{"robot_frame"}, Type: bt.TypeString, Opaque: true,
 		Description: "By default, the parameter of this name.",
 	}
 )
