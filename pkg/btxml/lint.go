@@ -15,11 +15,12 @@ type linter struct {
 	tree     *bt.Tree
 	findings *findings
 	waits    []waits // by node ID
+	written  map[*bt.Blackboard][]string
 }
 
 // lint adds the warnings about a tree. model, if not nil, lists the entries that its caller provides.
 func lint(tree *bt.Tree, model *bt.Manifest, to *findings) {
-	l := linter{tree: tree, findings: to, waits: findWaits(tree)}
+	l := linter{tree: tree, findings: to, waits: findWaits(tree), written: map[*bt.Blackboard][]string{}}
 	l.restartedChildren()
 	l.conditionsReadOnce(tree.Root(), map[string]int{})
 	l.sharedServers()
@@ -133,24 +134,41 @@ func (l *linter) sharedServers() {
 }
 
 func (l *linter) unwrittenKeys(model *bt.Manifest) {
-	for _, board := range l.tree.Blackboards() {
-		var written []string
-		for _, e := range board.Entries() {
-			if e.Writer != nil {
-				written = append(written, e.Key)
+	reported := map[*bt.Entry]bool{}
+	for n := range l.tree.Nodes() {
+		for _, use := range n.Uses() {
+			e := use.Entry
+			provided := e.Get().Kind() != script.KindNone || e.Board.Node() == nil && model != nil && model.Port(e.Key) != nil
+			if e.Writer == nil && !provided && !reported[e] && !optionalDefault(n, e) {
+				reported[e] = true
+				l.warn(n, "never-written", "%s reads {%s}, which nothing writes%s", Title(n), e.Key, l.howToWrite(e, n))
 			}
-		}
-		for _, e := range board.Entries() {
-			if e.Reader == nil || e.Writer != nil || e.Get().Kind() != script.KindNone || board.Node() == nil && model != nil && model.Port(e.Key) != nil {
-				continue
-			}
-			hint := l.suggest(e.Key, written)
-			if hint == "" && board.Node() == nil {
-				hint = "; set it with the parameter blackboard." + e.Key
-			} else if hint == "" {
-				hint = fmt.Sprintf(`; pass it to %s as %s="{%[2]s}"`, mention(board.Node(), e.Reader), e.Key)
-			}
-			l.warn(e.Reader, "never-written", "%s reads {%s}, which nothing writes%s", Title(e.Reader), e.Key, hint)
 		}
 	}
+}
+
+// optionalDefault reports whether n mentions an entry only as the default of a port that it can do without.
+func optionalDefault(n *bt.Node, e *bt.Entry) bool {
+	return slices.ContainsFunc(n.Ports(), func(p *bt.Port) bool {
+		_, given := n.Attr(p.Info().Name)
+		return p.Entry() == e && !given && !p.Info().Required
+	})
+}
+
+func (l *linter) howToWrite(e *bt.Entry, reader *bt.Node) string {
+	if l.written[e.Board] == nil {
+		l.written[e.Board] = []string{}
+		for _, other := range e.Board.Entries() {
+			if other.Writer != nil {
+				l.written[e.Board] = append(l.written[e.Board], other.Key)
+			}
+		}
+	}
+	if hint := l.suggest(e.Key, l.written[e.Board]); hint != "" {
+		return hint
+	}
+	if subtree := e.Board.Node(); subtree != nil {
+		return fmt.Sprintf(`; pass it to %s as %s="{%[2]s}"`, mention(subtree, reader), e.Key)
+	}
+	return "; set it with the parameter blackboard." + e.Key
 }

@@ -104,17 +104,20 @@ func (p *mover) next() bool {
 	return false
 }
 
-func (p *mover) choose(q *question) int {
+func (p *mover) choose(count int) int {
 	if p.made == len(p.choices) {
-		count := len(q.words)
-		if q.statuses != nil && !p.interrupts {
-			count--
-		}
 		p.serial++
 		p.choices = append(p.choices, choice{0, count, p.serial})
 	}
 	p.made++
 	return p.choices[p.made-1].taken
+}
+
+func (p *mover) chooseWord(q *question) int {
+	if q.statuses != nil && !p.interrupts {
+		return p.choose(len(q.statuses))
+	}
+	return p.choose(len(q.words))
 }
 
 func (p *mover) answer(q *question) (word int) {
@@ -125,7 +128,7 @@ func (p *mover) answer(q *question) (word int) {
 	if q.alike != nil && (q.alike.stateless || isGuard) {
 		word = p.agree(q, isGuard)
 	} else {
-		word = p.choose(q)
+		word = p.chooseWord(q)
 	}
 	if isGuard {
 		p.guarded = max(p.guarded, p.guard.after(q, word))
@@ -141,13 +144,16 @@ func (p *mover) agree(q *question, isGuard bool) int {
 	}
 	first := &p.given[class]
 	if first.binds {
+		if p.interrupts && p.choose(2) == 1 {
+			return len(q.statuses)
+		}
 		return int(first.word - 1)
 	}
-	word := p.choose(q)
+	word := p.chooseWord(q)
 	switch volatile := q.alike.volatile != ""; {
 	case first.word == 0:
 		*first, p.asked = given{int8(word + 1), !volatile && (isGuard || p.tied[class])}, append(p.asked, class)
-	case int(first.word-1) == word:
+	case int(first.word-1) == word || q.aborts(word):
 	case volatile:
 		p.guessed = true
 	default:

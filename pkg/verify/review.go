@@ -76,7 +76,7 @@ func (m *model) review(path []move, g guard) (r review) {
 		if answers = answers[1:]; g.uses[q] {
 			guess = ""
 		}
-		if q.alike != nil && (q.alike.stateless || g.uses[q]) {
+		if q.alike != nil && (q.alike.stateless || g.uses[q]) && !q.aborts(word) {
 			class := m.classOf(q.alike)
 			if earlier, ok := first[class]; !ok {
 				first[class] = word

@@ -105,7 +105,7 @@ func (r *rewriter) requireKnown(s *bt.Spec, p *part) {
 		needed := len(linked) == 0 && !s.Manifest.Builtin() || slices.ContainsFunc(linked, func(port *bt.Port) bool {
 			written, given := p.node.Attr(port.Info().Name)
 			rewritten := given && !slices.ContainsFunc(s.Attrs, func(a bt.Attr) bool { return a.Name == port.Info().Name && a.Value == written })
-			return !rewritten
+			return !port.Info().Opaque && !rewritten
 		})
 		if why := r.flow.unknown[e]; why != "" && needed {
 			r.obstruct(p.node, "reads "+why)
