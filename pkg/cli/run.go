@@ -46,7 +46,11 @@ func newRunCommand(app *App, rosArgs *ros.Args) *cobra.Command {
 			rosArgs.Set(ros.Setting{Name: "main_tree", Value: mainTree})
 		}
 		// Whatever would end the process ends the goals first. A closed log pipe ends nothing.
-		ctx, stop := signal.NotifyContext(cmd.Context(), syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGQUIT)
+		signals := []os.Signal{syscall.SIGINT, syscall.SIGTERM, syscall.SIGQUIT}
+		if !signal.Ignored(syscall.SIGHUP) { // as it is under nohup
+			signals = append(signals, syscall.SIGHUP)
+		}
+		ctx, stop := signal.NotifyContext(cmd.Context(), signals...)
 		defer stop()
 		signal.Ignore(syscall.SIGPIPE)
 		console := ros.NewConsole(cmd.ErrOrStderr())

@@ -19,7 +19,7 @@ func (e *Executor) declareBlackboard() error {
 		Prefix: blackboardPrefix, Description: "An entry of the tree's root blackboard.",
 		Keys: e.blackboardKeys, Get: e.getEntry, Set: e.setEntry,
 		Check: func(key string, value any) error {
-			_, err := entryValue(e.Tree(), key, value)
+			_, err := entryValue(e.program, key, value)
 			return err
 		},
 	})
@@ -82,17 +82,19 @@ func (e *Executor) writeEntry(s ros.Setting) {
 	if known := entryKeys(tree); !slices.Contains(known, s.Name) {
 		e.log.Warn(fmt.Sprintf("no node of %s mentions {%s}%s", e.program.Name, s.Name, source.Suggest(s.Name, known)))
 	}
-	v, _ := entryValue(tree, s.Name, s.Value)
+	v, _ := entryValue(e.program, s.Name, s.Value)
 	tree.Blackboard().Set(s.Name, v)
 }
 
 // entryValue converts a parameter's value for an entry, or says why the entry's present value or
 // the ports that read it rule it out.
-func entryValue(tree *bt.Tree, key string, value any) (script.Value, error) {
+func entryValue(program *Program, key string, value any) (script.Value, error) {
 	v := ros.ValueOfParam(value)
-	if tree == nil {
+	if program == nil {
 		return v, nil
 	}
+	tree := program.Tree
+	_, truth := value.(bool)
 	switch old := tree.Blackboard().Get(key); {
 	case old.IsNumber() && !v.IsNumber():
 		return v, fmt.Errorf("it holds a number, and %q is not one", v.String())
@@ -107,9 +109,9 @@ func entryValue(tree *bt.Tree, key string, value any) (script.Value, error) {
 			if entry == nil || entry.Key != key || entry.Board != tree.Blackboard() || info.Direction == bt.Out {
 				continue
 			}
-			_, err := info.Type.Convert(v)
-			if numeric := info.Type == bt.TypeFloat || info.Type == bt.TypeInt; numeric && !v.IsNumber() {
-				err = fmt.Errorf("%q is not a number", v.String())
+			err := program.Catalog.CheckValue(n, info, v)
+			if numeric := info.Type == bt.TypeFloat || info.Type == bt.TypeInt; numeric && (truth || !v.IsNumber()) {
+				err = fmt.Errorf("%q is not a number", fmt.Sprint(value))
 			}
 			if err != nil {
 				return v, fmt.Errorf("%w, for port %s of %s at %s", err, info.Name, n.Name(), n.Pos())

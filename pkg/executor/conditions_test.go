@@ -174,3 +174,17 @@ func TestAnUnsetPortEndsTheRunWithItsName(t *testing.T) {
 	r.logged(second, `ended in FAILURE: .*tree.xml:1: Charged: port threshold={limit} has no value`)
 	r.check(r.exec.State() == executor.Idle, "the state is %s", r.exec.State())
 }
+
+func TestATopicFromAPortFollowsIt(t *testing.T) {
+	r := newRig(t)
+	r.declare(`Open: {topic: "{door}", type: std_msgs/msg/Bool, max_age: never, ports: {door: string}, succeed_if: msg.data}` + "\n")
+	front := r.advertise("front", "std_msgs/msg/Bool", latched)
+	publish(front, true)
+	r.run(`<Sequence><Safe/><Open door="{door}"/></Sequence>`, "autostart:=false", "blackboard.door:=front")
+	for door, want := range []string{"true", "false", "true", "false"} {
+		ok(0, r.set("blackboard.door", []string{"front", "stop"}[door%2]))
+		r.RunFor(100 * ms)
+		answer := r.exec.Conditions()[1].Answer().String()
+		r.check(answer == want && (front.Subscribers() > 0) == (want == "true"), "door %d is %s, with %d readers of /front", door, answer, front.Subscribers())
+	}
+}

@@ -50,6 +50,8 @@ type control struct {
 
 	serversUntil time.Duration // the end of startup_timeout; 0 before a tree's first run
 	notBefore    time.Duration // the end of restart_delay
+	nextLook     time.Duration // the earliest that missing is worked out again
+	lookOwed     bool
 	missing      []string
 	logged       []string
 	loggedAt     time.Duration
@@ -184,7 +186,11 @@ func (e *Executor) tryToStart() {
 	if e.serversUntil == 0 {
 		e.serversUntil = now + e.startupTimeout + 1
 	}
+	if e.lookOwed = now < e.nextLook; e.lookOwed {
+		return
+	}
 	missing := e.lacking(now)
+	e.nextLook = now + 10*(e.node.Now()-now) // a large tree on a busy network must not fill the CPU
 	if !slices.Equal(missing, e.missing) {
 		e.missing, e.status.changed = missing, true
 	}
@@ -316,8 +322,8 @@ func (e *Executor) controlDeadline() time.Duration {
 	switch {
 	case len(e.afterStop) > 0 && e.goals.Settled():
 		return 0
-	case e.state == Waiting && e.missing == nil:
-		return 0
+	case e.state == Waiting && (e.missing == nil || e.lookOwed):
+		return e.nextLook
 	case e.state == Waiting && now < e.notBefore:
 		return e.notBefore
 	case e.state == Waiting:

@@ -108,7 +108,7 @@ func (e *Executor) diagnoseLoop() diagnosticStatus {
 	s.add("achieved rate (Hz)", fmt.Sprintf("%.1f", float64(d.scheduled)/(e.node.Now()-d.since).Seconds()))
 	s.add("early ticks", strconv.Itoa(d.early))
 	s.add("longest tick", d.longest.String())
-	s.add("latest tick", d.latest.String())
+	s.add("worst lateness", d.latest.String())
 	s.add("overruns", strconv.Itoa(d.overruns))
 	s.add("missed ticks", strconv.Itoa(d.missed))
 	if d.slowest != nil {

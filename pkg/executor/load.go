@@ -55,7 +55,7 @@ func (e *Executor) load(source Source, blackboard []ros.Setting) (*Program, erro
 		return nil, err
 	}
 	for _, s := range blackboard {
-		if _, err := entryValue(program.Tree, s.Name, s.Value); err != nil {
+		if _, err := entryValue(program, s.Name, s.Value); err != nil {
 			return nil, s.Pos.Errorf("parameter %s.%s: %v", blackboardPrefix, s.Name, err)
 		}
 	}

@@ -16,7 +16,7 @@ func TestAThresholdComesFromAFileAndThenFromAParameter(t *testing.T) {
 	file := r.write("params.yaml", "/**:\n  ros__parameters:\n    tick_rate: 1\n    blackboard: {limit: 40}\n")
 	r.run(thresholdTree, "--params-file", file)
 	g := r.goal(r.drive, 1, second)
-	for _, bad := range []any{"high", "60", math.NaN(), []float64{60}} {
+	for _, bad := range []any{"high", "60", true, math.NaN(), []float64{60}} {
 		r.check(r.set("blackboard.limit", bad) != nil, "%#v was taken", bad)
 	}
 	ok(0, r.set("blackboard.limit", 45.5))

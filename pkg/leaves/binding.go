@@ -100,10 +100,15 @@ func open[K comparable, E io.Closer](b *Binding, known map[K]E, key K, create fu
 
 // Close closes the tree's subscriptions, publishers and service clients.
 func (b *Binding) Close() {
-	for _, endpoint := range b.opened {
-		if err := endpoint.Close(); err != nil {
-			b.node.Log().Warn(err.Error())
-		}
+	for len(b.opened) > 0 {
+		b.close(b.opened[0])
+	}
+}
+
+func (b *Binding) close(endpoint io.Closer) {
+	b.opened = slices.DeleteFunc(b.opened, func(other io.Closer) bool { return other == endpoint })
+	if err := endpoint.Close(); err != nil {
+		b.node.Log().Warn(err.Error())
 	}
 }
 

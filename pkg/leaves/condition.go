@@ -22,7 +22,7 @@ type Condition struct {
 	msg      *message
 	fallback Answer
 	feed     *feed
-	topic    string // the name that feed was opened with
+	key      feedKey // of the last try at opening a feed
 	senders  []sender
 	standIn  []script.Value // the fields of `default`; nil when they must be worked out
 	tripped  bool           // false last, so recover_if applies
@@ -103,33 +103,10 @@ func (c *Condition) takePorts() bool {
 		return false
 	}
 	c.standIn = nil
-	if name, _ := c.resolveName(); name != c.topic && c.feed != nil {
-		c.feed.conditions = slices.DeleteFunc(c.feed.conditions, func(other *Condition) bool { return other == c })
-		c.feed, c.senders = nil, c.senders[:0]
+	if name, _ := c.resolveName(); name != c.key.name && c.feed != nil {
+		c.feed.conditions, c.feed, c.senders = nil, nil, c.senders[:0]
 	}
 	return true
-}
-
-// subscribe opens the topic, if its name is known and it is not open.
-func (c *Condition) subscribe() {
-	if c.feed != nil {
-		return
-	}
-	name, err := c.resolveName()
-	if err != nil || name == c.topic { // the latter failed before
-		return
-	}
-	c.topic = name
-	key := feedKey{name: name, typ: c.sent}
-	if c.qos != nil {
-		key.qos = *c.qos
-	}
-	feed, err := c.binding.feed(key)
-	if err != nil {
-		c.binding.node.Log().Warn(c.node.Name() + ": " + err.Error())
-		return
-	}
-	c.feed, feed.conditions = feed, append(feed.conditions, c)
 }
 
 func (c *Condition) receive(payload []byte, from ros.GUID) {
@@ -350,6 +327,9 @@ func (c *Condition) Age() (time.Duration, bool) {
 	}
 	return c.binding.node.Elapsed() - c.senders[len(c.senders)-1].at, true
 }
+
+// IsBool reports whether the ith of Fields is true or false rather than a number.
+func (c *Condition) IsBool(i int) bool { return c.msg.fields[i].isBool() }
 
 // Fields yields the fields that the condition reads, with their last values.
 func (c *Condition) Fields() iter.Seq2[string, script.Value] {

@@ -226,8 +226,10 @@ func (r reader) positive(key string) time.Duration {
 	return d
 }
 
-// maxDepth bounds the samples that one reader or writer may hold.
-const maxDepth = 10_000
+const (
+	maxDepth       = 10_000 // samples that one reader or writer may hold
+	maxExpressions = 1024   // of one leaf
+)
 
 func (r reader) readQoS(node *yaml.Node) {
 	if source.IsNull(node) {
@@ -282,6 +284,12 @@ func (r reader) bare(node *yaml.Node) string {
 }
 
 func (r reader) parse(node *yaml.Node, text string, e expression) *expression {
+	if len(r.expressions) == maxExpressions {
+		if r.sound() {
+			r.Errorf(node, "%s has more than the limit of %d expressions", r.tag, maxExpressions)
+		}
+		return nil
+	}
 	var err error
 	if e.script, err = script.Parse(text); err != nil {
 		r.Add(node, err)

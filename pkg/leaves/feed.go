@@ -22,6 +22,39 @@ type feedKey struct {
 	name string
 	typ  *rosmsg.Type
 	qos  ros.QoS // zero to follow the publishers
+
+	// A condition whose topic comes from a port has a feed of its own: joining another later would
+	// miss what was latched.
+	owner *Condition
+}
+
+// subscribe opens the condition's topic, if its name is known and it is not open.
+func (c *Condition) subscribe() {
+	if c.feed != nil {
+		return
+	}
+	b := c.binding
+	if old := b.feeds[c.key]; old != nil {
+		delete(b.feeds, c.key)
+		b.close(old)
+		c.key = feedKey{}
+	}
+	name, err := c.resolveName()
+	if err != nil || name == c.key.name { // the latter failed before
+		return
+	}
+	c.key = feedKey{name: name, typ: c.sent}
+	if c.qos != nil {
+		c.key.qos = *c.qos
+	}
+	if _, fixed := c.name.(constant); !fixed {
+		c.key.owner = c
+	}
+	if c.feed, err = b.feed(c.key); err != nil {
+		b.node.Log().Warn(c.node.Name() + ": " + err.Error())
+		return
+	}
+	c.feed.conditions = append(c.feed.conditions, c)
 }
 
 func (b *Binding) feed(key feedKey) (*feed, error) {

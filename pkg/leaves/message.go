@@ -33,6 +33,8 @@ type field struct {
 	decides bool   // a condition reads it, and not just an output
 }
 
+func (f *field) isBool() bool { return f.Kind == rosmsg.Bool && !f.length }
+
 func (d messageDecl) wire() *rosmsg.Type {
 	if d.carrier != nil {
 		return d.carrier

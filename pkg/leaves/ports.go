@@ -26,7 +26,10 @@ var (
 	}
 )
 
-const durationType = "duration"
+const (
+	durationType = "duration"
+	maxPorts     = 256 // of one leaf
+)
 
 var (
 	portTypes = map[string]bt.PortType{
@@ -67,11 +70,16 @@ func (r reader) readPorts() {
 }
 
 func (r reader) addPort(key *yaml.Node, name string) *portDecl {
+	if len(r.ports) == maxPorts {
+		r.Errorf(key, "%s has more than the limit of %d ports", r.tag, maxPorts)
+	}
 	if !portName.MatchString(name) || slices.Contains(reservedName, name) {
 		r.Errorf(key, "a port cannot be named %q", name)
 	}
 	p := &portDecl{PortInfo: bt.PortInfo{Name: name}}
-	r.ports = append(r.ports, p)
+	if len(r.ports) <= maxPorts {
+		r.ports = append(r.ports, p)
+	}
 	return p
 }
 
@@ -135,10 +143,22 @@ func (p *portDecl) convert(v script.Value) (script.Value, error) {
 	case p.TypeName == durationType && text:
 		d, err := source.ParseDuration(v.Text())
 		return script.Float(d.Seconds()), err
-	case p.TypeName == durationType:
+	case p.TypeName == durationType && v.Get("nanosec").IsNumber():
 		return script.Float(rosmsg.Seconds(v)), nil
+	case p.TypeName == durationType:
+		return v.ToFloat()
 	}
 	return p.Type.Convert(v)
+}
+
+// CheckValue returns why a port that a node reads cannot take a value, or nil.
+func (c *Catalog) CheckValue(n *bt.Node, port *bt.PortInfo, v script.Value) error {
+	convert := port.Type.Convert
+	if d := c.declared[n.Tag()]; d != nil && d.port(port.Name) >= 0 {
+		convert = d.ports[d.port(port.Name)].convert
+	}
+	_, err := convert(v)
+	return err
 }
 
 // An input is a port of one use, and the converted copy of its value that expressions read.

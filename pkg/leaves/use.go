@@ -298,7 +298,7 @@ func (u *use) evidence() string {
 	for _, m := range u.received {
 		for _, f := range m.fields {
 			if f.decides {
-				parts = append(parts, f.label+" "+brief(f.Get(), f.Kind == rosmsg.Bool && !f.length))
+				parts = append(parts, f.label+" "+brief(f.Get(), f.isBool()))
 			}
 		}
 	}
