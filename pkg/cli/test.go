@@ -67,7 +67,11 @@ func printResult(out, errOut io.Writer, r scenario.Result, verbose bool) (verdic
 	if verdict = "ok"; r.Failed() {
 		verdict = "FAIL"
 	}
-	fmt.Fprintf(out, "%-5s %s (%v of mission time)\n", verdict, ros.Printable(r.File+": "+r.Name), r.MissionTime)
+	title := ros.Printable(r.File + ": " + r.Name)
+	if r.MissionTime > 0 {
+		title += fmt.Sprintf(" (%v of mission time)", r.MissionTime)
+	}
+	fmt.Fprintf(out, "%-5s %s\n", verdict, title)
 	if r.Failed() || verbose {
 		fmt.Fprint(out, r.Report())
 	}

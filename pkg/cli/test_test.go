@@ -17,6 +17,7 @@ func TestTestCommand(t *testing.T) {
 		"ok/sleep.yaml": "tree: ../tree.xml\nsteps: [{expect_end: SUCCESS, within: 61s}]",
 		"hasty.yaml":    "tree: tree.xml\nsteps:\n- expect_end: SUCCESS",
 		"typo.yaml":     "tree: tree.xml\nsteps:\n- wiat: 1",
+		"plain.xml":     "<Sequence><IsEmergencyStopInactive/><Dock/></Sequence>",
 		"empty/readme":  "",
 	} {
 		if err := os.MkdirAll(filepath.Dir(name), 0o700); err != nil {
@@ -31,18 +32,20 @@ func TestTestCommand(t *testing.T) {
 		status int
 		says   string
 	}{
-		{"ok", 0, "1 of 1 scenarios passed\n2 of 3 nodes reached\ntree.xml:3: no scenario reached AlwaysFailure\n"},
-		{"ok -v", 0, "Sleep SUCCESS"},
-		{"hasty.yaml ok --junit out.xml", 1, "hasty.yaml:3: expected the run to end in SUCCESS within 1s\n"},
-		{"typo.yaml hasty.yaml", 2, "typo.yaml:3: the step has no known verb"},
-		{"absent.yaml", 2, "absent.yaml: no such file"},
-		{"empty", 2, "empty: the directory has no .yaml file"},
-		{"ok --junit absent/out.xml", 2, "absent/out.xml"},
+		{"verify plain.xml --guard IsEmergencyStopInactive --save saved.yaml", 1, "saved"},
+		{"test saved.yaml", 1, "still running: Dock"},
+		{"test ok", 0, "1 of 1 scenarios passed\n2 of 3 nodes reached\ntree.xml:3: no scenario reached AlwaysFailure\n"},
+		{"test ok -v", 0, "Sleep SUCCESS"},
+		{"test hasty.yaml ok --junit out.xml", 1, "hasty.yaml:3: expected the run to end in SUCCESS within 1s\n"},
+		{"test typo.yaml hasty.yaml", 2, "typo.yaml:3: the step has no known verb"},
+		{"test absent.yaml", 2, "absent.yaml: no such file"},
+		{"test empty", 2, "empty: the directory has no .yaml file"},
+		{"test ok --junit absent/out.xml", 2, "absent/out.xml"},
 	} {
 		var out bytes.Buffer
-		status := cli.App{}.Execute(t.Context(), strings.Fields("test "+c.args), &out, &out)
+		status := cli.App{}.Execute(t.Context(), strings.Fields(c.args), &out, &out)
 		if status != c.status || !strings.Contains(out.String(), c.says) {
-			t.Errorf("test %s: exit status %d, want %d with %q:\n%s", c.args, status, c.status, c.says, &out)
+			t.Errorf("%s: exit status %d, want %d with %q:\n%s", c.args, status, c.status, c.says, &out)
 		}
 	}
 	if junit, _ := os.ReadFile("out.xml"); !bytes.Contains(junit, []byte(`tests="2" failures="1"`)) {

@@ -38,7 +38,7 @@ type Transport interface {
 	Close() error
 }
 
-// A Reader's samples arrive through Transport.Next. When more than its depth are waiting, the
+// A Reader delivers its samples through Transport.Next. When more than its depth are waiting, the
 // oldest are dropped.
 type Reader interface {
 	GUID() GUID

@@ -7,6 +7,7 @@
 //	world.go      finding what the executor talks to, and standing in for it
 //	topics.go, servers.go, node.go   the steps that act on topics, on servers, and on the executor
 //	expect.go     the steps that check; match.go compares values
+//	replay.go     handing a saved counterexample to package verify
 //	trace.go      what led up to a failure
 //	coverage.go, junit.go   reports over many scenarios
 package scenario
@@ -33,6 +34,13 @@ type Options struct {
 	Coverage *Coverage
 	// WholeTrace keeps the last 10,000 lines of the timeline, in place of the last 20.
 	WholeTrace bool
+}
+
+func (o Options) extensions() []executor.Extension {
+	if o.Extensions == nil {
+		return nil
+	}
+	return o.Extensions()
 }
 
 // A Failure is an expectation that was not met. Any other error is unusable input.
@@ -84,6 +92,9 @@ func (r *Result) run(opts Options) error {
 	top, err := source.ReadYAML(r.File)
 	if err != nil {
 		return err
+	}
+	if isCounterexample(top) {
+		return r.replay(top, opts)
 	}
 	w := &source.Walker{File: r.File}
 	fields := w.Fields(top, append([]string{"name", "steps"}, headKeys...)...)

@@ -72,9 +72,7 @@ func start(file string, args ros.Args, opts Options) (_ *Session, err error) {
 		s.observe(e, opts.Coverage)
 		return nil
 	}}}
-	if opts.Extensions != nil {
-		extensions = append(extensions, opts.Extensions()...)
-	}
+	extensions = append(extensions, opts.extensions()...)
 	discard := zapcore.NewCore(zapcore.NewConsoleEncoder(zapcore.EncoderConfig{}), zapcore.AddSync(io.Discard), zap.DebugLevel)
 	s.executor, err = executor.New(s.process, executor.Options{
 		Args: args, Log: zap.New(discard, zap.Hooks(s.logged)), Minimal: true, Extensions: extensions,
