@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"sync/atomic"
 	"time"
 
 	"golang.org/x/sys/unix"
@@ -24,11 +25,12 @@ var errNoRoom = errors.New("the tree's state does not fit in the recording's siz
 
 // file is a store on disk. It holds whole lines only, unless the process is killed in a write.
 type file struct {
-	path   string
-	limit  int
-	f      *os.File // nil until the next Write
-	size   int
-	synced time.Time
+	path    string
+	limit   int
+	f       *os.File // nil until the next Write
+	size    int
+	synced  time.Time
+	syncing atomic.Bool
 }
 
 func openFile(path string, limit int) (*file, error) {
@@ -115,9 +117,13 @@ func (f *file) Write(lines []byte) (int, error) {
 		}
 	}
 	n, err := f.append(lines)
-	if err == nil && time.Since(f.synced) >= syncInterval {
+	// A busy disk can take seconds to sync, and the next write must not wait for that.
+	if time.Since(f.synced) >= syncInterval && f.syncing.CompareAndSwap(false, true) {
 		f.synced = time.Now()
-		err = f.f.Sync()
+		go func(written *os.File) {
+			defer f.syncing.Store(false)
+			_ = written.Sync() // it may have been rotated and closed
+		}(f.f)
 	}
 	return n, err
 }

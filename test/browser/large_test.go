@@ -9,6 +9,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/chromedp/cdproto/cdp"
+	"github.com/chromedp/cdproto/performance"
 	"github.com/chromedp/chromedp"
 
 	"github.com/btexec/btexec/internal/journaltest"
@@ -113,6 +115,7 @@ func BenchmarkLargeTree(b *testing.B) {
 			p.click("#expand")
 			p.eval(`(() => {`+c.start+`})()`, new(any))
 			var gaps []float64
+			busy := p.busySeconds()
 			for b.Loop() {
 				var more []float64
 				p.eval(`await (async () => {
@@ -126,11 +129,22 @@ func BenchmarkLargeTree(b *testing.B) {
 				})()`, &more)
 				gaps = append(gaps, more...)
 			}
+			b.ReportMetric(1e3*(p.busySeconds()-busy)/float64(len(gaps)), "cpu-ms/frame")
 			slices.Sort(gaps)
 			b.ReportMetric(float64(len(gaps))/b.Elapsed().Seconds(), "frames/s")
 			b.ReportMetric(gaps[len(gaps)*99/100], "p99-ms/frame")
 		})
 	}
+}
+
+// busySeconds returns the processor time of the page's main thread, which draws the canvas too when there is no GPU.
+func (p *page) busySeconds() float64 {
+	_, _ = chromedp.Call(p.ctx, performance.Enable, performance.EnableParams{TimeDomain: "threadTicks"}) // refused if it is on
+	result, err := chromedp.Call(p.ctx, performance.GetMetrics, cdp.Empty{})
+	if err != nil {
+		p.t.Fatal(err)
+	}
+	return result.Metrics[slices.IndexFunc(result.Metrics, func(m *performance.Metric) bool { return m.Name == "ThreadTime" })].Value
 }
 
 // runLive ticks the large tree at 50 Hz, after a minute's worth of ticks.
