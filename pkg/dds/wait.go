@@ -3,6 +3,8 @@
 package dds
 
 import (
+	"sync/atomic"
+	"syscall"
 	"time"
 	"unsafe"
 
@@ -32,8 +34,7 @@ func (t *transport) Wait(until time.Duration) {
 			return
 		}
 		timeout := unix.NsecToTimespec(int64(min(until-now, time.Hour)))
-		// Whether woken, interrupted or timed out, the loop looks again.
-		_, _, _ = unix.Syscall6(unix.SYS_FUTEX, uintptr(unsafe.Pointer(&bell.Sleeping)), futexWait, 1, uintptr(unsafe.Pointer(&timeout)), 0, 0)
+		sleep(&bell.Sleeping, &timeout) // whether woken, interrupted or timed out, look again
 	}
 }
 
@@ -43,3 +44,22 @@ func (t *transport) Wake() {
 		_, _, _ = unix.RawSyscall(unix.SYS_FUTEX, uintptr(unsafe.Pointer(&bell.Sleeping)), futexWake, 1)
 	}
 }
+
+// sleep waits while the futex is 1. It tells the runtime that the call blocks, as gVisor does and
+// through the two functions that the runtime keeps for it. Around an ordinary system call the
+// runtime's monitor thread polls to find that out, which at 50 Hz can cost more than all else.
+//
+//go:nosplit
+//go:norace
+//go:noinline
+func sleep(futex *atomic.Uint32, timeout *unix.Timespec) {
+	entersyscallblock()
+	_, _, _ = syscall.RawSyscall6(unix.SYS_FUTEX, uintptr(unsafe.Pointer(futex)), futexWait, 1, uintptr(unsafe.Pointer(timeout)), 0, 0)
+	exitsyscall()
+}
+
+//go:linkname entersyscallblock runtime.entersyscallblock
+func entersyscallblock()
+
+//go:linkname exitsyscall runtime.exitsyscall
+func exitsyscall()

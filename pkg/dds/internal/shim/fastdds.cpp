@@ -49,6 +49,7 @@ void apply(const bt_spec &spec, Qos &q) {
   q.user_data().data_vec({spec.user_data, spec.user_data + spec.user_data_size});
   q.endpoint().history_memory_policy = rtps::PREALLOCATED_WITH_REALLOC_MEMORY_MODE;
   q.data_sharing().off();
+  response_delay(q) = Duration_t(0, 0);
 }
 
 // A Slot is a participant id, which picks its ports. Fast DDS 2.9 counts ids up for the

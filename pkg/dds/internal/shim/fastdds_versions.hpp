@@ -129,6 +129,8 @@ struct RawType : TopicDataType {
 
 inline bool ok(ReturnCode_t code) { return code == RETCODE_OK; }
 inline Duration_t &heartbeat_period(DataWriterQos &q) { return q.reliable_writer_qos().times.heartbeat_period; }
+inline Duration_t &response_delay(DataWriterQos &q) { return q.reliable_writer_qos().times.nack_response_delay; }
+inline Duration_t &response_delay(DataReaderQos &q) { return q.reliable_reader_qos().times.heartbeat_response_delay; }
 
 inline void disable_intraprocess() {
   eprosima::fastdds::LibrarySettings settings;
@@ -159,6 +161,8 @@ struct RawType : TopicDataType {
 inline bool ok(const ReturnCode_t &code) { return code == ReturnCode_t::RETCODE_OK; }
 inline bool ok(bool written) { return written; }
 inline Duration_t &heartbeat_period(DataWriterQos &q) { return q.reliable_writer_qos().times.heartbeatPeriod; }
+inline Duration_t &response_delay(DataWriterQos &q) { return q.reliable_writer_qos().times.nackResponseDelay; }
+inline Duration_t &response_delay(DataReaderQos &q) { return q.reliable_reader_qos().times.heartbeatResponseDelay; }
 
 inline void disable_intraprocess() {
   eprosima::fastrtps::LibrarySettingsAttributes settings;
