@@ -106,9 +106,9 @@ func TestDeployedParamsFileAndExit(t *testing.T) {
 }
 
 func TestFailureShowsTheTicksBeforeIt(t *testing.T) {
-	s := start(t, scenario.Options{}, "["+allClear+", expect_goal: grip, {at: 1h, silence: clear}]")
+	s := start(t, scenario.Options{}, "["+allClear+", expect_goal: grip, {at: 60, silence: clear}]")
 	r := scenario.Result{Err: s.Steps("f\x1b", []byte("{expect_running: Grip, for: 5s}")), Trace: s.Trace()}
-	want := regexp.MustCompile(`(?s)^f\\x1b:1: .* 3600\.000s  line 1 +silence: clear\n.* tick 180\d+ [^\n]*First HALTED`)
+	want := regexp.MustCompile(`(?s)^f\\x1b:1: .* 60\.000s  line 1 +silence: clear\n.* tick 30\d+ [^\n]*First HALTED`)
 	if !want.MatchString(r.Report()) {
 		t.Error(r.Report())
 	}

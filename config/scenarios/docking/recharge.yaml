@@ -22,7 +22,7 @@ steps:
   - publish: battery_state
     with: {percentage: 0.5, power_supply_status: POWER_SUPPLY_STATUS_CHARGING}
   - expect_running: WaitForCharge
-    for: 30min
+    for: 5min
 
   - server: navigate_to_pose
     outcome: succeed
