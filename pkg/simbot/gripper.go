@@ -27,18 +27,12 @@ type gripper struct {
 	elapsed time.Duration
 }
 
-// reset opens the fingers, unless they were found holding something.
-func (g *gripper) reset(sensed Arm) {
-	g.command = Arm{}
-	if !g.holding(sensed) {
-		g.command.Fingers = fingersOpen
-	}
-}
+func (g *gripper) open() { g.command = Arm{Fingers: fingersOpen} }
 
 // holding reports whether something keeps the fingers from closing as far as they are told to.
 func (g *gripper) holding(sensed Arm) bool {
 	gap := sensed.Fingers - g.command.Fingers
-	return 0.002 < gap && gap < fingersOpen/2
+	return 0.002 < gap && gap < armTolerance
 }
 
 func (g *gripper) move(target float64, sensed Arm, ended func(error)) (release func()) {

@@ -137,9 +137,7 @@ func (r *Robot) step() {
 		return
 	}
 	if r.fault != nil {
-		r.node.Log().Info("the robot is ready")
-		r.fault, r.state = nil, s
-		r.gripper.reset(s.Arm)
+		r.becomeReady(s)
 	}
 	dt := min(s.Time-r.state.Time, 2*stepPeriod)
 	r.state = s
@@ -152,6 +150,16 @@ func (r *Robot) step() {
 	r.drive()
 	r.act()
 	r.telemetry.publish(s, r.estop, r.docked())
+}
+
+// becomeReady opens the gripper in a new world. It leaves it alone after a mere outage, and when it
+// is found holding something.
+func (r *Robot) becomeReady(s State) {
+	if first := r.state == (State{}); first && !r.gripper.holding(s.Arm) || s.Time < r.state.Time {
+		r.gripper.open()
+	}
+	r.fault, r.state = nil, s
+	r.node.Log().Info("the robot is ready")
 }
 
 func (r *Robot) drive() {

@@ -177,8 +177,16 @@ func TestBlockedGripperAborts(t *testing.T) {
 	b.near("stalled", g.result.Get("stalled").Float(), 1, 0)
 }
 
-func TestKeepsHoldOfWhatItFindsInTheGripper(t *testing.T) {
+func TestKeepsHoldOfWhatItFindsUntilTheWorldRestarts(t *testing.T) {
 	body := &puppet{state: simbot.State{Arm: simbot.Arm{Fingers: 0.005}}}
 	b := newBench(t, simbot.Options{Body: body})
 	b.near("the fingers' command", body.command.Arm.Fingers, 0, 0)
+	body.err = errors.New("frozen")
+	b.RunFor(time.Second)
+	body.err = nil
+	b.RunFor(time.Second)
+	b.near("the command after an outage", body.command.Arm.Fingers, 0, 0)
+	body.start = b.Now()
+	b.RunFor(time.Second)
+	b.near("the command after a restart", body.command.Arm.Fingers, 0.08, 0)
 }
