@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"encoding/hex"
 	"encoding/xml"
+	"errors"
 	"fmt"
 	"io"
 	"math/rand/v2"
@@ -95,7 +96,7 @@ func TestTree(t *testing.T) {
 	s, _ := serve(t)
 	decoder := xml.NewDecoder(bytes.NewReader(connect(t, s)('T')[0]))
 	var got strings.Builder
-	for token, err := decoder.Token(); err != io.EOF; token, err = decoder.Token() {
+	for token, err := decoder.Token(); !errors.Is(err, io.EOF); token, err = decoder.Token() {
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -106,7 +106,7 @@ func (s *Server) serve(conn net.Conn, kind zmq4.SocketType) {
 		}
 		// The envelope, up to the first empty frame, goes back as it came.
 		body := 1 + slices.IndexFunc(msg.Frames, func(frame []byte) bool { return len(frame) == 0 })
-		reply := append(msg.Frames[:body:body], s.mirror.Answer(msg.Frames[body:])...)
+		reply := slices.Concat(msg.Frames[:body], s.mirror.Answer(msg.Frames[body:]))
 		_ = conn.SetWriteDeadline(time.Now().Add(peerTimeout))
 		err = peer.SendMsg(zmq4.NewMsgFrom(reply...))
 		_ = conn.SetWriteDeadline(time.Time{})

@@ -10,6 +10,7 @@ import (
 type Follower struct {
 	journal *Journal
 	limit   int
+	ready   chan struct{}
 
 	// Under journal.mu.
 	lines   []byte
@@ -22,11 +23,10 @@ type Follower struct {
 func (j *Journal) Follow(limit int) *Follower {
 	j.mu.Lock()
 	defer j.mu.Unlock()
-	f := &Follower{journal: j, limit: limit}
+	f := j.newFollower(limit)
 	if j.state.Tree != nil {
 		f.lines = f.appendKey(nil, j.state.Key())
 	}
-	j.followers = append(j.followers, f)
 	return f
 }
 
@@ -34,10 +34,17 @@ func (j *Journal) Follow(limit int) *Follower {
 func (j *Journal) FollowWithHistory(limit int) ([]byte, *Follower) {
 	j.mu.Lock()
 	defer j.mu.Unlock()
-	f := &Follower{journal: j, limit: limit}
-	j.followers = append(j.followers, f)
-	return slices.Concat(j.older, j.newer), f
+	return slices.Concat(j.older, j.newer), j.newFollower(limit)
 }
+
+func (j *Journal) newFollower(limit int) *Follower {
+	f := &Follower{journal: j, limit: limit, ready: make(chan struct{}, 1)}
+	j.followers = append(j.followers, f)
+	return f
+}
+
+// Ready receives when a frame has come since it last did.
+func (f *Follower) Ready() <-chan struct{} { return f.ready }
 
 // Take returns the whole lines gathered since the last call, and is valid until the next.
 func (f *Follower) Take() []byte {
@@ -86,6 +93,10 @@ func (f *Follower) take() []byte {
 }
 
 func (f *Follower) add(frame *Frame, line []byte) {
+	select {
+	case f.ready <- struct{}{}:
+	default:
+	}
 	switch {
 	case f.needKey || len(f.lines) >= f.limit:
 		f.drop(1)

@@ -7,7 +7,7 @@ import (
 )
 
 // pollInterval is how often the journal's goroutine empties the queue.
-const pollInterval = 50 * time.Millisecond
+const pollInterval = 100 * time.Millisecond
 
 // Options configure a Journal.
 type Options struct {

@@ -14,7 +14,7 @@ const (
 	maxParts = 200  // items and fields at any depth
 )
 
-// A Value is a script.Value on its way into the record, or the JSON that was read back.
+// A Value is a script.Value on its way into the record, or JSON, which is written as it is.
 type Value struct {
 	Live script.Value
 	JSON []byte

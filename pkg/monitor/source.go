@@ -14,8 +14,7 @@ const (
 	History = 4 << 20
 
 	maxViewers    = 16
-	viewerBacklog = 1 << 20 // bytes held for a slow browser
-	sendInterval  = 50 * time.Millisecond
+	viewerBacklog = 1 << 20     // bytes held for a slow browser
 	keepAlive     = time.Second // an empty line tells the page that a quiet link is not a dead one
 	stallTimeout  = time.Minute // a browser that takes nothing for this long is cut off
 )
@@ -49,21 +48,12 @@ func (l *Live) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	if begin(w, "live") != nil || send(w, history) != nil {
 		return
 	}
-	ticker := time.NewTicker(sendInterval)
-	defer ticker.Stop()
-	for sent := time.Now(); ; {
+	for err := error(nil); err == nil; {
 		select {
-		case now := <-ticker.C:
-			lines := viewer.Take()
-			if len(lines) == 0 {
-				if now.Sub(sent) < keepAlive {
-					continue
-				}
-				lines = []byte("\n")
-			}
-			if sent = now; send(w, lines) != nil {
-				return
-			}
+		case <-viewer.Ready():
+			err = send(w, viewer.Take())
+		case <-time.After(keepAlive):
+			err = send(w, []byte("\n"))
 		case <-l.Journal.Done():
 			_ = send(w, viewer.Take()) // the response ends either way
 			return

@@ -11,6 +11,9 @@ import (
 // ageInterval is how often a condition is sampled when only its age changes.
 const ageInterval = time.Second
 
+// truths are how a bool field is written, which a script holds as 1 or 0.
+var truths = map[bool][]byte{false: []byte("false"), true: []byte("true")}
+
 type conditionSampler []sampledCondition
 
 type sampledCondition struct {
@@ -51,9 +54,11 @@ func (s conditionSampler) sample(frame *journal.Frame, now time.Duration, due, k
 func (c *sampledCondition) takeFields() (changed bool) {
 	i := 0
 	for _, value := range c.Fields() {
-		known := &c.fields[i].Value.Live
-		changed = changed || !value.Equal(*known)
-		*known = value
+		known := &c.fields[i].Value
+		changed = changed || !value.Equal(known.Live)
+		if known.Live = value; c.IsBool(i) && value.IsNumber() {
+			known.JSON = truths[value.Int() != 0]
+		}
 		i++
 	}
 	return changed

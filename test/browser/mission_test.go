@@ -73,6 +73,8 @@ func TestReferenceMission(t *testing.T) {
 	p.expect("#cause", cause)
 	p.expect("#cause", "cancel confirmed after")
 	p.expect("#conditions", "IsEmergencyStopInactive ✕ false")
+	p.expect("#conditions", "data true")
+	p.await(`timeline.history.last.time - timeline.history.events.at(-1).frame.time > 5e5`, "true")
 	p.expect("#goals", "No live goals")
 	p.shoot("stopped")
 
