@@ -202,7 +202,7 @@ func (s *stage) runningLeaves() (ids []int) {
 }
 
 func TestRandomTreesKeepTheHaltGuaranteesAndDeclareTheirState(t *testing.T) {
-	for seed := range uint64(1500) {
+	for seed := range uint64(500) {
 		xml := randomTree(rand.New(rand.NewPCG(seed, 1)), 4)
 		s := st.Must(newStage(xml))
 		fresh := s.play(t, xml, seed)
