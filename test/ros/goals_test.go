@@ -65,6 +65,26 @@ func TestKilledServerFailsItsLeaf(t *testing.T) {
 	})
 }
 
+func TestServedTree(t *testing.T) {
+	const action = "nav2_msgs/action/NavigateToPose"
+	each(t, func(g graph) {
+		server := g.server("rclpy")
+		g.executor("guarded.xml", "serve.action:=mission", "serve.type:="+action,
+			"serve.set.seconds:=pose.pose.position.x", "serve.feedback.distance_remaining:=remaining")
+		g.estop("false")
+		g.until("^/mission$", "action", "list")
+		g.until("Action servers: 1\\s+/bt_executor", "action", "info", "/mission")
+
+		client := g.start("action", "send_goal", "--feedback", "/mission", action, "{}")
+		goal := g.goalOn(server)
+		client.Expect(g, `distance_remaining: 1\.5`)
+		client.Signal(g, os.Interrupt)
+		server.Expect(g, "end "+goal+" canceled")
+
+		g.ros2("action", "send_goal", "/mission", action, "pose: {pose: {position: {x: 0.1}}}").says("SUCCEEDED")
+	})
+}
+
 func TestLifecycle(t *testing.T) {
 	each(t, func(g graph) {
 		server := g.server("rclpy")

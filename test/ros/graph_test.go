@@ -25,11 +25,15 @@ type graph struct {
 func each(t *testing.T, test func(graph)) {
 	t.Helper()
 	wiretest.Each(t, func(t *testing.T, net *wiretest.Net) {
-		g := graph{t, net.With("PYTHONUNBUFFERED=1", "ROS_LOG_DIR="+t.TempDir())}
+		variables := []string{"PYTHONUNBUFFERED=1", "ROS_LOG_DIR=" + t.TempDir()}
+		g := graph{t, net.With(variables...)}
 		if g.start("pkg", "prefix", net.Vendor.RMW()).Wait(t) != 0 {
 			t.Skipf("the sourced ROS 2 has no %s", net.Vendor.RMW())
 		}
-		g.ros2("daemon", "start")
+		// Jazzy's daemon cannot start in a domain where another one ended less than a minute ago.
+		for g.ros2("daemon", "start").matches("already running") {
+			g.net = wiretest.New(t, net.Vendor).With(variables...)
+		}
 		defer g.ros2("daemon", "stop")
 		test(g)
 	})
