@@ -8,7 +8,7 @@ stress: deps
 	go test ./test/stress -v -count 1 -timeout 2h -run Halts -halts $(HALTS)
 
 soak: deps
-	go test ./test/stress -v -count 1 -timeout 0 -run Soak -soak $(SOAK)
+	go test ./test/stress -v -count 1 -timeout 0 -parallel 4 -run Soak -soak $(SOAK)
 
 bench-wire: deps
 	@go test ./test/bench -run '^$$' -bench Wire -benchtime 1x -timeout 30m

@@ -57,7 +57,7 @@ func (n *Net) Start(t testing.TB, program string, args ...string) *Process {
 			t.Errorf("%s has a data race", p.name)
 		}
 		if output := p.Output(); t.Failed() {
-			t.Logf("output of %s:\n%s", p.name, output[max(0, len(output)-16<<10):])
+			t.Logf("output of %s:\n%s", p.name, output[max(0, len(output)-6<<10):])
 		}
 	})
 	return p
