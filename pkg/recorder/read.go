@@ -134,9 +134,9 @@ func Read(name string, r io.Reader, visit func(*journal.Frame)) (damage []error,
 
 func checkHeader(pos source.Pos, h header) error {
 	switch {
-	case h.Format != current.Format:
+	case h.Format != current.Format || h.Version < 1:
 		return pos.Errorf("not a btexec recording")
-	case h.Version < 1 || h.Version > current.Version:
+	case h.Version > current.Version:
 		return pos.Errorf("the recording has format version %d, and this btexec reads up to %d", h.Version, current.Version)
 	}
 	return nil

@@ -33,7 +33,7 @@ async function readFrames(body, patiently, listener) {
     lines[0] = unfinished + lines[0];
     unfinished = lines.pop();
     for (const line of lines.filter(Boolean)) {
-      const frame = JSON.parse(line, /\d{17}/.test(line) ? keepDigits : undefined);
+      const frame = JSON.parse(line, /[^.\d]\d{17}/.test(line) ? keepDigits : undefined);
       if (!frame.format) listener.frame(frame, line.length);
     }
   }

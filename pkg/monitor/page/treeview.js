@@ -6,6 +6,7 @@ import { cardHeight, layOut } from "./layout.js";
 
 const openAtFirst = 60; // nodes; a larger tree starts collapsed
 const readable = 0.75; // the scale to go to a node at
+const legible = 0.55; // a tree that fits at this scale is shown whole
 
 export class TreeView {
   tree = null;
@@ -74,7 +75,8 @@ export class TreeView {
     }
     const card = this.#cardShowing(node);
     if (this.#placed && this.camera.sees(card.x, card.y, card.width, cardHeight)) return;
-    this.#lookAt(card, Math.max(this.camera.scaleToFit(this.layout), readable));
+    const whole = this.camera.scaleToFit(this.layout);
+    this.#lookAt(card, whole >= legible ? whole : readable);
   }
 
   #cardShowing(node) {
@@ -111,7 +113,7 @@ export class TreeView {
     for (const ancestor of this.tree.ancestors(node)) this.#folded.delete(ancestor);
     if (hidden) this.#relayOut();
     const card = this.#cardShowing(node);
-    if (hidden || this.camera.scale < readable / 2 || !this.camera.sees(card.x, card.y, card.width, cardHeight)) {
+    if (hidden || this.camera.scale < legible || !this.camera.sees(card.x, card.y, card.width, cardHeight)) {
       this.#lookAt(card, Math.max(this.camera.scale, readable));
       this.following = false;
     }
