@@ -33,7 +33,7 @@ func scenario(tree string, stops int, each string) string {
 
 func (s *session) tools() error {
 	for name, text := range map[string]string{
-		"200.xml": mission(33), "2000.xml": mission(333), "10000.xml": mission(1667), "100000.xml": mission(16_667),
+		"200.xml": mission(33), "800.xml": mission(133), "2000.xml": mission(333), "10000.xml": mission(1667), "100000.xml": mission(16_667),
 		"mixed.xml": mixedTree(10_000),
 		"hour.yaml": scenario("2000.xml", 120, "30s"), "many.yaml": scenario("10000.xml", 1000, "100ms"),
 	} {
@@ -58,7 +58,7 @@ func (s *session) tools() error {
 		{"`test`: 10,000 nodes, 1,000 goals", []string{"test", in("many.yaml")}},
 		{"`verify`: the reference mission", []string{"verify", referenceMission, "--guard", referenceGuard}},
 		{"`verify`: 200 nodes", []string{"verify", in("200.xml"), "--guard", referenceGuard}},
-		{"`verify`: 2,000 nodes", []string{"verify", in("2000.xml"), "--guard", referenceGuard}},
+		{"`verify`: 800 nodes", []string{"verify", in("800.xml"), "--guard", referenceGuard}},
 	} {
 		best := math.Inf(1)
 		for range rounds {

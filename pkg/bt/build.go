@@ -20,7 +20,8 @@ func Build(root *Spec) (*Tree, error) {
 		return nil, source.Errors{err}
 	}
 	t := &Tree{details: make([]details, 0, count)}
-	b := &Builder{free: make([]Node, count)}
+	t.nodes = make([]Node, count)
+	b := &Builder{free: t.nodes}
 	t.root = &b.take(1)[0]
 	t.root.tree = t
 	b.build(t.root, root, nil, t.newBlackboard(nil, nil))

@@ -246,3 +246,29 @@ func withLeaves(n *bt.Node, behavior bt.Behavior) *bt.Spec {
 	}
 	return spec
 }
+
+func TestEveryKindOfKeptVariableIsRestored(t *testing.T) {
+	type variables struct {
+		i      int
+		b      bool
+		f      float64
+		d      time.Duration
+		status bt.Status
+		value  script.Value
+	}
+	var v variables
+	tree := build(t, (&bt.Manifest{Tag: "Keeper", Build: func(b *bt.Builder) (bt.Behavior, error) {
+		b.Keep(&v.i, &v.b, &v.f, &v.d, &v.status, &v.value)
+		return drive{}, nil
+	}}).New())
+	zero := tree.Save(nil)
+	want := variables{-3, true, 0.5, time.Hour, bt.Failure, script.List(script.String("a"))}
+	v = want
+	saved := tree.Save(nil)
+	if tree.Restore(zero); v != (variables{}) {
+		t.Errorf("got %+v, want zeros", v)
+	}
+	if tree.Restore(saved); v != want {
+		t.Errorf("got %+v, want %+v", v, want)
+	}
+}

@@ -9,10 +9,13 @@ import (
 	"github.com/btexec/btexec/pkg/script"
 )
 
-// state lists everything that Save copies, apart from the nodes' statuses.
+// state lists everything that Save copies. Most of a large tree is idle at any moment, so for all
+// but others it saves only what is not zero, each with its index.
 type state struct {
-	kept    []any
+	nodes   []Node
+	ints    []*int
 	timers  []*Timer
+	others  []any
 	entries []*Entry
 
 	// Saved states refer to strings, lists and records by their index in values.
@@ -27,7 +30,10 @@ type state struct {
 func (b *Builder) Keep(variables ...any) {
 	for _, v := range variables {
 		switch v := v.(type) {
-		case *int, *bool, *float64, *time.Duration, *Status, *script.Value, *Watch:
+		case *int:
+			b.tree.ints = append(b.tree.ints, v)
+		case *bool, *float64, *time.Duration, *Status, *script.Value, *Watch:
+			b.tree.others = append(b.tree.others, v)
 		case *Timer:
 			v.node = b.Node
 			b.tree.timers = append(b.tree.timers, v)
@@ -35,7 +41,6 @@ func (b *Builder) Keep(variables ...any) {
 			panic(fmt.Sprintf("bt: %s cannot keep a %T", b.Tag(), v))
 		}
 	}
-	b.tree.kept = append(b.tree.kept, variables...)
 }
 
 // Save appends the state of the run to buf: statuses, blackboards and all that nodes Keep. Two
@@ -44,11 +49,26 @@ func (b *Builder) Keep(variables ...any) {
 // something only to this tree, which remembers every string, list and record that it has saved.
 // A suspended tree cannot be saved or restored.
 func (t *Tree) Save(buf []byte) []byte {
-	for i := range t.details {
-		buf = append(buf, byte(t.details[i].node.status))
+	for i := range t.nodes {
+		if status := t.nodes[i].status; status != Idle {
+			buf = saveItem(buf, i, int64(status))
+		}
 	}
-	for _, v := range t.kept {
-		buf = t.saveKept(buf, v)
+	buf = append(buf, endOfItems)
+	for i, v := range t.ints {
+		if *v != 0 {
+			buf = saveItem(buf, i, int64(*v))
+		}
+	}
+	buf = append(buf, endOfItems)
+	for i, timer := range t.timers {
+		if timer.started {
+			buf = saveItem(buf, i, int64(timer.Remaining()))
+		}
+	}
+	buf = append(buf, endOfItems)
+	for _, v := range t.others {
+		buf = t.saveOther(buf, v)
 	}
 	for i, e := range t.entries {
 		if value := e.Get(); value.Kind() != script.KindNone {
@@ -58,11 +78,15 @@ func (t *Tree) Save(buf []byte) []byte {
 	return buf
 }
 
-func (s *state) saveKept(buf []byte, variable any) []byte {
+const endOfItems = 0
+
+func saveItem(buf []byte, index int, word int64) []byte {
+	return binary.AppendVarint(binary.AppendVarint(buf, int64(index)+1), word)
+}
+
+func (s *state) saveOther(buf []byte, variable any) []byte {
 	var word int64
 	switch v := variable.(type) {
-	case *int:
-		word = int64(*v)
 	case *bool:
 		word = script.Bool(*v).Int()
 	case *float64:
@@ -73,10 +97,6 @@ func (s *state) saveKept(buf []byte, variable any) []byte {
 		word = int64(*v)
 	case *Watch:
 		word = script.Bool(v.pending()).Int()
-	case *Timer:
-		if v.started {
-			word = int64(v.Remaining()) + 1
-		}
 	case *script.Value:
 		return s.saveValue(buf, *v)
 	}
@@ -112,12 +132,27 @@ func (s *state) intern(v script.Value) int {
 
 // Restore returns the run to a state that this tree saved. No node is halted.
 func (t *Tree) Restore(saved []byte) {
-	for i := range t.details {
-		t.details[i].node.status = Status(saved[i])
+	r := restorer{saved, t.values}
+	for i := range t.nodes {
+		t.nodes[i].status = Idle
 	}
-	r := restorer{saved[len(t.details):], t.values}
-	for _, v := range t.kept {
-		r.kept(v)
+	for i, word := range r.items {
+		t.nodes[i].status = Status(word)
+	}
+	for _, v := range t.ints {
+		*v = 0
+	}
+	for i, word := range r.items {
+		*t.ints[i] = int(word)
+	}
+	for _, timer := range t.timers {
+		timer.Stop()
+	}
+	for i, word := range r.items {
+		t.timers[i].Start(time.Duration(word))
+	}
+	for _, v := range t.others {
+		r.other(v)
 	}
 	next := 0
 	for len(r.rest) > 0 {
@@ -148,10 +183,15 @@ func (r *restorer) word() int64 {
 	return word
 }
 
-func (r *restorer) kept(variable any) {
+// items reads one list that saveItem wrote.
+func (r *restorer) items(yield func(index int, word int64) bool) {
+	for next := r.word(); next != endOfItems && yield(int(next-1), r.word()); {
+		next = r.word()
+	}
+}
+
+func (r *restorer) other(variable any) {
 	switch v := variable.(type) {
-	case *int:
-		*v = int(r.word())
 	case *bool:
 		*v = r.word() != 0
 	case *float64:
@@ -162,9 +202,6 @@ func (r *restorer) kept(variable any) {
 		*v = Status(r.word())
 	case *Watch:
 		v.seen = v.entry.updates() - uint64(r.word())
-	case *Timer:
-		word := time.Duration(r.word())
-		v.deadline, v.started = v.node.Now()+word-1, word != 0
 	case *script.Value:
 		*v = r.value()
 	}
