@@ -23,7 +23,10 @@ import (
 type Middleware func(*C.bt_config, *C.bt_bell, *C.bt_error) *C.bt_participant
 
 // The middlewares; nil if left out of the build.
-var FastDDS, CycloneDDS Middleware
+var (
+	FastDDS    Middleware
+	CycloneDDS Middleware
+)
 
 // Config is bt_config.
 type Config struct {
@@ -149,7 +152,7 @@ func (p *Participant) Create(s Spec, writer bool) (Endpoint, error) {
 		latched:        C.bool(s.Latched),
 		depth:          C.int32_t(s.Depth),
 		lifespan_ns:    C.int64_t(s.Lifespan),
-	}, C.bool(writer), &failure)
+	}, C.bool(writer), &failure) //nolint:gocritic // it faults code that cgo generates
 	if e == nil {
 		return Endpoint{}, errors.New(C.GoString(&failure.text[0]))
 	}
