@@ -17,16 +17,7 @@ func Check(path string, opts Options) []Finding {
 		_, err := d.Main("")
 		d.findings.addError(d.top, err)
 	}
-	var total size
-	for _, t := range d.trees {
-		if t.called && t.id != d.main {
-			continue
-		}
-		total.add(t.size)
-		if limit := total.excess(MaxCheckedTrees); limit != "" {
-			d.findings.errorf(t.pos, "with their subtrees expanded, the trees up to %q together have more than the limit of %s", t.id, limit)
-			break
-		}
+	for _, t := range d.outermost() {
 		built, err := bt.Build(&t.root)
 		if d.findings.addError(t.pos, err); err == nil {
 			lint(built, d.models[t.id], &d.findings)
@@ -36,6 +27,23 @@ func Check(path string, opts Options) []Finding {
 		d.checkSpecs() // for trees that only a recursive call reaches
 	}
 	return d.findings.sorted()
+}
+
+// outermost returns the main tree and those that no other calls, unless they are too large to build.
+func (d *Definition) outermost() (trees []*tree) {
+	var total size
+	for _, t := range d.trees {
+		if t.called && t.id != d.main {
+			continue
+		}
+		total.add(t.size)
+		if limit := total.excess(MaxCheckedTrees); limit != "" {
+			d.findings.errorf(t.pos, "with their subtrees expanded, the trees up to %q together have more than the limit of %s", t.id, limit)
+			return nil
+		}
+		trees = append(trees, t)
+	}
+	return trees
 }
 
 // checkSpecs adds the faults that the engine finds in each node, without building anything.

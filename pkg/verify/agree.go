@@ -3,6 +3,7 @@ package verify
 import (
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/btexec/btexec/pkg/bt"
@@ -12,14 +13,16 @@ import (
 // A likeness says what a use of a condition depends on. Within a tick, uses that depend on the same
 // things form a class, and get the same answer.
 type likeness struct {
-	signature string  // the tag, and the inputs that stay the same through a tick
-	changing  []input // those that scripts write, whose values count as well
-	stateless bool    // unless it is, only a guard is taken to agree with itself
-	volatile  string  // names an unknown input that another node may write in mid-tick
-	class     int     // if nothing is changing
+	signature string // the same for uses that are always in the same class
+	inputs    []input
+	stateless bool   // unless it is, only a guard is taken to agree with itself
+	volatile  string // names an unknown input that another node may write in mid-tick
+	class     int    // once it is known, if it cannot change
 }
 
+// An input is a fixed text, which the value of an entry follows if scripts write that.
 type input struct {
+	text  string
 	kind  bt.PortType
 	entry *bt.Entry // of the model
 }
@@ -34,19 +37,18 @@ func (a *agreement) classOf(l *likeness) int {
 	if l.class != 0 {
 		return l.class
 	}
-	a.scratch = append(a.scratch[:0], l.signature...)
-	for _, in := range l.changing {
-		a.scratch = append(append(a.scratch, 0), valueText(in.kind, in.entry.Get())...)
-	}
-	class := a.classes[string(a.scratch)]
-	if class == 0 {
-		if a.classes == nil {
-			a.classes = map[string]int{}
+	key, fixed := a.scratch[:0], true
+	for _, in := range l.inputs {
+		if key = append(key, in.text...); in.entry != nil {
+			key, fixed = append(key, valueText(in.kind, in.entry.Get())...), false
 		}
-		class = len(a.classes) + 1
-		a.classes[string(a.scratch)] = class
 	}
-	if l.changing == nil {
+	class := a.classes[string(key)]
+	if a.scratch = key; class == 0 {
+		class = len(a.classes) + 1
+		a.classes[string(key)] = class
+	}
+	if fixed {
 		l.class = class
 	}
 	return class
@@ -54,52 +56,55 @@ func (a *agreement) classOf(l *likeness) int {
 
 func valueText(kind bt.PortType, v script.Value) string {
 	if v.Kind() == script.KindNone {
-		return "none"
+		return ""
 	}
 	if converted, err := kind.Convert(v); err == nil {
 		v = converted
 	}
-	return "=" + v.String()
+	return strconv.Quote(v.String())
 }
 
 func (r *rewriter) likenessOf(p *part, stateless bool) *likeness {
 	n, l := p.node, &likeness{stateless: stateless}
-	var inputs []string
-	add := func(name string, kind bt.PortType, e *bt.Entry) {
-		inputs = append(inputs, name+r.entryText(l, n, kind, e))
-	}
+	l.addFixed(n.Tag())
 	ports := slices.SortedFunc(slices.Values(n.Ports()), func(a, b *bt.Port) int { return strings.Compare(a.Info().Name, b.Info().Name) })
 	for _, port := range ports {
-		switch info := port.Info(); {
-		case info.Direction == bt.Out:
-		case port.Entry() == nil:
-			inputs = append(inputs, info.Name+valueText(info.Type, port.Value()))
-		default:
-			add(info.Name, info.Type, port.Entry())
+		if info := port.Info(); info.Direction != bt.Out {
+			if l.addFixed(" " + info.Name + "="); port.Entry() == nil {
+				l.addFixed(valueText(info.Type, port.Value()))
+			} else {
+				r.addEntry(l, n, info.Type, port.Entry())
+			}
 		}
 	}
 	if n.Manifest().Builtin() { // a ScriptCondition
 		for _, e := range p.reads {
-			add("", bt.TypeAny, e)
+			l.addFixed(" ")
+			r.addEntry(l, n, bt.TypeAny, e)
 		}
 	}
-	l.signature = fmt.Sprintf("%s%q", n.Tag(), inputs)
 	return l
 }
 
-// entryText returns what an entry adds to a signature, and notes in l how it may change.
-func (r *rewriter) entryText(l *likeness, reader *bt.Node, kind bt.PortType, e *bt.Entry) string {
-	switch {
+func (l *likeness) addFixed(text string) {
+	l.signature, l.inputs = l.signature+text, append(l.inputs, input{text: text})
+}
+
+func (r *rewriter) addEntry(l *likeness, reader *bt.Node, kind bt.PortType, e *bt.Entry) {
+	switch identity := fmt.Sprintf("%p", e); {
 	case r.flow.constant(e):
-		return valueText(kind, e.Get())
+		l.addFixed(valueText(kind, e.Get()))
 	case r.flow.unknown[e] == "":
-		r.bindings = append(r.bindings, func() {
-			l.changing = append(l.changing, input{kind, r.counterpart(e)})
-		})
-	case slices.ContainsFunc(r.flow.writers[e], func(w *bt.Node) bool { return w.Tag() != reader.Tag() || !w.Manifest().AnyPorts }):
-		l.volatile = r.flow.unknown[e] // the ports of an undefined leaf only seem to be outputs
+		i := len(l.inputs)
+		l.signature, l.inputs = l.signature+identity, append(l.inputs, input{kind: kind})
+		r.bindings = append(r.bindings, func() { l.inputs[i].entry = r.counterpart(e) })
+	default:
+		l.addFixed(identity)
+		// The ports of an undefined condition only seem to be outputs.
+		if slices.ContainsFunc(r.flow.writers[e], func(w *bt.Node) bool { return w.Tag() != reader.Tag() || !w.Manifest().AnyPorts }) {
+			l.volatile = r.flow.unknown[e]
+		}
 	}
-	return fmt.Sprintf("%p", e)
 }
 
 // counterpart returns the model's entry for one of the tree as it would run.

@@ -6,13 +6,13 @@ import (
 	"slices"
 
 	"github.com/btexec/btexec/pkg/bt"
-	"github.com/btexec/btexec/pkg/script"
 )
 
 // What a search may use for each of Options.MaxStates, on average.
 const (
-	bytesPerState = 400
-	workPerState  = 2000 // nodes restored and visited
+	bytesPerState  = 400
+	workPerState   = 1000 // nodes restored and visited
+	statesPerValue = 100  // of any one entry
 )
 
 // maxValueSize bounds a string or list, each version of which the engine remembers.
@@ -37,11 +37,12 @@ type search struct {
 
 	states      []state
 	index       map[string]int
+	values      map[*bt.Entry]map[string]bool // that each of model.variables has taken
+	busiest     *bt.Entry                     // the one with the most
 	scratch     []byte
 	bytes, work int
 	reportAt    int
 	inexact     bool // some play disagreed with itself, and was kept
-	guessed     bool // some play may be impossible for want of a value
 	stopped     bool
 	gaveUp      string // why the search is not complete
 	fault       string // the first error that a tick can end in
@@ -51,7 +52,8 @@ type search struct {
 func (v verifier) newSearch(r rules, exact bool) *search {
 	return &search{
 		verifier: v, exact: exact, states: []state{{saved: string(v.start)}}, index: map[string]int{string(v.start): 0},
-		mover: &mover{model: v.model, rules: r, reached: make([]bool, len(v.sites)), unreached: len(v.sites)},
+		values: map[*bt.Entry]map[string]bool{},
+		mover:  &mover{model: v.model, rules: r, reached: make([]bool, len(v.sites)), unreached: len(v.sites)},
 	}
 }
 
@@ -59,9 +61,11 @@ func (s *search) run() {
 	var from []byte
 	for at := 0; at < len(s.states) && !s.stopped; at++ {
 		from = append(from[:0], s.states[at].saved...)
-		s.expand(at, from, false)
-		if s.mover.interrupts && !s.stopped {
+		if s.mover.interrupts {
 			s.expand(at, from, true)
+		}
+		if !s.stopped {
+			s.expand(at, from, false)
 		}
 	}
 }
@@ -77,7 +81,7 @@ func (s *search) expand(at int, from []byte, halt bool) {
 			} else if !p.dropped && !s.stopped {
 				s.take(at, status, err)
 			}
-			s.inexact, s.guessed = s.inexact || !again && len(p.disagreed) > 0, s.guessed || p.guessed
+			s.inexact = s.inexact || !again && len(p.disagreed) > 0
 			return !again && !s.stopped
 		})
 	}
@@ -106,9 +110,9 @@ func (s *search) account(at int) {
 	switch {
 	case len(s.states) > s.MaxStates:
 		s.giveUp(fmt.Sprintf("there are more than %d states", s.MaxStates))
-	case (s.bytes+s.mover.bytes)/bytesPerState > max(s.MaxStates, DefaultMaxStates):
+	case (s.bytes+s.mover.bytes)/bytesPerState > s.budget():
 		s.giveUp(fmt.Sprintf("%d states fill the memory limit", len(s.states)))
-	case s.work/workPerState > max(s.MaxStates, DefaultMaxStates):
+	case s.work/workPerState > s.budget():
 		s.giveUp(fmt.Sprintf("the ticks from %d states can go too many ways", len(s.states)))
 	case s.work >= s.reportAt:
 		s.reportAt += 1 << 18
@@ -121,47 +125,33 @@ func (s *search) account(at int) {
 }
 
 func (s *search) giveUp(why string) {
-	if e := s.restlessEntry(); e != nil {
-		why = fmt.Sprintf("{%s} takes ever more values, and %s", e.Key, why)
+	if e := s.busiest; e != nil && len(s.values[e]) > statesPerValue {
+		why += fmt.Sprintf("; {%s} has taken %d values", e.Key, len(s.values[e]))
 	}
 	s.gaveUp, s.stopped = why+" (see --max-states)", true
 }
 
-// restlessEntry returns an entry that seems to be the reason for so many states, or nil.
-func (s *search) restlessEntry() (found *bt.Entry) {
-	const samples = 200
-	values, most := map[*bt.Entry]map[script.Value]bool{}, min(len(s.states), samples)/4
-	for i := 0; i < len(s.states); i += len(s.states)/samples + 1 {
-		s.engine.Restore([]byte(s.states[i].saved))
-		for e := range s.entries {
-			if values[e] == nil {
-				values[e] = map[script.Value]bool{}
-			}
-			if values[e][e.Get()] = true; len(values[e]) > max(most, 4) {
-				found, most = e, len(values[e])
-			}
-		}
-	}
-	return found
-}
-
+// checkValues ends the search early when a script counts, or adds to a string, without bound.
 func (s *search) checkValues() {
-	for e := range s.entries {
-		if v := e.Get(); v.Kind() > script.KindFloat && len(v.String()) > maxValueSize && e.Writes() > 1 {
-			s.gaveUp, s.stopped = fmt.Sprintf("{%s} grows past %d bytes", e.Key, maxValueSize), true
+	for _, e := range s.variables {
+		v := e.Get()
+		if s.values[e] == nil {
+			s.values[e] = map[string]bool{}
+		}
+		text := v.String()
+		if s.values[e][text] = true; len(s.values[e]) > len(s.values[s.busiest]) {
+			s.busiest = e
+		}
+		if len(text) > maxValueSize && len(s.values[e]) > 10 {
+			s.gaveUp, s.stopped = fmt.Sprintf("{%s} seems to grow without bound: it is past %d bytes", e.Key, maxValueSize), true
+		} else if len(s.values[e]) > s.budget()/statesPerValue {
+			s.giveUp("a script's values seem to be unbounded")
 		}
 	}
 }
 
-func (m *model) entries(yield func(*bt.Entry) bool) {
-	for _, board := range m.engine.Blackboards() {
-		for _, e := range board.Entries() {
-			if !yield(e) {
-				return
-			}
-		}
-	}
-}
+// budget is MaxStates, except that a low one does not lower the other limits.
+func (s *search) budget() int { return max(s.MaxStates, DefaultMaxStates) }
 
 // pathTo returns the moves that lead to a state.
 func (s *search) pathTo(at int) (path []move) {

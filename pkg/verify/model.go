@@ -22,7 +22,8 @@ type model struct {
 	start     []byte // the state before the first tick
 	sites     []site // by node ID
 	questions []*question
-	obstacles []string // what keeps the tree from being modelled
+	variables []*bt.Entry // the entries that the model itself writes
+	obstacles []string    // what keeps the tree from being modelled
 
 	player player // of the move under way
 	visits int    // of nodes, in that move
@@ -32,6 +33,7 @@ type model struct {
 type site struct {
 	leaf    *question
 	onEntry []*question
+	blind   bool // the node reads nothing from the blackboard while it ticks its children
 }
 
 // A question has a few possible answers, which words name. One of statuses, timer and entry is set.
@@ -71,7 +73,7 @@ type player interface {
 
 func newModel(subject Subject, catalog *leaves.Catalog, names *names) (*model, error) {
 	m := &model{
-		names: names, subject: subject, registry: catalog.Nodes,
+		names: names, agreement: agreement{classes: map[string]int{}}, subject: subject, registry: catalog.Nodes,
 		flow: newDataflow(names.tree), sites: make([]site, names.tree.Len()),
 	}
 	r := rewriter{model: m, catalog: catalog, free: map[*bt.Manifest]*bt.Manifest{}}
@@ -82,6 +84,13 @@ func newModel(subject Subject, catalog *leaves.Catalog, names *names) (*model, e
 	subject.fill(m.engine)
 	for _, bind := range r.bindings {
 		bind()
+	}
+	for _, board := range names.tree.Blackboards() {
+		for _, e := range board.Entries() {
+			if slices.ContainsFunc(m.flow.writers[e], func(n *bt.Node) bool { return !isFree(n) || m.flow.unknown[e] == "" }) {
+				m.variables = append(m.variables, m.counterpart(e))
+			}
+		}
 	}
 	for _, timer := range m.engine.Timers() {
 		m.askOnEntry(&question{node: names.tree.Node(timer.Node().ID()), words: timerWords, timer: timer}, "")
@@ -146,7 +155,6 @@ func (m *model) probe(n *bt.Node, result bt.Status) {
 	if m.visits++; m.visits > maxVisitsPerNode*len(m.sites) {
 		n.Abort(fmt.Errorf("one tick visits nodes more than %d times", m.visits-1))
 	}
-	m.player.entered(n)
 	for _, q := range questions {
 		if q.entry != nil {
 			q.entry.Set(q.values[m.player.answer(q)])
@@ -154,6 +162,7 @@ func (m *model) probe(n *bt.Node, result bt.Status) {
 			q.timer.Fire()
 		}
 	}
+	m.player.entered(n)
 }
 
 // forget keeps an answer out of the saved state.

@@ -17,9 +17,11 @@ type answer struct{ question, word int32 }
 // A mover plays every move from a state, by replaying the same choices up to the last one that has
 // another answer left.
 //
-// Two plays that made the same choices before entering a node, and leave it with the same result
-// and state, go on in the same ways. So the second is dropped there, and n actions in a row under
-// ForceSuccess cost n plays, not 2ⁿ. That assumes nothing about the controls above the node.
+// Two plays go on in the same ways if they made the same choices before entering a control, have
+// since had the same results from its children, and are now in the same state: the control has
+// nothing else to keep in its local variables. So the second is dropped there, and n actions in a
+// row under ForceSuccess cost n plays, not 2ⁿ. A control that uses the blackboard may have read
+// something else on the way, so under it the plays must be the same up to entering the child.
 type mover struct {
 	*model
 	rules
@@ -28,6 +30,7 @@ type mover struct {
 	made    int // how many of them this play has used
 	serial  uint64
 	frames  []frame
+	history []byte
 	merged  map[string]struct{}
 	key     []byte
 	bytes   int // in merged
@@ -39,7 +42,6 @@ type mover struct {
 	asked     []int   // the classes that have an answer
 	guarded   guardState
 	disagreed []int // classes that got two answers and could be tied
-	guessed   bool  // a volatile class got two answers
 
 	reached   []bool // by node ID
 	unreached int
@@ -61,8 +63,12 @@ type choice struct {
 	serial       uint64
 }
 
-// A frame is a node being ticked: how many choices and visits came before it.
-type frame struct{ made, visits int }
+// A frame is a node being ticked.
+type frame struct {
+	node         *bt.Node
+	made, visits int // how many of each came before its behavior ran
+	history      int // where its children's results start in mover.history
+}
 
 type given struct {
 	word  int8 // plus 1
@@ -89,7 +95,7 @@ func (p *mover) reset(halt bool) {
 		p.given[class] = given{}
 	}
 	p.made, p.frames, p.asked, p.disagreed = 0, p.frames[:0], p.asked[:0], p.disagreed[:0]
-	p.move, p.dropped, p.guarded, p.guessed = move{halt, p.answers[:0]}, false, unasked, false
+	p.move, p.history, p.dropped, p.guarded = move{halt, p.answers[:0]}, p.history[:0], false, unasked
 }
 
 // next changes the last choice that has another answer, and reports whether there was one.
@@ -153,9 +159,7 @@ func (p *mover) agree(q *question, isGuard bool) int {
 	switch volatile := q.alike.volatile != ""; {
 	case first.word == 0:
 		*first, p.asked = given{int8(word + 1), !volatile && (isGuard || p.tied[class])}, append(p.asked, class)
-	case int(first.word-1) == word || q.aborts(word):
-	case volatile:
-		p.guessed = true
+	case int(first.word-1) == word || q.aborts(word) || volatile:
 	default:
 		p.disagreed = append(p.disagreed, class)
 	}
@@ -163,7 +167,7 @@ func (p *mover) agree(q *question, isGuard bool) int {
 }
 
 func (p *mover) entered(n *bt.Node) {
-	p.frames = append(p.frames, frame{p.made, p.visits})
+	p.frames = append(p.frames, frame{n, p.made, p.visits, len(p.history)})
 	if !p.reached[n.ID()] && !p.dropped && len(p.disagreed) == 0 {
 		p.reached[n.ID()] = true
 		p.unreached--
@@ -171,18 +175,24 @@ func (p *mover) entered(n *bt.Node) {
 }
 
 func (p *mover) left(n *bt.Node, result bt.Status) {
-	f := p.frames[len(p.frames)-1]
+	own := p.frames[len(p.frames)-1]
 	p.frames = p.frames[:len(p.frames)-1]
-	replaying, lone := p.made < len(p.choices), n.NumChildren() == 0 && p.made == f.made+1
-	if p.dropped || replaying || p.made == f.made || lone || len(p.frames) == 0 {
+	p.history = append(binary.AppendUvarint(p.history[:own.history], uint64(n.ID())), byte(result))
+	replaying := p.made < len(p.choices)
+	if p.dropped || replaying || p.made == own.made || len(p.frames) == 0 {
 		return
 	}
-	var before uint64
-	if f.made > 0 {
-		before = p.choices[f.made-1].serial
+	since := p.frames[len(p.frames)-1]
+	if !p.sites[since.node.ID()].blind {
+		since = own
 	}
-	key := binary.AppendUvarint(binary.AppendUvarint(p.key[:0], before), uint64(f.visits))
-	key = append(key, byte(result), byte(p.guarded))
+	var before uint64
+	if since.made > 0 {
+		before = p.choices[since.made-1].serial
+	}
+	key := binary.AppendUvarint(binary.AppendUvarint(p.key[:0], before), uint64(since.visits))
+	key = binary.AppendUvarint(key, uint64(len(p.history)-since.history))
+	key = append(append(key, p.history[since.history:]...), byte(p.guarded))
 	for _, class := range p.asked {
 		if g := p.given[class]; g.binds {
 			key = append(binary.AppendUvarint(key, uint64(class)), byte(g.word))

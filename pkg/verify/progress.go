@@ -41,12 +41,8 @@ func (v verifier) proveProgress() (results []Result) {
 // guesses lists the questions that were met, and some of whose answers may be impossible.
 func (s *search) guesses() (list []string) {
 	for _, q := range s.questions {
-		switch {
-		case !s.mover.reached[q.node.ID()]:
-		case q.guess != "":
+		if s.mover.reached[q.node.ID()] && q.guess != "" {
 			list = append(list, describeGuess(q, q.guess))
-		case s.guessed && q.alike != nil && q.alike.volatile != "":
-			list = append(list, describeGuess(q, q.alike.volatile))
 		}
 	}
 	return list

@@ -52,6 +52,7 @@ var indirectPorts = map[string]string{
 
 func (r *rewriter) rewriteProper(s *bt.Spec, p *part) {
 	n, m := p.node, p.node.Manifest()
+	r.sites[n.ID()].blind = !slices.ContainsFunc(p.reads, func(e *bt.Entry) bool { return r.flow.unknown[e] == "" && !r.flow.constant(e) })
 	switch port := indirectPorts[m.Tag]; {
 	case isFree(n):
 		r.freeLeaf(s, p)

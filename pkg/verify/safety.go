@@ -149,7 +149,7 @@ func (m *model) exclusive(texts []string) (safety, error) {
 			running := m.runningAmong(group)
 			for _, id := range running {
 				if i := slices.IndexFunc(earlier, func(other int) bool { return other != id }); i >= 0 {
-					return []int{earlier[i], id}
+					return []int{min(earlier[i], id), max(earlier[i], id)}
 				}
 			}
 			earlier = append(earlier, running...)
@@ -159,14 +159,25 @@ func (m *model) exclusive(texts []string) (safety, error) {
 	return p, nil
 }
 
-// proveSafe begins with the fewest rules, and adds those that a counterexample turns out to break.
-// Interruptions come last, so that a counterexample has one only if it needs one.
+// proveSafe prefers a counterexample with no interruption in it, which is easier to follow.
 func (v verifier) proveSafe(p safety) Result {
 	if v.obstacles != nil {
 		return Result{Property: p.text, Verdict: NotProved, Reasons: v.obstacles}
 	}
-	r, exact := rules{guard: p.guard, tied: map[int]bool{}}, false
-	for {
+	r := rules{guard: p.guard, interrupts: true, tied: map[int]bool{}}
+	result := v.searchSafe(p, r)
+	if result.Verdict != Proved && result.Ticks != nil {
+		r.interrupts = false
+		if plain := v.searchSafe(p, r); plain.Verdict == Refuted || plain.Verdict == result.Verdict && plain.Ticks != nil {
+			return plain
+		}
+	}
+	return result
+}
+
+// searchSafe lets the uses of a condition disagree, until a counterexample turns out to rest on that.
+func (v verifier) searchSafe(p safety, r rules) Result {
+	for exact := false; ; {
 		s := v.newSearch(r, exact)
 		var path []move
 		var culprits []int
@@ -176,24 +187,19 @@ func (v verifier) proveSafe(p safety) Result {
 			}
 			return path != nil
 		}
-		s.run()
-		if path != nil {
-			review := v.review(path, p.guard)
-			if review.disagreed == nil {
-				return v.refute(p, len(s.states), path, review, culprits)
-			}
-			for _, class := range review.disagreed {
-				r.tied[class] = true
+		if s.run(); path == nil {
+			result := s.conclude(p.text)
+			if exact = result.Verdict == NotProved && s.inexact && v.ctx.Err() == nil; !exact {
+				return result
 			}
 			continue
 		}
-		switch result := s.conclude(p.text); {
-		case result.Verdict == NotProved && s.inexact && v.ctx.Err() == nil:
-			exact = true
-		case result.Verdict == NotProved || r.interrupts:
-			return result
-		default:
-			r.interrupts = true
+		review := v.review(path, p.guard)
+		if review.disagreed == nil {
+			return v.refute(p, len(s.states), path, review, culprits)
+		}
+		for _, class := range review.disagreed {
+			r.tied[class] = true
 		}
 	}
 }
