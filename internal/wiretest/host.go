@@ -67,11 +67,13 @@ func (h *Host) command(line ...string) []string {
 	return append(enter, line...)
 }
 
-func (h *Host) run(t testing.TB, script string) {
+func (h *Host) run(t testing.TB, script string) *Process {
 	t.Helper()
-	if status := h.Start(t, "sh", "-ec", script).Wait(t); status != 0 {
+	p := h.Start(t, "sh", "-ec", script)
+	if status := p.Wait(t); status != 0 {
 		t.Fatalf("%s: exit status %d", script, status)
 	}
+	return p
 }
 
 // Lose drops percent of the packets that reach h by the cable. It skips the test without nftables.
@@ -82,6 +84,13 @@ func (h *Host) Lose(t testing.TB, percent int) {
 	}
 	h.run(t, fmt.Sprintf(`nft 'table netdev loss { chain in { type filter hook ingress device cable priority 0;
 		meta protocol ip numgen random mod 100 < %d counter drop; }; }'`, percent))
+}
+
+// Lost counts the packets that Lose has dropped.
+func (h *Host) Lost(t testing.TB) int {
+	t.Helper()
+	packets, _ := strconv.Atoi(h.run(t, "nft list table netdev loss").Expect(t, `packets (\d+)`)[1]) // digits
+	return packets
 }
 
 // Sent counts the packets that h has sent down the cable.

@@ -55,6 +55,10 @@ func TestLossyHalts(t *testing.T) {
 		a.Lose(t, 10)
 		b.Lose(t, 10)
 		haltAtRandom(t, a.Net, b.Net)
+		lost, sent := a.Lost(t)+b.Lost(t), a.Sent(t)+b.Sent(t)
+		if t.Logf("%d of %d packets lost", lost, sent); lost < sent/20 {
+			t.Error("the cable was too good")
+		}
 	})
 }
 
