@@ -41,11 +41,11 @@ func newScene(t *testing.T) *scene {
 	return s
 }
 
-// mission starts everything, and returns Gazebo and simbot.
-func (s *scene) mission(world, tree string) (gazebo, robot *rig.Process) {
-	gazebo = s.start(rig.Gazebo(world))
+// mission starts everything, and returns simbot.
+func (s *scene) mission(world, tree string) (robot *rig.Process) {
+	s.start(rig.Gazebo(world))
 	s.executor(tree)
-	return gazebo, s.start(rig.GazeboRobot)
+	return s.start(rig.GazeboRobot)
 }
 
 func (s *scene) executor(tree string) {

@@ -111,7 +111,7 @@ func TestPauseMakesNothingStale(t *testing.T) {
 
 func TestSimbotStopsTheWheelsWhenItExits(t *testing.T) {
 	s := newScene(t)
-	_, robot := s.mission(rig.World, rig.PickAndPlace)
+	robot := s.mission(rig.World, rig.PickAndPlace)
 	s.awaitDriving()
 	if robot.Stop(syscall.SIGTERM); !robot.Succeeded() {
 		t.Error("simbot did not exit with status 0")
