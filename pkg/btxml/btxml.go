@@ -21,9 +21,10 @@ import (
 
 // The limits that this package adds to source.MaxFileSize, bt.MaxNodes and bt.MaxDepth.
 const (
-	MaxAttributes   = 500                // of one element
-	MaxExpandedText = source.MaxFileSize // bytes of attributes in a tree with its subtrees expanded
-	MaxCheckedTrees = 4                  // Check expands at most as much as this many trees at the limits
+	MaxAttributes    = 500                // of one element
+	MaxExpandedText  = source.MaxFileSize // bytes of attributes in a tree with its subtrees expanded
+	MaxModelledPorts = 500_000            // that TreeNodesModels give to all the SubTree nodes together
+	MaxCheckedTrees  = 4                  // Check expands at most as much as this many trees at the limits
 )
 
 // Options say what the tags in a file mean.
@@ -66,6 +67,7 @@ type tree struct {
 	called   bool
 	size     size // its own, and after expand that with its subtrees
 	expanded progress
+	tooLarge bool // it or a tree that it calls is past a limit, which has been reported
 }
 
 // Load reads a file. Its error is a source.Errors with every fault found.

@@ -58,11 +58,15 @@ func (l *loader) expandTree(t *tree, callers []*tree) {
 		default:
 			l.expandTree(c.callee, callers)
 			t.size.add(c.callee.size)
+			t.tooLarge = t.tooLarge || c.callee.tooLarge
 		}
 	}
-	if limit := t.size.excess(1); limit != "" {
+	if limit := t.size.excess(1); limit != "" && !t.tooLarge {
 		l.findings.errorf(t.pos, "with its subtrees expanded, tree %q has more than the limit of %s", t.id, limit)
-		t.root, t.size = bt.Spec{Manifest: unknownType(t.id, bt.KindAction), Pos: t.pos}, size{} // so its callers say nothing more
+		t.tooLarge = true
+	}
+	if t.tooLarge {
+		t.root, t.size = bt.Spec{Manifest: unknownType(t.id, bt.KindAction), Pos: t.pos}, size{}
 	}
 	t.expanded = done
 }

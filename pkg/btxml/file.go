@@ -25,6 +25,8 @@ type loader struct {
 	treeNames  []string
 	specs      []bt.Spec // allocated together, and handed out one by one
 	links      []*bt.Spec
+
+	modelledPorts int
 }
 
 type progress uint8

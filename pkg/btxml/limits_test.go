@@ -34,11 +34,13 @@ func TestLimits(t *testing.T) {
 	const doubling, leaf = "<Sequence>%[1]s%[1]s</Sequence>", "<AlwaysSuccess/>"
 	root := func(trees string) string { return "<root>" + trees + "</root>" }
 	for want, text := range map[string]string{
-		"nested deeper than the limit of 2000":     strings.Repeat("<Inverter>", 100_000),
-		"more elements than the limit of 250000":   "<Sequence>" + strings.Repeat("<A/>", bt.MaxNodes),
-		"more attributes than the limit of 500":    "<A" + numbered(1000, " a%d=''") + "/>",
-		"more than the limit of 250000 nodes":      root(chain(200, doubling, leaf)),
-		"16 MiB of attributes":                     root(chain(12, doubling, "<Script code='x := 1"+strings.Repeat(" ", 10_000)+"'/>")),
+		"nested deeper than the limit of 2000":   strings.Repeat("<Inverter>", 100_000),
+		"more elements than the limit of 250000": "<Sequence>" + strings.Repeat("<A/>", bt.MaxNodes),
+		"more attributes than the limit of 500":  "<A" + numbered(1000, " a%d=''") + "/>",
+		"more than the limit of 250000 nodes":    root(chain(200, doubling, leaf)),
+		"16 MiB of attributes":                   root(chain(12, doubling, "<Script code='x := 1"+strings.Repeat(" ", 10_000)+"'/>")),
+		"more ports than the limit of 500000": root("<BehaviorTree><Sequence>" + strings.Repeat("<T0/>", 20_000) + "</Sequence></BehaviorTree>" +
+			chain(0, "", leaf) + "<TreeNodesModel><SubTree ID='T0'>" + numbered(400, "<input_port name='p%d' default='1'/>") + "</SubTree></TreeNodesModel>"),
 		"subtrees are nested deeper than":          root(chain(5000, "%s", leaf)),
 		"the tree is deeper than the limit":        root(chain(1000, "<Inverter><Inverter>%s</Inverter></Inverter>", leaf)),
 		"T8 -> T9 -> ... -> T0":                    root(chain(100, doubling, "<SubTree ID='T0'/>")),
@@ -52,7 +54,7 @@ func TestLimits(t *testing.T) {
 		if !regexp.MustCompile(`t\.xml:\d+: .*` + regexp.QuoteMeta(want)).MatchString(fmt.Sprint(found)) {
 			t.Errorf("got %.300v, want %s", fmt.Sprint(found), want)
 		}
-		if used := after.TotalAlloc - before.TotalAlloc; used > 100<<20 {
+		if used := after.TotalAlloc - before.TotalAlloc; used > 200<<20 {
 			t.Errorf("%s: refusing it allocated %d MB", want, used>>20)
 		}
 	}

@@ -99,10 +99,11 @@ func signature(n *bt.Node) string {
 	return text
 }
 
-// portText is the same for two ports that always have the same value.
+// portText is the same for two ports that always have the same value. Up to any NUL, it is
+// fit to show.
 func portText(p *bt.Port) string {
 	if e := p.Entry(); e != nil {
-		return "{" + strings.TrimPrefix(e.Board.Path()+"/"+e.Key, "/") + "}"
+		return fmt.Sprintf("{%s}\x00%p", e.Key, e)
 	}
 	return p.Value().String()
 }
@@ -124,9 +125,9 @@ func (l *linter) sharedServers() {
 			for common.ID() > other.ID() {
 				common = common.Parent()
 			}
-			if common.Manifest().Concurrent {
+			if name, _, _ := strings.Cut(server, "\x00"); common.Manifest().Concurrent {
 				l.warn(n, "shared-server", "%s and %s both send goals to %s under %s; most servers drop one goal for the other",
-					Title(n), mention(other, n), server, mention(common, n))
+					Title(n), mention(other, n), name, mention(common, n))
 			}
 		}
 		lastUser[server] = n

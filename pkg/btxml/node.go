@@ -114,7 +114,7 @@ func (l *loader) unregistered(key typeKey, pos source.Pos) *bt.Manifest {
 		}
 		l.findings.errorf(pos, "there is no tree with the ID %q%s", key.tag, l.suggest(key.tag, l.treeNames))
 	default:
-		l.findings.errorf(pos, "unknown node %q%s", key.tag, cmp.Or(l.suggest(key.tag, l.knownNames()), l.remedy(m)))
+		l.findings.errorf(pos, "unknown node %.100q%s", key.tag, cmp.Or(l.suggest(key.tag, l.knownNames()), l.remedy(m)))
 	}
 	return m
 }

@@ -198,8 +198,10 @@ func (p *parser) errorf(line int, format string, args ...any) error {
 // isName reports whether s can name an element or an attribute.
 func isName(s string) bool {
 	for i, r := range s {
-		if !unicode.IsLetter(r) && r != '_' && r != ':' && (r < utf8.RuneSelf || !unicode.IsPrint(r)) &&
-			(i == 0 || !unicode.IsDigit(r) && r != '.' && r != '-') {
+		switch {
+		case 'a' <= r && r <= 'z', 'A' <= r && r <= 'Z', r == '_', r == ':':
+		case i > 0 && ('0' <= r && r <= '9' || r == '.' || r == '-'):
+		case r < utf8.RuneSelf || !unicode.IsPrint(r):
 			return false
 		}
 	}

@@ -44,9 +44,16 @@ func sharesEntries(s *bt.Spec) bool {
 
 // applyModel gives a SubTree node the defaults of the ports that it leaves out.
 func (l *loader) applyModel(s *bt.Spec, model *bt.Manifest) {
+	if l.modelledPorts > MaxModelledPorts {
+		return
+	}
+	if l.modelledPorts += len(model.Ports); l.modelledPorts > MaxModelledPorts {
+		l.findings.errorf(s.Pos, "the SubTree nodes up to here have more ports than the limit of %d", MaxModelledPorts)
+	}
+	given := s.Attrs
 	for _, port := range model.Ports {
 		switch {
-		case slices.ContainsFunc(s.Attrs, named(port.Name)):
+		case slices.ContainsFunc(given, named(port.Name)):
 		case port.Default == "":
 			l.findings.errorf(s.Pos, "subtree %q needs the port %q, which has no default in its TreeNodesModel", model.Tag, port.Name)
 		default:
