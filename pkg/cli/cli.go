@@ -48,13 +48,14 @@ var errReported = errors.New("")
 
 // Main runs the command in os.Args and exits.
 func Main(app App) {
+	status := panicStatus
 	defer func() {
 		if value := recover(); value != nil {
 			fmt.Fprintf(os.Stderr, "panic: %v\n\n%s", value, debug.Stack())
-			os.Exit(panicStatus)
 		}
+		os.Exit(status)
 	}()
-	os.Exit(app.Execute(context.Background(), os.Args[1:], os.Stdout, os.Stderr))
+	status = app.Execute(context.Background(), os.Args[1:], os.Stdout, os.Stderr)
 }
 
 // Execute runs one command and returns its exit status.

@@ -24,6 +24,17 @@ func TestAKilledServerFailsItsLeafInTimeAndTheFallbackRuns(t *testing.T) {
 	}
 }
 
+func TestADeadServersGoalIsNamedOnlyWhileDDSStillListsTheServer(t *testing.T) {
+	r := newRig(t)
+	r.run(`<Drive/>`)
+	r.goal(r.drive, 1, second)
+	r.drive.process.Crash()
+	r.RunFor(5 * second)
+	r.contains(r.trigger("stop"), "its server is gone or has stopped answering")
+	r.RunFor(20 * second)
+	r.do("stop")
+}
+
 func TestAHealthyGoalRunsForHours(t *testing.T) {
 	r := newRig(t)
 	r.drive.Plan = rostest.Plan{Outcome: ros.GoalSucceeded, Duration: 5 * time.Hour}

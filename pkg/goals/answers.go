@@ -96,7 +96,7 @@ func (v *Server) denied(g *Goal, h *host) {
 	age := h.heardAt - g.since
 	switch {
 	case h != g.host:
-		if g.host.present || !g.host.silent {
+		if !g.host.gone() {
 			return
 		}
 		// The goal's server has left, and this one took its place.

@@ -112,8 +112,12 @@ func (g *Goal) Halted() bool { return g.halted }
 // Accepted reports whether a server is working on the goal.
 func (g *Goal) Accepted() bool { return g.phase == accepted && !g.status.Ended() }
 
-// Stopping reports whether the goal was halted and may still be moving the robot.
-func (g *Goal) Stopping() bool {
+// Stopping reports whether the goal was halted and has not ended, on a server that is still on the
+// network.
+func (g *Goal) Stopping() bool { return g.cancelling() && !g.host.gone() }
+
+// cancelling goes on when the server has left, in case it was only cut off.
+func (g *Goal) cancelling() bool {
 	return g.halted && (g.phase == sent || g.phase == accepted) && !g.status.Ended()
 }
 
@@ -129,6 +133,8 @@ func (g *Goal) State() string {
 		return "cancel unconfirmed"
 	case g.Stopping():
 		return "canceling"
+	case g.cancelling():
+		return "server gone"
 	case g.phase == sent:
 		return "sent"
 	}
@@ -139,9 +145,11 @@ func (g *Goal) State() string {
 func (g *Goal) Ending() string {
 	took := milliseconds(g.Server.supervisor.node.Now() - g.haltedAt)
 	switch {
-	case g.Stopping() && g.refusedAt != ros.Never:
+	case g.cancelling() && g.host.silent:
+		return "cancel unconfirmed, as its server is gone or has stopped answering"
+	case g.cancelling() && g.refusedAt != ros.Never:
 		return "cancel refused by the server"
-	case g.Stopping():
+	case g.cancelling():
 		return "cancel unconfirmed after " + took
 	case g.halted && g.status == ros.GoalCanceled:
 		return "cancel confirmed after " + took

@@ -99,7 +99,7 @@ const (
 
 // updateHeir cancels another executor's goal once that executor has proved dead.
 func (s *Supervisor) updateHeir(g *Goal, now time.Duration) {
-	if g.status.Ended() || g.host.silent && !g.host.present {
+	if g.status.Ended() || g.host.gone() {
 		s.end(g)
 		return
 	}

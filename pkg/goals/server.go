@@ -47,6 +47,8 @@ type host struct {
 	slot     int
 }
 
+func (h *host) gone() bool { return !h.present && h.silent }
+
 func (h *host) remember(id ros.GoalID) {
 	h.finished[h.slot], h.slot = id, (h.slot+1)%len(h.finished)
 }
@@ -197,7 +199,7 @@ func (v *Server) update(now time.Duration, graphChanged bool) {
 		v.cancel(s.probeID())
 		s.due(now, now+min(period, greetingGap))
 	}
-	v.hosts = slices.DeleteFunc(v.hosts, func(h *host) bool { return !h.present && h.silent && !v.busy(h) })
+	v.hosts = slices.DeleteFunc(v.hosts, func(h *host) bool { return h.gone() && !v.busy(h) })
 }
 
 func (v *Server) findHosts(now time.Duration) {

@@ -117,7 +117,7 @@ func (s *Supervisor) Deadline() time.Duration { return s.next }
 // Cancel sends the cancels that are due. It does nothing else, so that they leave first.
 func (s *Supervisor) Cancel() {
 	for _, g := range s.goals {
-		if g.Stopping() && g.cancel.fire(s.node.Now(), lastCancelGap) {
+		if g.cancelling() && g.cancel.fire(s.node.Now(), lastCancelGap) {
 			g.Server.cancel(g.ID)
 		}
 	}
@@ -149,7 +149,7 @@ func (s *Supervisor) Update() {
 	}
 	s.Cancel()
 	for _, g := range s.goals {
-		if g.Stopping() {
+		if g.cancelling() {
 			s.due(now, g.cancel.due)
 		}
 	}

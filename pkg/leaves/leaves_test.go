@@ -90,12 +90,12 @@ Heading:
 }
 
 func TestAFunctionCanMakeALeafUnknown(t *testing.T) {
-	for attrs, want := range map[string]string{"": "no fix yet", ` when_unknown="success"`: ""} {
+	for attrs, want := range map[string]string{"": "no fix yet", `when_unknown="success"`: ""} {
 		catalog := leaves.NewCatalog(rosmsg.Default())
 		catalog.Functions["height"] = &leaves.Function{Func: script.Func{Call: func([]script.Value) (script.Value, error) {
 			return script.Value{}, &leaves.UnknownError{Cause: "no fix yet"}
 		}}}
-		tree, err := build(t, catalog, "IsHigh: {succeed_if: height() > 1}", "<IsHigh"+attrs+"/>")
+		tree, err := build(t, catalog, "IsHigh: {succeed_if: height() > 1}", "<IsHigh "+attrs+"/>")
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -110,7 +110,7 @@ func TestALiteralOfTheWrongTypeIsFoundAtLoad(t *testing.T) {
 	const declarations = `Go: {publish: "{topic}", type: geometry_msgs/msg/Pose, message: "{to}",
   ports: {topic: {type: string, default: go}, to: geometry_msgs/msg/Pose}}`
 	for xml, want := range map[string]string{
-		`<Go to="positon: 1"/>`:               `"position"`,
+		`<Go to="posiiton: 1"/>`:               `"position"`,
 		`<Go to="{pose}" topic="two words"/>`: "two words",
 	} {
 		_, err := build(t, leaves.NewCatalog(rosmsg.Default()), declarations, "\n"+xml)

@@ -40,7 +40,7 @@ func (u *use) typecheck(errs *source.Errors) {
 		case err != nil:
 		case e.test && !v.IsNumber():
 			err = errors.New("the condition's value is a " + v.Kind().String() + ", not true or false")
-		case e.field != nil && !(v.IsNumber() && takesNumber(e.field)):
+		case e.field != nil && (!v.IsNumber() || !takesNumber(e.field)):
 			_, err = e.field.Convert(v)
 		}
 		if err != nil {
