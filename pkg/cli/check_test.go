@@ -79,7 +79,8 @@ func TestCheckCommand(t *testing.T) {
 }
 
 func TestModelAndDrawCommands(t *testing.T) {
-	d := newDesk(t, nil)
+	d := newDesk(t, map[string]string{"foreign.xml": `<Loop><IsBatteryAbove volts="12"/></Loop>`})
+	d.expect("draw foreign.xml", 0, "└─ IsBatteryAbove volts=12")
 	d.write("model.xml", d.expect("model", 0, `<Condition ID="IsBatteryAbove">`, `<Control ID="RecoveryNode">`))
 	d.expect("check mission.xml --models model.xml", 0)
 	d.expect("draw mission.xml", 0, "├─ IsBatteryAbove threshold=5")

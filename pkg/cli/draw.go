@@ -10,7 +10,7 @@ import (
 )
 
 func newDrawCommand(app *App) *cobra.Command {
-	nodes := nodeFlags{allowUnknown: true}
+	var nodes nodeFlags
 	var mainTree string
 	cmd := &cobra.Command{
 		Use:     "draw TREE.xml",
@@ -22,13 +22,19 @@ func newDrawCommand(app *App) *cobra.Command {
 	addMainTreeFlag(cmd, &mainTree)
 	format := addFormatFlag(cmd, "text", "mermaid", "dot")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		opts, err := nodes.options(app)
-		if err != nil {
-			return err
+		build := func() (*bt.Tree, error) {
+			opts, err := nodes.options(app)
+			if err != nil {
+				return nil, err
+			}
+			return buildTree(args[0], mainTree, opts)
 		}
-		tree, err := buildTree(args[0], mainTree, opts)
-		if err != nil {
-			return err
+		tree, err := build()
+		if err != nil { // a tree written for other leaves has a shape all the same
+			nodes.allowUnknown = true
+			if tree, err = build(); err != nil {
+				return err
+			}
 		}
 		writers := map[string]func(io.Writer, *bt.Tree) error{"text": draw.Text, "mermaid": draw.Mermaid, "dot": draw.DOT}
 		return writers[format.String()](cmd.OutOrStdout(), tree)

@@ -3,6 +3,7 @@ package source
 import (
 	"bytes"
 	"errors"
+	"fmt"
 	"io"
 	"regexp"
 	"strconv"
@@ -37,7 +38,7 @@ func ParseYAML(file string, text []byte) (*yaml.Node, error) {
 		if err := decoder.Decode(&doc); errors.Is(err, io.EOF) {
 			break
 		} else if err != nil {
-			return nil, syntaxError(file, err)
+			return nil, syntaxError(file, text, err)
 		}
 		if IsNull(doc.Content[0]) {
 			continue
@@ -60,7 +61,7 @@ func IsNull(n *yaml.Node) bool { return n == nil || n.Kind == yaml.ScalarNode &&
 
 var yamlErrorPrefix = regexp.MustCompile(`^yaml: (?:line (\d+): )?`)
 
-func syntaxError(file string, err error) error {
+func syntaxError(file string, text []byte, err error) error {
 	pos, cause := Pos{file, 1}, err.Error()
 	if m := yamlErrorPrefix.FindStringSubmatch(cause); m != nil {
 		cause = cause[len(m[0]):]
@@ -70,6 +71,9 @@ func syntaxError(file string, err error) error {
 	}
 	if strings.Contains(cause, "cannot start any token") {
 		cause += "; indent with spaces, not tabs, and quote text that starts with a symbol"
+	}
+	if at := bytes.IndexRune(text, '\u00a0'); at >= 0 {
+		cause += fmt.Sprintf("; line %d has a no-break space", 1+bytes.Count(text[:at], []byte("\n")))
 	}
 	return pos.Errorf("not valid YAML: %s", cause)
 }

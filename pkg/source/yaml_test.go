@@ -51,6 +51,7 @@ func TestParseYAMLErrors(t *testing.T) {
 		"a: 1\nb: !msg.data": "f.yaml:2: YAML reads !msg.data as a tag; put quotes",
 		"a: 1\n---\nb: 2":    "f.yaml:2: a second YAML document",
 		"a: &a [*a]":         "f.yaml:1: alias *a is used inside its own anchor",
+		"a:\u00a01\nb: 2":    "f.yaml:2: not valid YAML: mapping values are not allowed in this context; line 1 has a no-break space",
 		"a: {{x}}":           "f.yaml:1: a key must be a name",
 		"a: {<<: 3}":         "f.yaml:1: expected `key: value` pairs, found a single value",
 		bomb:                 "f.yaml:18: with aliases expanded, the file is past the limit",

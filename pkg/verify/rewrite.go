@@ -147,7 +147,7 @@ func (r *rewriter) freeLeaf(s *bt.Spec, p *part) {
 	defined := r.registry.Lookup(m.Tag) != nil
 	_, declared := r.catalog.Interface(m.Tag)
 	switch condition := m.Kind == bt.KindCondition || slices.Contains(r.subject.Conditions, m.Tag); {
-	case m.Async || !condition && !defined:
+	case m.Async || !condition && !declared && !m.Declared: // the author of a Go action may have left out Async
 		q.statuses = slices.Insert(q.statuses, 0, bt.Running)
 	case condition:
 		// One that is written in Go may have state of its own, as Nav2's GoalUpdated has.

@@ -144,6 +144,16 @@ func TestGoControlMustDeclareItsState(t *testing.T) {
 	}
 }
 
+func TestGoActionMayRunUnlessItSaysOtherwise(t *testing.T) {
+	catalog := newCatalog(t)
+	catalog.Nodes.Replace(&bt.Manifest{Tag: "A", Build: bt.Shared(bt.TickFunc(func(*bt.Node) bt.Status { return bt.Running }))})
+	subject := undefined(write(t, t.TempDir(), "t.xml", `<Sequence><G/><A/></Sequence>`))
+	results, err := verify.Verify(t.Context(), subject, catalog, verify.Options{Guards: []string{"G"}})
+	if err != nil || results[0].Verdict != verify.Refuted {
+		t.Errorf("got %v, %v", results, err)
+	}
+}
+
 func TestUnusableProperties(t *testing.T) {
 	subject := verify.Subject{Tree: "../../config/pick_and_place.xml"}
 	for want, opts := range map[string]verify.Options{
