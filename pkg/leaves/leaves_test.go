@@ -110,7 +110,7 @@ func TestALiteralOfTheWrongTypeIsFoundAtLoad(t *testing.T) {
 	const declarations = `Go: {publish: "{topic}", type: geometry_msgs/msg/Pose, message: "{to}",
   ports: {topic: {type: string, default: go}, to: geometry_msgs/msg/Pose}}`
 	for xml, want := range map[string]string{
-		`<Go to="posiiton: 1"/>`:               `"position"`,
+		`<Go to="posiiton: 1"/>`:              `"position"`,
 		`<Go to="{pose}" topic="two words"/>`: "two words",
 	} {
 		_, err := build(t, leaves.NewCatalog(rosmsg.Default()), declarations, "\n"+xml)
