@@ -188,3 +188,27 @@ func TestATopicFromAPortFollowsIt(t *testing.T) {
 		r.check(answer == want && (front.Subscribers() > 0) == (want == "true"), "door %d is %s, with %d readers of /front", door, answer, front.Subscribers())
 	}
 }
+
+func TestAConditionOnTheClockIsJudgedAtEachTick(t *testing.T) {
+	r := newRig(t)
+	r.declare("Recent: {topic: seen, type: std_msgs/msg/Float64, max_age: never, succeed_if: now() - msg.data < 2}\n")
+	publish(r.advertise("seen", "std_msgs/msg/Float64", latched), r.user.Time().Seconds())
+	r.run(`<ReactiveSequence><Recent/><Drive/></ReactiveSequence>`)
+	g := r.goal(r.drive, 1, second)
+	r.RunFor(second)
+	r.check(g.Cancels == 0, "it was cancelled early")
+	r.canceled(g, second)
+}
+
+func TestOutputsCatchUpAfterAHeldMessage(t *testing.T) {
+	r := newRig(t)
+	r.declare("Level: {topic: level, type: std_msgs/msg/Int32, max_age: never, succeed_if: msg.data > 0, outputs: {value: msg.data}}\n")
+	level := r.advertise("level", "std_msgs/msg/Int32", latched)
+	publish(level, 0)
+	r.run(`<ReactiveSequence><ForceSuccess><Level value="{value}"/></ForceSuccess><Drive/></ReactiveSequence>`)
+	r.goal(r.drive, 1, second)
+	publish(level, 1)
+	publish(level, 2)
+	r.RunFor(50 * ms)
+	r.check(r.entry("value").Int() == 2, "the output is %v", r.entry("value"))
+}

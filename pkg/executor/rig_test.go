@@ -50,7 +50,7 @@ var latched = ros.QoS{Latched: true, Depth: 10}
 // A rig is an executor on a virtual clock, with a robot around it that has two action servers and
 // a latched e-stop.
 type rig struct {
-	*testing.T
+	testing.TB
 	*memnet.Network
 	dir        string
 	types      *rosmsg.Registry
@@ -79,8 +79,8 @@ func ok[T any](value T, err error) T {
 	return value
 }
 
-func newRig(t *testing.T) *rig {
-	r := &rig{T: t, Network: memnet.New(memnet.Options{}), dir: t.TempDir(), types: rosmsg.Default()}
+func newRig(t testing.TB) *rig {
+	r := &rig{TB: t, Network: memnet.New(memnet.Options{}), dir: t.TempDir(), types: rosmsg.Default()}
 	r.user = r.node("user")
 	r.stop = r.advertise("stop", "std_msgs/msg/Bool", latched)
 	r.press(false)

@@ -44,6 +44,7 @@ type Binding struct {
 	conditions []*Condition
 	boundAt    time.Duration
 	jumps      int
+	now        time.Duration // Node.Elapsed when inputs were last taken in, so that no message ages during a tick
 
 	feeds      map[feedKey]*feed
 	publishers map[feedKey]*ros.Publisher
@@ -142,12 +143,12 @@ func (b *Binding) Explain(n *bt.Node) string {
 func (b *Binding) Update() {
 	jumped := b.jumps != b.node.TimeJumps()
 	b.jumps = b.node.TimeJumps()
-	now := b.node.Elapsed()
+	b.now = b.node.Elapsed()
 	for _, c := range b.conditions {
 		if jumped && c.maxAge != ros.Never {
-			c.senders, c.expiry = c.senders[:0], now
+			c.senders, c.expiry = c.senders[:0], b.now
 		}
-		c.update(now)
+		c.update()
 	}
 }
 

@@ -76,11 +76,10 @@ func newCondition(u *use) (_ *Condition, err error) {
 // Tick implements bt.Behavior.
 func (c *Condition) Tick(n *bt.Node) bt.Status {
 	c.live()
-	if c.takePorts() {
-		c.holding = false
-	}
 	c.visited = true
-	c.latest = c.evaluate()
+	if changed := c.takePorts(); changed || c.restless {
+		c.latest, c.holding = c.evaluate(), c.holding && !changed
+	}
 	if c.given = c.latest; c.holding {
 		c.given = c.held
 		c.msg.show(c.kept)
@@ -98,7 +97,9 @@ func (c *Condition) Tick(n *bt.Node) bt.Status {
 }
 
 // takePorts reports whether a port has changed, and drops what followed from the old values.
-func (c *Condition) takePorts() bool {
+func (c *Condition) takePorts() bool { return len(c.linked) > 0 && c.takeLinkedPorts() }
+
+func (c *Condition) takeLinkedPorts() bool {
 	if !c.refresh() {
 		return false
 	}
@@ -120,7 +121,7 @@ func (c *Condition) receive(payload []byte, from ros.GUID) {
 		c.senders = slices.Delete(c.senders, i, i+1)
 	}
 	values, err := c.msg.read(payload)
-	c.senders = append(c.senders, sender{guid: from, at: c.binding.node.Elapsed(), values: append(room, values...), err: err})
+	c.senders = append(c.senders, sender{guid: from, at: c.binding.now, values: append(room, values...), err: err})
 	c.dropSuperseded()
 	c.observe()
 }
@@ -145,18 +146,20 @@ func (c *Condition) observe() {
 }
 
 // update takes in what changes without a message: time, and ports set from outside.
-func (c *Condition) update(now time.Duration) {
-	if c.takePorts() || now >= c.expiry {
+func (c *Condition) update() {
+	if c.takePorts() || c.binding.now >= c.expiry {
 		c.observe()
 	}
-	c.subscribe()
+	if c.feed == nil {
+		c.subscribe()
+	}
 }
 
 // ticked follows a tick, which has seen any held answer. What the tick itself did to the ports is
 // no news to it.
 func (c *Condition) ticked() {
 	owed := c.holding && c.held.answer != c.latest.answer
-	if c.takePorts() {
+	if c.takePorts() || c.holding { // the tick may have shown the held message
 		c.latest = c.evaluate()
 	}
 	c.shown, c.holding = c.latest.answer, false
@@ -168,7 +171,7 @@ func (c *Condition) ticked() {
 
 // evaluate combines the publishers' answers, and leaves the newest message shown.
 func (c *Condition) evaluate() verdict {
-	now := c.binding.node.Elapsed()
+	now := c.binding.now
 	var count [3]int
 	var doubted verdict
 	c.expiry = ros.Never

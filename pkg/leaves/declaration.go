@@ -334,7 +334,7 @@ func (d *declaration) build(b *bt.Builder) (bt.Behavior, error) {
 	}
 	var errs source.Errors
 	u := newUse(d, b.Node, &errs)
-	err := cmp.Or(errs.Err(), u.checkLiterals())
+	err := cmp.Or(errs.Err(), u.readPorts())
 	if err != nil {
 		return nil, err
 	}

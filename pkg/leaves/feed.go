@@ -13,7 +13,7 @@ const followDepth = 32
 // A feed is one subscription, shared by the conditions that read its topic alike.
 type feed struct {
 	*ros.Subscription
-	graph      *ros.Graph
+	binding    *Binding
 	conditions []*Condition
 	departed   []ros.GUID // the latest publishers to leave, whose last messages may still come
 }
@@ -59,7 +59,7 @@ func (c *Condition) subscribe() {
 
 func (b *Binding) feed(key feedKey) (*feed, error) {
 	return open(b, b.feeds, key, func() (_ *feed, err error) {
-		f := &feed{graph: b.node.Graph()}
+		f := &feed{binding: b}
 		if key.qos == (ros.QoS{}) {
 			f.Subscription, err = b.node.Follow(key.name, key.typ, followDepth, f.receive)
 		} else {
@@ -73,6 +73,7 @@ func (b *Binding) feed(key feedKey) (*feed, error) {
 }
 
 func (f *feed) receive(payload []byte, from ros.GUID) {
+	f.binding.now = f.binding.node.Elapsed()
 	for _, c := range f.conditions {
 		c.receive(payload, from)
 	}
@@ -87,5 +88,5 @@ func (f *feed) depart(publisher ros.GUID) {
 }
 
 func (f *feed) gone(publisher ros.GUID) bool {
-	return slices.Contains(f.departed, publisher) && f.graph.Peer(publisher) == nil
+	return slices.Contains(f.departed, publisher) && f.binding.node.Graph().Peer(publisher) == nil
 }

@@ -20,11 +20,13 @@ type use struct {
 	node    *bt.Node // nil while the declaration is checked
 	binding *Binding // nil until the tree runs on ROS
 
-	inputs          []input // one per declared port
+	inputs          []input  // one per declared port
+	linked          []*input // those that are read and can change
 	received        []*message
 	outcome, reason script.Var
 	bound           []program // one per expression
 	functions       []*Function
+	restless        bool // it calls a function that may answer differently each time
 
 	rosName string // valid while named
 	named   bool
@@ -122,9 +124,10 @@ func (s scope) names() []string {
 
 func (s scope) Func(name string) *script.Func {
 	if f := s.catalog.Functions[name]; f != nil {
-		s.functions, s.bound[s.e.index].opaque = append(s.functions, f), true
+		s.functions, s.bound[s.e.index].opaque, s.restless = append(s.functions, f), true, true
 		return &f.Func
 	}
+	s.restless = s.restless || name == "now"
 	return Builtin(name, s.now)
 }
 
@@ -139,14 +142,18 @@ func (u *use) now() float64 {
 	return 0
 }
 
-// checkLiterals finds a port whose text in the XML is not of its type.
-func (u *use) checkLiterals() error {
-	u.refresh()
+// readPorts takes the literals once and for all, and finds one whose text is not of its type.
+func (u *use) readPorts() error {
 	for i := range u.inputs {
-		if in := &u.inputs[i]; in.err != nil && in.port.Entry() == nil {
+		switch in := &u.inputs[i]; {
+		case !in.read:
+		case in.port.Entry() != nil:
+			u.linked = append(u.linked, in)
+		case in.refresh() && in.err != nil:
 			return in.err
 		}
 	}
+	u.refresh()
 	if u.name != nil {
 		if name, err := u.resolveName(); err == nil {
 			return ros.CheckName(name)
@@ -157,8 +164,8 @@ func (u *use) checkLiterals() error {
 
 // refresh takes the ports' current values, and reports whether one has changed.
 func (u *use) refresh() (changed bool) {
-	for i := range u.inputs {
-		if in := &u.inputs[i]; in.read && in.refresh() {
+	for _, in := range u.linked {
+		if in.refresh() {
 			changed, u.named = true, false
 		}
 	}
