@@ -4,6 +4,7 @@ from pathlib import Path
 
 from launch import Action, LaunchContext, LaunchDescription
 from launch.actions import (
+    DeclareLaunchArgument,
     GroupAction,
     IncludeLaunchDescription,
     OpaqueFunction,
@@ -12,7 +13,7 @@ from launch.actions import (
 )
 from launch.launch_description_sources import PythonLaunchDescriptionSource
 from launch.substitutions import LaunchConfiguration
-from launch_ros.actions import Node
+from launch_ros.actions import Node, SetRemap
 
 # Settings that could lead past ROS_LOCALHOST_ONLY to a real robot.
 OUTWARD = ("ROS_DISCOVERY_SERVER", "ROS2_EASY_MODE", "FASTRTPS_", "FASTDDS_", "CYCLONEDDS_URI")
@@ -20,6 +21,11 @@ OUTWARD = ("ROS_DISCOVERY_SERVER", "ROS2_EASY_MODE", "FASTRTPS_", "FASTDDS_", "C
 
 def generate_launch_description() -> LaunchDescription:
     """Return what `ros2 launch` runs. The arguments are those of executor.launch.py."""
+    namespace = DeclareLaunchArgument(
+        "namespace",
+        default_value="sim",
+        description="Keeps both nodes apart from a real robot's on the same computer.",
+    )
     executor = PythonLaunchDescriptionSource(str(Path(__file__).with_name("executor.launch.py")))
     simbot = Node(
         package="btexec",
@@ -27,8 +33,14 @@ def generate_launch_description() -> LaunchDescription:
         namespace=LaunchConfiguration("namespace"),
         output="screen",
     )
-    actions = [OpaqueFunction(function=confine), IncludeLaunchDescription(executor), simbot]
-    return LaunchDescription([GroupAction(actions)])
+    actions = [
+        OpaqueFunction(function=confine),
+        SetRemap("/tf", "tf"),
+        SetRemap("/tf_static", "tf_static"),
+        IncludeLaunchDescription(executor),
+        simbot,
+    ]
+    return LaunchDescription([namespace, GroupAction(actions)])
 
 
 def confine(context: LaunchContext) -> list[Action]:

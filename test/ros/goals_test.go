@@ -65,6 +65,21 @@ func TestKilledServerFailsItsLeaf(t *testing.T) {
 	})
 }
 
+func TestSecurity(t *testing.T) {
+	each(t, func(open graph) {
+		secured := graph{open.T, open.net.Secured(open, map[string]string{"/": "*"})}
+		server := secured.server("rclpy")
+		node := secured.net.Start(open, open.program("btexec", "btexec"), "run", "testdata/drive.xml", "--leaves", "testdata/leaves.yaml")
+		goal := secured.goalOn(server)
+		if nodes := open.ros2("node", "list"); nodes.matches("bt_executor") {
+			open.Errorf("a participant without keys sees the node:\n%s", nodes.text)
+		}
+		secured.trigger("stop").says("success=True")
+		server.Expect(open, "end "+goal+" canceled")
+		node.Expect(open, "cancel confirmed")
+	})
+}
+
 func TestServedTree(t *testing.T) {
 	const action = "nav2_msgs/action/NavigateToPose"
 	each(t, func(g graph) {

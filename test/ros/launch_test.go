@@ -73,8 +73,11 @@ func TestLaunchWithSimbot(t *testing.T) {
 		launch := g.start("launch", "btexec", "simbot.launch.py", "params_file:=testdata/retry.yaml",
 			"tree:=../../config/pick_and_place.xml")
 		launch.Expect(g, "ended in SUCCESS")
-		g.until("^/simbot$", "node", "list").says("^/bt_executor$")
-		g.ros2("action", "send_goal", "/gripper_command", "control_msgs/action/GripperCommand", "command: {position: 0.04}").says(
+		g.until("^/sim/simbot$", "node", "list").says("^/sim/bt_executor$")
+		if topics := g.ros2("topic", "list"); topics.matches("^/(tf|odom|emergency_stop)") {
+			g.Errorf("the simulation uses a real robot's topics:\n%s", topics.text)
+		}
+		g.ros2("action", "send_goal", "/sim/gripper_command", "control_msgs/action/GripperCommand", "command: {position: 0.04}").says(
 			"reached_goal: true", "SUCCEEDED")
 	})
 }
