@@ -131,20 +131,11 @@ func (o *Operator) StopSimbot(pressed bool) {
 // SetParam sets a parameter of a node to a number, which must succeed.
 func (o *Operator) SetParam(node, name string, number float64) {
 	o.t.Helper()
-	type value struct {
-		Type        uint8
-		DoubleValue float64
-	}
-	type parameter struct {
-		Name  string
-		Value value
-	}
 	type result struct {
 		Successful bool
 		Reason     string
 	}
-	const double = 3
-	request := struct{ Parameters []parameter }{[]parameter{{name, value{double, number}}}}
+	request := ros.SetRequest(name, number)
 	r := Call[struct{ Results []result }](o, node+"/set_parameters", "rcl_interfaces/srv/SetParameters", request)
 	if len(r.Results) != 1 || !r.Results[0].Successful {
 		o.t.Fatalf("setting %s: %+v", name, r.Results)

@@ -44,6 +44,12 @@ type (
 	}
 )
 
+// SetRequest is the request that asks another node's set_parameters, or set_parameters_atomically,
+// to give a parameter a value.
+func SetRequest(name string, value any) any {
+	return setRequest{[]paramMessage{{name, toMessage(value)}}}
+}
+
 func (p *Params) serve() (err error) {
 	if p.events, err = p.node.Advertise("/parameter_events", "rcl_interfaces/msg/ParameterEvent", burstQoS); err != nil {
 		return err

@@ -2,6 +2,7 @@
 package e2e
 
 import (
+	"flag"
 	"strings"
 	"testing"
 	"time"
@@ -10,9 +11,12 @@ import (
 	"github.com/btexec/btexec/internal/wiretest"
 )
 
-func TestMain(m *testing.M) { wiretest.Main(m, actor.ServerRole, panickyRole) }
+func TestMain(m *testing.M) {
+	_ = flag.Set("test.parallel", "6") // a default: most of a test's time is waiting
+	wiretest.Main(m, actor.ServerRole, panickyRole)
+}
 
-// each runs a test on both middlewares, beside the other tests: most of their time is waiting.
+// each runs a test on both middlewares, beside the other tests.
 func each(t *testing.T, test func(*testing.T, *wiretest.Net)) {
 	t.Parallel()
 	wiretest.Each(t, test)
