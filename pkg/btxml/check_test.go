@@ -108,8 +108,8 @@ func TestModelDescribesNodesForCheck(t *testing.T) {
 		}
 	}
 	opts := btxml.Options{Models: []string{write(t, dir, "model.xml", model.String())}, AllowDescribed: true}
-	found := btxml.Check(write(t, dir, "t.xml", `<Sequence><Odd p="1"/><IsOk levle="1"/></Sequence>`), opts)
-	if len(found) != 1 || found[0].Message != `IsOk has no port "levle"; did you mean "level"?` {
+	found := btxml.Check(write(t, dir, "t.xml", `<Sequence><Odd p="1"/><IsOk lvel="1"/></Sequence>`), opts)
+	if len(found) != 1 || found[0].Message != `IsOk has no port "lvel"; did you mean "level"?` {
 		t.Errorf("got %v", found)
 	}
 	opts.AllowDescribed = false

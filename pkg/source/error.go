@@ -34,7 +34,7 @@ func (e *Error) Error() string {
 	if e.File == "" {
 		return e.Cause
 	}
-	return e.Pos.String() + ": " + e.Cause
+	return e.String() + ": " + e.Cause
 }
 
 // Errors is every fault found in one pass, one per line.

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -75,7 +76,7 @@ func TestAgreesWithBehaviorTreeCPP(t *testing.T) {
 				stubs = append(stubs, tag+"="+strings.Join(statuses, ","))
 			}
 			out, err := run(t, r.XML, trace.Tracer{Ticks: r.Ticks, HaltAfter: r.HaltAfter, Format: trace.JSONL}, stubs...)
-			want := append(r.Expect, map[string]any{"blackboard": r.Blackboard})
+			want := slices.Concat(r.Expect, []any{map[string]any{"blackboard": r.Blackboard}})
 			if err != nil {
 				t.Errorf("%s: %v", r.Name, err)
 			} else if diff := cmp.Diff(want, decodeLines[any](t, []byte(out))); diff != "" {
