@@ -113,7 +113,9 @@ func TestTwoLiveExecutorsOfOneNameSpareEachOther(t *testing.T) {
 }
 
 func TestAnUnknownMiddlewareIsRefused(t *testing.T) {
-	executor := drive.Start(t, wiretest.New(t, dds.Vendors()[0]).With("RMW_IMPLEMENTATION=rmw_zenoh_cpp"))
-	executor.Expect(t, `RMW_IMPLEMENTATION="rmw_zenoh_cpp" is not built in`)
-	expectExit(t, executor, 2)
+	each(t, func(t *testing.T, net *wiretest.Net) {
+		executor := drive.Start(t, net.With("RMW_IMPLEMENTATION=rmw_zenoh_cpp"))
+		executor.Expect(t, `RMW_IMPLEMENTATION="rmw_zenoh_cpp" is not built in`)
+		expectExit(t, executor, 2)
+	})
 }
