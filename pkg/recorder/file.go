@@ -154,5 +154,7 @@ func (f *file) Close() error {
 	if f.f == nil {
 		return nil
 	}
+	// A sync still under way keeps the descriptor open, and would keep the lock with it.
+	_ = unix.Flock(int(f.f.Fd()), unix.LOCK_UN)
 	return errors.Join(f.f.Sync(), f.f.Close())
 }
