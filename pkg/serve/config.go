@@ -23,7 +23,7 @@ const (
 	resultGroup   = "serve.result"
 )
 
-const acceptIf = "serve.accept_if"
+const acceptIf, doneIf = "serve.accept_if", "serve.done_if"
 
 type config struct {
 	params *ros.Params
@@ -39,6 +39,7 @@ func (c *config) declare(node *ros.Node) (err error) {
 			ros.Param{Name: "serve.action", Default: "", ReadOnly: true, Description: "The name of an action whose goals run the tree."},
 			ros.Param{Name: "serve.type", Default: "", ReadOnly: true, Description: "The type of serve.action."},
 			ros.Param{Name: acceptIf, Default: "", ReadOnly: true, Description: "A condition that a goal must meet."},
+			ros.Param{Name: doneIf, Default: "", ReadOnly: true, Description: "What shows that a run has served a goal that it took over."},
 			ros.Param{
 				Name: "serve.on_new_goal", Default: preemptRun, Choices: []string{preemptRun, updateRun, rejectGoal},
 				Description: "What a goal does during a run: start the tree over, change the running tree's blackboard, or be rejected.",

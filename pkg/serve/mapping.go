@@ -16,7 +16,7 @@ import (
 
 // A mapping is the compiled expressions.
 type mapping struct {
-	accept           *formula
+	accept, done     *formula
 	set              []*formula
 	feedback, result *layout
 	given            map[string]bool // the entries that were set as parameters while running
@@ -52,6 +52,14 @@ func (f *formula) eval(valueOf func(name string) script.Value) (script.Value, er
 		return v, fmt.Errorf("%s: %w", f.param, err)
 	}
 	return v, nil
+}
+
+func (f *formula) holds(valueOf func(name string) script.Value) (bool, error) {
+	v, err := f.eval(valueOf)
+	if err == nil {
+		v, err = v.ToBool()
+	}
+	return err == nil && v.Int() != 0, err
 }
 
 // A layout says where the value of a message, or of one field, comes from. With neither a formula
@@ -91,6 +99,9 @@ func (s *server) compile(catalog *leaves.Catalog) error {
 	m := mapping{feedback: layoutOf(feedbackGroup, s.action.Feedback), result: layoutOf(resultGroup, s.action.Result)}
 	if condition := s.params.Get(acceptIf); condition != "" {
 		m.accept = compile(acceptIf, "", condition)
+	}
+	if condition := s.params.Get(doneIf); condition != "" {
+		m.done = compile(doneIf, "", condition)
 	}
 	for _, setting := range s.groups[setGroup] {
 		m.set = append(m.set, compile(setGroup+"."+setting.Name, setting.Name, setting.Value))
@@ -216,14 +227,11 @@ func (s *server) entriesOf(goal script.Value) (entries []entry, err error) {
 		return s.executor.Tree().Blackboard().Get(name)
 	}
 	if s.accept != nil {
-		v, err := s.accept.eval(valueOf)
-		if err == nil {
-			v, err = v.ToBool()
-		}
+		holds, err := s.accept.holds(valueOf)
 		if err != nil {
 			return nil, err
 		}
-		if v.Int() == 0 {
+		if !holds {
 			return nil, fmt.Errorf("it does not meet %s: %s", acceptIf, s.params.Get(acceptIf))
 		}
 	}

@@ -43,6 +43,8 @@ type mission struct {
 	began   time.Duration // as Node.Elapsed counts
 	reports *ros.Timer
 	warned  bool
+	joined  bool // its run began for another goal
+	again   bool // that run is over, and one of its own is to start
 
 	status ros.GoalStatus
 	result script.Value
@@ -68,7 +70,7 @@ func (s *server) attach(e *executor.Executor) (err error) {
 	}
 	s.patience = s.node.NewTimer(s.giveUp)
 	e.Direct()
-	e.Observe(executor.Hooks{Loaded: s.loaded, Event: s.observe, Turned: s.deliver, Close: s.close})
+	e.Observe(executor.Hooks{Loaded: s.loaded, Event: s.observe, Turned: s.turned, Close: s.close})
 	s.node.Log().Info(fmt.Sprintf("serving %s as %s; each goal is a run", s.server.Name(), s.action.Name))
 	return nil
 }
@@ -87,7 +89,7 @@ func (s *server) receive(g *ros.ServerGoal) {
 		g.Reject()
 		return
 	}
-	m := &mission{ServerGoal: g, began: s.node.Elapsed()}
+	m := &mission{ServerGoal: g, began: s.node.Elapsed(), joined: update}
 	if update {
 		s.end(s.conclude(ros.GoalAborted, "goal "+g.ID.String()+" took over the run"))
 	} else {
@@ -157,6 +159,8 @@ func (s *server) observe(event executor.Event) {
 	case event.Kind == executor.RunResumed:
 		s.startWaiting()
 	case event.Kind != executor.RunEnded:
+	case m.joined && event.Status == bt.Success && m.Status() != ros.GoalCanceling && !s.served():
+		m.joined, m.again = false, true
 	case event.Status == bt.Success || event.Status == bt.Skipped:
 		s.stopping = append(s.stopping, s.conclude(ros.GoalSucceeded, ""))
 	case m.Status() == ros.GoalCanceling:
@@ -164,6 +168,31 @@ func (s *server) observe(event executor.Event) {
 	default:
 		s.stopping = append(s.stopping, s.conclude(ros.GoalAborted, event.Text))
 	}
+}
+
+// served reports whether a run that has succeeded did so for the goal that it took over.
+func (s *server) served() bool {
+	if s.done == nil {
+		return true
+	}
+	holds, err := s.done.holds(s.executor.Tree().Blackboard().Get)
+	if err != nil {
+		s.node.Log().Warn(err.Error())
+	}
+	return holds
+}
+
+func (s *server) turned() {
+	if m := s.current; m != nil && m.again {
+		m.again = false
+		s.node.Log().Info(fmt.Sprintf("%s: %s does not hold, so the tree starts over for goal %v", s.server.Name(), doneIf, m.ID))
+		if err := s.executor.Start(); err != nil {
+			s.stopping = append(s.stopping, s.conclude(ros.GoalAborted, err.Error()))
+		} else {
+			s.startWaiting()
+		}
+	}
+	s.deliver()
 }
 
 // conclude takes the current goal's result from the blackboard, before another run changes that.

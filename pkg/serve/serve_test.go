@@ -236,3 +236,17 @@ func TestATreeCannotPreemptItself(t *testing.T) {
 	m.Expect(g, ros.GoalAborted)
 	expectResult(t, g, "rejected")
 }
+
+func TestARunThatMissedItsNewGoalStartsOver(t *testing.T) {
+	m := newMission(t, `<Sequence><Script code="heading := dock_id"/><Work/></Sequence>`,
+		"serve.on_new_goal:=update", "serve.done_if:=heading == dock_id && dock_id != 'nowhere'")
+	m.work.Plan = rostest.Plan{Outcome: ros.GoalSucceeded, Duration: 3 * time.Second}
+	for dock, want := range map[string]int{"north": 1, "south": 2, "nowhere": 2} {
+		before := len(m.work.Goals)
+		m.begin("dock_id: north")
+		m.Expect(m.Send("dock_id: "+dock), ros.GoalSucceeded)
+		if got := len(m.work.Goals) - before; got != want {
+			t.Errorf("%d runs for %s, want %d", got, dock, want)
+		}
+	}
+}
