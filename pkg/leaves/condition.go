@@ -235,9 +235,22 @@ func (c *Condition) unheard() verdict {
 
 func (c *Condition) judge(values []script.Value) verdict {
 	c.msg.show(values)
-	if f := c.msg.notANumber(); f != nil {
-		return verdict{doubt: notANumber, field: f}
+	if c.msg.notANumber() == nil {
+		return c.decide()
 	}
+	// NaN marks what a sensor does not measure, so it counts only if the expressions come to read it.
+	defer c.msg.show(values)
+	first := c.msg.notANumber()
+	for f := first; f != nil; f = c.msg.notANumber() {
+		f.Set(script.Value{})
+	}
+	if v := c.decide(); v.err == nil {
+		return v
+	}
+	return verdict{doubt: notANumber, field: first}
+}
+
+func (c *Condition) decide() verdict {
 	holds, err := c.test(c.validIf)
 	if err == nil && !holds {
 		return verdict{doubt: invalid}

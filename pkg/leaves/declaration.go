@@ -27,10 +27,10 @@ const (
 var (
 	kinds       = []string{topicKind, actionKind, serviceKind, publishKind}
 	commonKeys  = []string{"description", "ports", "outputs", "on_success", "on_failure"}
-	requestKeys = []string{"type", "succeed_if", "timeout", "retry_after", "on_start", "on_halt"}
+	requestKeys = []string{"type", "succeed_if", "succeed_if?", "timeout", "retry_after", "on_start", "on_halt"}
 	kindKeys    = map[string][]string{
 		topicKind:      {"topic", "type", "max_age", "succeed_if", "valid_if", "recover_if", "default", "publishers", "qos"},
-		actionKind:     append([]string{"action", "goal", "retry_rejected", "wait_for_stop", "replace_goal"}, requestKeys...),
+		actionKind:     append([]string{"action", "goal", "retry_rejected", "wait_for_stop", "replace_goal", "excuse_abort"}, requestKeys...),
 		serviceKind:    append([]string{"service", "request"}, requestKeys...),
 		publishKind:    {"publish", "type", "message", "qos"},
 		expressionKind: {"succeed_if"},
@@ -57,8 +57,8 @@ type declaration struct {
 	service *rosmsg.Service
 	qos     *ros.QoS
 
-	succeedIf, validIf, recoverIf, replaceIf       *expression
-	outputs, onStart, onSuccess, onFailure, onHalt []output
+	succeedIf, validIf, recoverIf, replaceIf, excuseIf *expression
+	outputs, onStart, onSuccess, onFailure, onHalt     []output
 
 	maxAge, timeout, retryAfter, retryRejected time.Duration
 	publishers                                 string
@@ -188,6 +188,13 @@ func (r reader) readBehavior(key *yaml.Node) {
 		ending = slices.Concat(all, []string{"outcome", "reason"})
 	}
 	r.succeedIf = r.condition("succeed_if", answer)
+	if lax := r.condition("succeed_if?", answer); lax != nil {
+		if r.succeedIf != nil {
+			r.Errorf(r.keys["succeed_if?"], "%s has succeed_if too", r.tag)
+		}
+		r.succeedIf, lax.lax = lax, true
+	}
+	r.excuseIf = r.condition("excuse_abort", answer)
 	r.validIf = r.condition("valid_if", answer)
 	r.recoverIf = r.condition("recover_if", answer)
 	r.replaceIf = r.condition("replace_goal", nil)

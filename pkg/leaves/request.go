@@ -149,6 +149,9 @@ func (r *request) finish(outcome goals.Outcome, reason string, answer []byte, no
 		if !success {
 			reason = "succeed_if is false" + r.evidence()
 		}
+	} else if outcome == goals.Aborted && r.excuseIf != nil && err == nil {
+		success, err = r.test(r.excuseIf)
+		r.must(err)
 	}
 	r.failure = ""
 	if !success {

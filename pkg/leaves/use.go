@@ -196,9 +196,9 @@ func (u *use) encode(buf []byte) ([]byte, error) {
 	return u.sent.Append(buf, v)
 }
 
-// test evaluates a condition. One that was not declared holds.
+// test evaluates a condition. One that was not declared, or was left out, holds.
 func (u *use) test(e *expression) (bool, error) {
-	if e == nil {
+	if e == nil || u.bound[e.index].Program == nil {
 		return true, nil
 	}
 	holds, err := u.bound[e.index].Test()
