@@ -29,11 +29,13 @@ func (t *transport) Wait(until time.Duration) {
 		if t.woken.Swap(false) || bell.Waiting.Load() > 0 {
 			return
 		}
-		now := t.Now()
-		if now >= until {
+		if t.Now() >= until {
 			return
 		}
-		timeout := unix.NsecToTimespec(int64(min(until-now, time.Hour)))
+		// To the runtime, a goroutine that never passes through its scheduler has used up its time
+		// slice, and is preempted in the middle of a reaction. So pass through it now.
+		goyield()
+		timeout := unix.NsecToTimespec(int64(min(max(until-t.Now(), 0), time.Hour)))
 		sleep(&bell.Sleeping, &timeout) // whether woken, interrupted or timed out, look again
 	}
 }
@@ -45,9 +47,8 @@ func (t *transport) Wake() {
 	}
 }
 
-// sleep waits while the futex is 1. It tells the runtime that the call blocks, as gVisor does and
-// through the two functions that the runtime keeps for it. Around an ordinary system call the
-// runtime's monitor thread polls to find that out, which at 50 Hz can cost more than all else.
+// sleep waits while the futex is 1. It tells the runtime that the call blocks, which its monitor
+// thread would otherwise poll to find out: at 50 Hz that can cost more than all else.
 //
 //go:nosplit
 //go:norace
@@ -57,6 +58,12 @@ func sleep(futex *atomic.Uint32, timeout *unix.Timespec) {
 	_, _, _ = syscall.RawSyscall6(unix.SYS_FUTEX, uintptr(unsafe.Pointer(futex)), futexWait, 1, uintptr(unsafe.Pointer(timeout)), 0, 0)
 	exitsyscall()
 }
+
+// The runtime promises to keep these three for gVisor and others. Unlike
+// runtime.Gosched, goyield wakes no other thread.
+
+//go:linkname goyield runtime.goyield
+func goyield()
 
 //go:linkname entersyscallblock runtime.entersyscallblock
 func entersyscallblock()

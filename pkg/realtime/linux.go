@@ -6,8 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
-	"regexp"
+	"runtime"
 	"strconv"
 
 	"golang.org/x/sys/unix"
@@ -25,12 +24,12 @@ func apply(opts Options, undo *undoList) error {
 	if opts.Priority == 0 {
 		return nil
 	}
-	err := raise(self, opts.Priority, undo)
-	for _, thread := range middlewareThreads() {
-		if err == nil {
-			err = raise(thread, max(opts.Priority-1, 1), undo)
-		}
+	before, err := unix.SchedGetAttr(self, 0)
+	if err != nil {
+		return err
 	}
+	*undo = append(*undo, func() { _ = scheduleAll(before) })
+	err = scheduleAll(&unix.SchedAttr{Policy: unix.SCHED_RR, Priority: uint32(opts.Priority)})
 	if errors.Is(err, unix.EPERM) {
 		return fmt.Errorf("real-time priority %d is not allowed: raise `ulimit -r`, or grant CAP_SYS_NICE", opts.Priority)
 	}
@@ -38,6 +37,8 @@ func apply(opts Options, undo *undoList) error {
 }
 
 func pin(cpus []int, undo *undoList) error {
+	runtime.LockOSThread()
+	*undo = append(*undo, runtime.UnlockOSThread)
 	var before, wanted, after unix.CPUSet
 	if err := unix.SchedGetaffinity(self, &before); err != nil {
 		return err
@@ -58,34 +59,32 @@ func pin(cpus []int, undo *undoList) error {
 	return nil
 }
 
-func raise(thread, priority int, undo *undoList) error {
-	before, err := unix.SchedGetAttr(thread, 0)
-	if err == nil {
-		*undo = append(*undo, func() {
-			before.Flags |= unix.SCHED_FLAG_RESET_ON_FORK // only a privileged process may clear it
-			_ = unix.SchedSetAttr(thread, before, 0)
-		})
-		// A thread started from this one is an ordinary one.
-		attr := unix.SchedAttr{Policy: unix.SCHED_FIFO, Priority: uint32(priority), Flags: unix.SCHED_FLAG_RESET_ON_FORK}
-		err = unix.SchedSetAttr(thread, &attr, 0)
-	}
-	if errors.Is(err, unix.ESRCH) { // it has ended
-		return nil
-	}
-	return err
-}
-
-// middlewareName matches the threads that receive, deliver and repeat samples: package dds has
-// those of Fast DDS named dds, and the rest are Cyclone DDS's names.
-var middlewareName = regexp.MustCompile(`^(dds(\..*)?|recv(UC|MC)?|dq\.user|tev)\n$`)
-
-func middlewareThreads() (threads []int) {
-	files, _ := filepath.Glob("/proc/self/task/*/comm") // the pattern is well formed
-	for _, file := range files {
-		name, _ := os.ReadFile(file) // a thread that has ended has none
-		if id, err := strconv.Atoi(filepath.Base(filepath.Dir(file))); err == nil && middlewareName.Match(name) {
-			threads = append(threads, id)
+// scheduleAll sets every thread of the process. Later ones inherit from these, so it goes round
+// until no new one has appeared.
+func scheduleAll(attr *unix.SchedAttr) error {
+	done := map[int]bool{}
+	for known := -1; known < len(done); {
+		known = len(done)
+		ids, err := threads()
+		if err != nil {
+			return err
+		}
+		for _, id := range ids {
+			done[id] = true
+			if err := unix.SchedSetAttr(id, attr, 0); err != nil && !errors.Is(err, unix.ESRCH) { // it may have ended
+				return err
+			}
 		}
 	}
-	return threads
+	return nil
+}
+
+func threads() (ids []int, err error) {
+	entries, err := os.ReadDir("/proc/self/task")
+	for _, entry := range entries {
+		if id, err := strconv.Atoi(entry.Name()); err == nil {
+			ids = append(ids, id)
+		}
+	}
+	return ids, err
 }

@@ -8,21 +8,7 @@ import (
 	"testing"
 
 	"golang.org/x/sys/unix"
-
-	"github.com/btexec/btexec/internal/wiretest"
-	"github.com/btexec/btexec/pkg/dds"
 )
-
-func TestMain(m *testing.M) { wiretest.Main(m) }
-
-func priority(t *testing.T, thread int) int {
-	t.Helper()
-	attr, err := unix.SchedGetAttr(thread, 0)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return int(attr.Priority)
-}
 
 func affinity(t *testing.T) (set unix.CPUSet) {
 	t.Helper()
@@ -32,35 +18,38 @@ func affinity(t *testing.T) (set unix.CPUSet) {
 	return set
 }
 
-func TestPriorityReachesTheMiddleware(t *testing.T) {
-	for _, vendor := range dds.Vendors() {
-		t.Run(vendor.RMW(), func(t *testing.T) {
-			runtime.LockOSThread()
-			defer runtime.UnlockOSThread()
-			wiretest.New(t, vendor).Open(t)
-			wiretest.Eventually(t, "the middleware's threads", func() bool { return len(middlewareThreads()) >= 3 })
-			threads := middlewareThreads()
-			leave, err := Enter(Options{Priority: 10})
-			if err != nil && strings.Contains(err.Error(), "ulimit -r") {
-				t.Skip(err)
-			} else if err != nil {
-				t.Fatal(err)
-			}
-			expect := func(own, others int) {
-				if got := priority(t, self); got != own {
-					t.Errorf("the tick thread has priority %d, want %d", got, own)
-				}
-				for _, thread := range threads {
-					if got := priority(t, thread); got != others {
-						t.Errorf("thread %d has priority %d, want %d", thread, got, others)
-					}
-				}
-			}
-			expect(10, 9)
-			leave()
-			expect(0, 0)
-		})
+func expectPriority(t *testing.T, want uint32) {
+	t.Helper()
+	ids, err := threads()
+	if err != nil || len(ids) < 2 {
+		t.Fatalf("threads %v: %v", ids, err)
 	}
+	for _, id := range ids {
+		if attr, err := unix.SchedGetAttr(id, 0); err == nil && attr.Priority != want {
+			t.Errorf("thread %d has priority %d, want %d", id, attr.Priority, want)
+		}
+	}
+}
+
+func TestPriorityReachesEveryThread(t *testing.T) {
+	leave, err := Enter(Options{Priority: 10})
+	if err != nil && strings.Contains(err.Error(), "ulimit -r") {
+		t.Skip(err)
+	} else if err != nil {
+		t.Fatal(err)
+	}
+	for range 8 { // each of these keeps a thread, so new ones start
+		locked := make(chan struct{})
+		go func() {
+			runtime.LockOSThread()
+			close(locked)
+			<-t.Context().Done()
+		}()
+		<-locked
+	}
+	expectPriority(t, 10)
+	leave()
+	expectPriority(t, 0)
 }
 
 func TestPinning(t *testing.T) {

@@ -2,25 +2,22 @@
 // robot computer does not delay a cancel.
 package realtime
 
-import (
-	"fmt"
-	"runtime"
-)
+import "fmt"
 
-// MaxPriority is the highest SCHED_FIFO priority.
+// MaxPriority is the highest real-time priority.
 const MaxPriority = 99
 
 // Options say what to ask of the system. The zero value asks nothing.
 type Options struct {
-	// Priority is a SCHED_FIFO priority from 1 to MaxPriority, or 0 for ordinary scheduling.
-	// The middleware's threads get one less, as every message passes through them first.
+	// Priority is a SCHED_RR priority from 1 to MaxPriority, or 0 for ordinary scheduling. The whole
+	// process gets it, since the tick waits for the middleware's threads and at times for the Go
+	// runtime's, and the runtime's locks assume that all are equal.
 	Priority int
 	// CPUs are those that the tick thread may run on; none means any.
 	CPUs []int
 }
 
-// Enter ties the calling goroutine to its thread and applies opts to that. Call it on the
-// goroutine that will tick, once the transport is open. The same goroutine calls leave to undo it.
+// Enter applies opts. Call it on the goroutine that will tick, which later calls leave to undo it.
 // After an error nothing has changed.
 func Enter(opts Options) (leave func(), err error) {
 	if opts.Priority < 0 || opts.Priority > MaxPriority {
@@ -29,8 +26,7 @@ func Enter(opts Options) (leave func(), err error) {
 	if opts.Priority == 0 && len(opts.CPUs) == 0 {
 		return func() {}, nil
 	}
-	runtime.LockOSThread()
-	undo := undoList{runtime.UnlockOSThread}
+	var undo undoList
 	if err := apply(opts, &undo); err != nil {
 		undo.run()
 		return nil, err

@@ -75,11 +75,11 @@ func missionCost(b bench) {
 	executor.Expect(b, "sent goal")
 	const length = 10 * time.Second
 	before := actor.UsageOf(b, executor)
-	time.Sleep(length)
+	_, floor := sleepLoop(time.Second/50, length)
 	after := actor.UsageOf(b, executor)
 	percent := 100 * float64(after.CPU-before.CPU) / float64(length)
-	b.row("The reference mission at 50 Hz", fmt.Sprintf("%.2f%% of a core, %.0f MB", percent, after.ResidentMB), "",
-		"under 1% and 40 MB", percent < 1 && after.ResidentMB < 40)
+	b.row("The reference mission at 50 Hz", fmt.Sprintf("%.2f%% of a core, %.0f MB", percent, after.ResidentMB),
+		fmt.Sprintf("a sleep loop: %.2f%%", 100*float64(floor)/float64(length)), "under 1% and 40 MB", percent < 1 && after.ResidentMB < 40)
 }
 
 func startup(b bench) {

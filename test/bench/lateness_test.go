@@ -48,9 +48,15 @@ var timedRole = wiretest.Role{Name: "timed", Main: func() error {
 }}
 
 // sleepLoop is the floor: a thread that sleeps to absolute deadlines and does nothing else.
-func sleepLoop(period, length time.Duration) (late times) {
+func sleepLoop(period, length time.Duration) (late times, cpu time.Duration) {
 	runtime.LockOSThread()
 	defer runtime.UnlockOSThread()
+	used := func() time.Duration {
+		var at unix.Timespec
+		must(unix.ClockGettime(unix.CLOCK_THREAD_CPUTIME_ID, &at))
+		return time.Duration(at.Nano())
+	}
+	before := used()
 	for due, end := actor.Now()+period, actor.Now()+length; due < end; {
 		at := unix.NsecToTimespec(int64(due))
 		if unix.ClockNanosleep(unix.CLOCK_MONOTONIC, unix.TIMER_ABSTIME, &at, nil) == nil {
@@ -59,7 +65,7 @@ func sleepLoop(period, length time.Duration) (late times) {
 			due += (behind/period + 1) * period
 		}
 	}
-	return late
+	return late, used() - before
 }
 
 // drift is how far the last tenth of the ticks has moved against the first, on an even grid.
@@ -80,7 +86,7 @@ func tickLateness(b bench) {
 		mission := actor.Mission{Tree: actor.GuardedDrive, Params: withFlags(fmt.Sprint("tick_rate:=", rate))}
 		timed := net.StartRole(b, timedRole, mission.Args(b)...)
 		server.Await(b, "start")
-		floor := sleepLoop(period, max(time.Duration(*samples/2)*period, 3*time.Second))
+		floor, _ := sleepLoop(period, max(time.Duration(*samples/2)*period, 3*time.Second))
 		timed.Signal(b, syscall.SIGINT)
 		var got ticks
 		if err := json.Unmarshal([]byte(timed.Expect(b, `ticks (\{.*\})\n`)[1]), &got); err != nil {

@@ -1,8 +1,6 @@
 //go:build linux && !nofastdds
 
 // shim.h on Fast DDS.
-#include <sys/prctl.h>
-
 #include <bitset>
 
 #include "fastdds_versions.hpp"
@@ -77,20 +75,6 @@ class Slot {
   static inline size_t next_;
 };
 
-// Fast DDS 2.9 leaves its threads the name of the one that starts them. While a
-// ThreadName lasts that is "dds", which is how package realtime and `top -H` tell them apart.
-class ThreadName {
- public:
-  ThreadName() {
-    prctl(PR_GET_NAME, before_);
-    prctl(PR_SET_NAME, "dds");
-  }
-  ~ThreadName() { prctl(PR_SET_NAME, before_); }
-
- private:
-  char before_[16] = {};
-};
-
 // Fast DDS only logs a profile file that it cannot read, and then uses every interface. Loading
 // the file before it does makes that an error.
 void load_profiles(const std::string &file) {
@@ -154,7 +138,6 @@ struct Participant final : bt_participant, Discovery {
     set_network(config, q);
     for (auto *p = config.properties; *p; p += 2) q.properties().properties().emplace_back(p[0], p[1]);
 
-    ThreadName inherited;
     participant = factory->create_participant(config.domain, q, this, StatusMask::none());
     if (!participant) throw std::runtime_error("no participant was made; its log above says why");
     publisher = participant->create_publisher(PUBLISHER_QOS_DEFAULT);
