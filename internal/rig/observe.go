@@ -108,16 +108,7 @@ func (r *Rig) StartRun() error {
 
 // SetParameter gives a parameter of the executor a number.
 func (r *Rig) SetParameter(name string, number float64) error {
-	type value struct {
-		Type        uint8
-		DoubleValue float64
-	}
-	type parameter struct {
-		Name  string
-		Value value
-	}
-	const double = 3
-	request := struct{ Parameters []parameter }{[]parameter{{name, value{double, number}}}}
+	request := ros.SetRequest(name, number)
 	return r.call("/bt_executor/set_parameters_atomically", "rcl_interfaces/srv/SetParametersAtomically", request, []string{"result", "successful"})
 }
 
