@@ -257,3 +257,57 @@ func TestAPublisherReachesItsSubscriberFromTheFirstTick(t *testing.T) {
 	r.RunFor(2 * second)
 	r.check(len(*heard) == 2 && (*heard)[1].Get("data").Text() == "{n} is 2", "heard %v", *heard)
 }
+
+func TestAServerRecreatedWithinItsProcessFailsTheLeaf(t *testing.T) {
+	for _, away := range []time.Duration{0, 100 * ms, second} {
+		r := newRig(t)
+		node := r.node("managed")
+		old := ok(rostest.NewServer(node, "lift", fibonacci, rostest.Options{}))
+		r.declare("Lift: {<<: *drive, action: lift}\n")
+		r.run(`<Lift/>`)
+		r.RunFor(2 * second)
+		r.check(len(old.Live()) == 1, "no goal")
+		ok(0, old.Close())
+		r.After(away, func() { ok(rostest.NewServer(node, "lift", fibonacci, rostest.Options{})) })
+		r.logged(3*second, "Lift failed: .*/lift")
+	}
+}
+
+func TestASlowResultArrives(t *testing.T) {
+	r := newRig(t)
+	r.drive.Plan = rostest.Plan{Outcome: ros.GoalSucceeded, Duration: 100 * ms, ResultAfter: 2500 * ms}
+	r.run(`<Drive/>`)
+	r.logged(3*second, "ended in SUCCESS")
+}
+
+func TestASecondServerOfTheNameDoesNotHideTheResult(t *testing.T) {
+	r := newRig(t)
+	r.drive.Plan = rostest.Plan{Outcome: ros.GoalSucceeded, Duration: second, ResultAfter: 10 * ms}
+	r.serve("drive").Plan = rostest.Plan{DecideAfter: 50 * ms, Reject: true}
+	r.run(`<Drive/>`)
+	r.logged(2*second, "ended in SUCCESS")
+}
+
+func TestAServerOfAnotherTypeDoesNotKeepACancelFromLeaving(t *testing.T) {
+	r := newRig(t)
+	r.run(guardedDrive)
+	g := r.goal(r.drive, 1, second)
+	r.serveAs("drive", "nav2_msgs/action/Wait")
+	r.RunFor(second)
+	r.press(true)
+	r.canceled(g, ms)
+}
+
+func TestAGoalNeverLeavesAsAnotherType(t *testing.T) {
+	r := newRig(t)
+	r.declare("Wrong: {action: drive, type: nav2_msgs/action/Wait, goal: {time: 7}}\n")
+	ok(0, r.drive.process.Close())
+	r.run(`<Parallel success_count="1" failure_count="2"><Wrong/><Drive order="1"/></Parallel>`, "startup_timeout:=1")
+	r.RunFor(2 * second)
+	late := r.serve("drive")
+	r.RunFor(10 * second)
+	for _, g := range late.Goals {
+		r.check(order(g) == 1, "the server read a Wait goal as order %d", order(g))
+	}
+	r.logged(0, "the tree uses /drive both as nav2_msgs/action/Wait and as example_interfaces/action/Fibonacci")
+}

@@ -66,7 +66,9 @@ func (v *Server) resultArrived(from ros.GUID, id ros.GoalID, status ros.GoalStat
 		g.status, g.Result = status, slices.Clone(payload)
 		v.supervisor.finish(g)
 	default:
-		g.result.start(h.heardAt+firstResultGap, firstResultGap)
+		if h == g.host {
+			g.result.start(h.heardAt+firstResultGap, firstResultGap)
+		}
 		if status == ros.GoalUnknown {
 			v.denied(g, h)
 		}
@@ -140,15 +142,26 @@ func (v *Server) statusArrived(from ros.GUID, states []ros.GoalState) {
 		if g.host != h || g.status.Ended() {
 			continue
 		}
-		g.status, g.listed = state.Status, true
+		g.status, g.lister, g.doubt = state.Status, from, false
 		if g.status.Ended() && g.result == idle {
 			g.result.start(h.heardAt+firstResultGap, firstResultGap) // in case the result was lost
 		}
 	}
 	for _, g := range s.goals {
-		if g.host == h && g.listed && g.Accepted() &&
+		if g.host == h && g.lister != (ros.GUID{}) && g.Accepted() &&
 			!slices.ContainsFunc(states, func(state ros.GoalState) bool { return state.ID == g.ID }) {
 			v.forgotten(g)
+		}
+	}
+}
+
+// statusGone asks after a server's goals until it lists or denies them. A managed node makes its
+// server anew within one process, which then answers probes but has lost every goal and request.
+func (v *Server) statusGone(from ros.GUID) {
+	for _, g := range v.supervisor.goals {
+		if g.Server == v && g.Accepted() && !g.heir && g.host.id == from.Prefix() && (g.lister == from || g.lister == ros.GUID{}) {
+			g.doubt = true
+			g.result.start(v.supervisor.node.Now(), firstResultGap)
 		}
 	}
 }

@@ -76,8 +76,9 @@ type Goal struct {
 	since  time.Duration // when the phase began
 	host   *host
 	status ros.GoalStatus
-	listed bool // its host's status topic has shown it
-	heir   bool // another executor of our name sent it
+	lister ros.GUID // the status writer of its host that has shown it, if any
+	doubt  bool     // that writer is gone, so its server may be too, though its process answers
+	heir   bool     // another executor of our name sent it
 
 	halted     bool
 	haltedAt   time.Duration

@@ -89,7 +89,7 @@ func (s *Supervisor) open(name string) (_ *Server, err error) {
 	v := &Server{supervisor: s}
 	v.client, err = s.node.NewActionClient(name, nil, ros.ActionHandlers{
 		Goal: v.goalAnswered, Result: v.resultArrived, Cancel: v.cancelAnswered,
-		Feedback: v.feedbackArrived, Status: v.statusArrived,
+		Feedback: v.feedbackArrived, Status: v.statusArrived, Gone: v.statusGone,
 	})
 	if err != nil {
 		return nil, err
@@ -156,7 +156,7 @@ func (v *Server) heard(from ros.GUID) *host {
 
 // cancel sends a cancel request, which every matched host must acknowledge.
 func (v *Server) cancel(id ros.GoalID) {
-	if len(v.client.Servers()) == 0 || v.Refusal() != nil {
+	if !v.client.CanCancel() {
 		return
 	}
 	v.supervisor.warn(v.client.Cancel(id))

@@ -187,7 +187,7 @@ func (s *Supervisor) updateLive(g *Goal, now time.Duration) {
 	}
 	if g.result.fire(now, lastResultGap) {
 		s.warn(g.Server.client.GetResult(g.ID))
-		if !g.status.Ended() {
+		if !g.status.Ended() && (g.halted || !g.doubt) {
 			g.result = idle // the server answers when the goal ends
 		}
 	}

@@ -1,9 +1,11 @@
 package leaves
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/btexec/btexec/pkg/goals"
+	"github.com/btexec/btexec/pkg/rosmsg"
 	"github.com/btexec/btexec/pkg/script"
 )
 
@@ -19,11 +21,28 @@ type actionCall struct {
 }
 
 func (a *actionCall) connect(name string) (err error) {
-	if a.server == nil || name != a.name || a.server.Action().Goal != a.action.Goal {
+	if a.server == nil || name != a.name {
 		a.name = name
-		a.server, err = a.binding.goals.Server(name, a.action)
+		a.server, err = a.binding.server(name, a.action)
 	}
 	return err
+}
+
+// server opens an action. A tree gets one type for each name, or a queued goal could leave as another.
+func (b *Binding) server(name string, action *rosmsg.Action) (*goals.Server, error) {
+	resolved, err := b.node.ResolveAction(name)
+	if err != nil {
+		return nil, err
+	}
+	if first := b.actions[resolved]; first != nil && first.Goal != action.Goal {
+		return nil, fmt.Errorf("the tree uses %s both as %s and as %s", resolved, first.Name, action.Name)
+	}
+	server, err := b.goals.Server(name, action)
+	if err != nil {
+		return nil, err
+	}
+	b.actions[resolved] = action
+	return server, nil
 }
 
 func (a *actionCall) reachable() bool { return a.server != nil && a.server.Ready() }

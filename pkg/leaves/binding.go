@@ -9,10 +9,16 @@ import (
 	"github.com/btexec/btexec/pkg/bt"
 	"github.com/btexec/btexec/pkg/goals"
 	"github.com/btexec/btexec/pkg/ros"
+	"github.com/btexec/btexec/pkg/rosmsg"
 )
 
-// maxEndpoints bounds the topics and services that one tree's ports can name.
-const maxEndpoints = 4096
+const (
+	// maxEndpoints bounds the topics and services that one tree's ports can name.
+	maxEndpoints = 4096
+	// discoveryWait is how long a new tree waits for a first subscriber of what it publishes, and for a
+	// first message from each publisher of what it reads. Neither need come, so the wait is short.
+	discoveryWait = time.Second
+)
 
 // A leaf is the Behavior of a declared node.
 type leaf interface {
@@ -43,12 +49,14 @@ type Binding struct {
 	byNode     map[*bt.Node]leaf
 	conditions []*Condition
 	boundAt    time.Duration
+	begun      bool // the tree has been ticked
 	jumps      int
 	now        time.Duration // Node.Elapsed when inputs were last taken in, so that no message ages during a tick
 
 	feeds      map[feedKey]*feed
 	publishers map[feedKey]*ros.Publisher
 	clients    map[clientKey]*ros.Client
+	actions    map[string]*rosmsg.Action // by absolute name
 	opened     []io.Closer
 
 	outbox   []interface{ dispatch() } // what this tick asked for
@@ -61,6 +69,7 @@ func (c *Catalog) Bind(tree *bt.Tree, node *ros.Node, supervisor *goals.Supervis
 	b := &Binding{
 		node: node, goals: supervisor, boundAt: node.Now(), jumps: node.TimeJumps(), byNode: map[*bt.Node]leaf{},
 		feeds: map[feedKey]*feed{}, publishers: map[feedKey]*ros.Publisher{}, clients: map[clientKey]*ros.Client{},
+		actions: map[string]*rosmsg.Action{},
 	}
 	for _, l := range c.built {
 		u := l.base()
@@ -163,7 +172,7 @@ func (b *Binding) Expiry() time.Duration {
 
 // Changed reports whether a condition that the last tick visited has an answer that no tick has seen.
 func (b *Binding) Changed() bool {
-	return slices.ContainsFunc(b.conditions, func(c *Condition) bool { return c.visited && c.holding })
+	return slices.ContainsFunc(b.conditions, func(c *Condition) bool { return c.visited && (c.holding || c.owed) })
 }
 
 // Answered reports whether a service has replied since the last tick.
@@ -172,13 +181,13 @@ func (b *Binding) Answered() bool { return b.answered }
 // Forget drops the changes that conditions hold for the next tick, because none is coming.
 func (b *Binding) Forget() {
 	for _, c := range b.conditions {
-		c.shown, c.holding, c.visited = c.latest.answer, false, false
+		c.shown, c.holding, c.visited = c.toTree(c.latest), false, false
 	}
 }
 
 // BeginTick precedes a tick.
 func (b *Binding) BeginTick() {
-	b.answered = false
+	b.answered, b.begun = false, true
 	for _, c := range b.conditions {
 		c.visited = false
 	}

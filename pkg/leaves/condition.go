@@ -29,9 +29,10 @@ type Condition struct {
 	expiry   time.Duration  // when the next message grows too old
 
 	latest  verdict
-	shown   Answer // to the last tick
+	shown   Answer // the latest as of the last tick, with when_unknown applied
 	held    verdict
 	holding bool // held differs from shown, and no tick has seen it
+	owed    bool // the last tick was given a held answer in place of shown
 	kept    []script.Value
 	visited bool // by the last tick
 	given   verdict
@@ -43,6 +44,7 @@ type sender struct {
 	at     time.Duration
 	values []script.Value
 	err    error
+	left   bool // the graph has lost it at some time
 }
 
 // A verdict is an answer, and for Unknown what is needed to say why, which is put into words only
@@ -77,8 +79,15 @@ func newCondition(u *use) (_ *Condition, err error) {
 func (c *Condition) Tick(n *bt.Node) bt.Status {
 	c.live()
 	c.visited = true
-	if changed := c.takePorts(); changed || c.restless {
-		c.latest, c.holding = c.evaluate(), c.holding && !changed
+	changed := c.takePorts()
+	if changed {
+		// A pulse outlasts the change unless the topic changed too, but is judged anew.
+		if c.holding = c.pulsed() && c.feed != nil; c.holding && c.held.answer != Unknown {
+			c.held = c.judge(c.kept)
+		}
+	}
+	if changed || c.restless {
+		c.latest = c.evaluate()
 	}
 	if c.given = c.latest; c.holding {
 		c.given = c.held
@@ -95,6 +104,17 @@ func (c *Condition) Tick(n *bt.Node) bt.Status {
 	}
 	return bt.SuccessIf(c.fallback == True)
 }
+
+// toTree returns the answer that the tree would get.
+func (c *Condition) toTree(v verdict) Answer {
+	if v.answer == Unknown && v.doubt != misused {
+		return c.fallback
+	}
+	return v.answer
+}
+
+// pulsed reports whether the answer that is held for a tick has changed again since.
+func (c *Condition) pulsed() bool { return c.holding && c.toTree(c.held) != c.toTree(c.latest) }
 
 // takePorts reports whether a port has changed, and drops what followed from the old values.
 func (c *Condition) takePorts() bool { return len(c.linked) > 0 && c.takeLinkedPorts() }
@@ -121,7 +141,9 @@ func (c *Condition) receive(payload []byte, from ros.GUID) {
 		c.senders = slices.Delete(c.senders, i, i+1)
 	}
 	values, err := c.msg.read(payload)
-	c.senders = append(c.senders, sender{guid: from, at: c.binding.now, values: append(room, values...), err: err})
+	c.senders = append(c.senders, sender{
+		guid: from, at: c.binding.now, values: append(room, values...), err: err, left: slices.Contains(c.feed.departed, from),
+	})
 	c.dropSuperseded()
 	c.observe()
 }
@@ -129,15 +151,15 @@ func (c *Condition) receive(payload []byte, from ros.GUID) {
 // dropSuperseded forgets publishers that have left, unless theirs is the newest message.
 func (c *Condition) dropSuperseded() {
 	if last := len(c.senders) - 1; last > 0 {
-		newest := c.senders[last].guid
-		c.senders = slices.DeleteFunc(c.senders, func(s sender) bool { return s.guid != newest && c.feed.gone(s.guid) })
+		newest, graph := c.senders[last].guid, c.binding.node.Graph()
+		c.senders = slices.DeleteFunc(c.senders, func(s sender) bool { return s.guid != newest && s.left && graph.Peer(s.guid) == nil })
 	}
 }
 
 // observe judges the condition between ticks, and holds the first change for the next tick.
 func (c *Condition) observe() {
 	c.latest = c.evaluate()
-	if !c.holding && c.latest.answer != c.shown {
+	if !c.holding && c.toTree(c.latest) != c.shown {
 		c.held, c.holding, c.kept = c.latest, true, c.kept[:0]
 		for _, f := range c.msg.fields {
 			c.kept = append(c.kept, f.Get())
@@ -158,15 +180,11 @@ func (c *Condition) update() {
 // ticked follows a tick, which has seen any held answer. What the tick itself did to the ports is
 // no news to it.
 func (c *Condition) ticked() {
-	owed := c.holding && c.held.answer != c.latest.answer
+	c.owed = c.pulsed()
 	if c.takePorts() || c.holding { // the tick may have shown the held message
 		c.latest = c.evaluate()
 	}
-	c.shown, c.holding = c.latest.answer, false
-	if owed {
-		c.shown = c.held.answer
-		c.observe()
-	}
+	c.shown, c.holding = c.toTree(c.latest), false
 }
 
 // evaluate combines the publishers' answers, and leaves the newest message shown.
@@ -298,10 +316,13 @@ func (c *Condition) why(v verdict) string {
 func (c *Condition) prepare() (need, error) {
 	c.takePorts()
 	c.subscribe()
-	if c.latest = c.evaluate(); c.latest.answer != Unknown || c.latest.doubt == misused || c.fallback != Unknown {
-		return ready, nil
+	switch c.latest = c.evaluate(); {
+	case c.toTree(c.latest) == Unknown && c.latest.doubt != misused:
+		return needsData, errors.New(c.why(c.latest))
+	case c.feed != nil && !c.binding.begun && c.feed.catchingUp():
+		return needsData, fmt.Errorf("the publishers of %s have not all been heard yet", c.Topic())
 	}
-	return needsData, errors.New(c.why(c.latest))
+	return ready, nil
 }
 
 func (c *Condition) explain() string {

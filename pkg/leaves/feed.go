@@ -2,13 +2,18 @@ package leaves
 
 import (
 	"slices"
+	"time"
 
 	"github.com/btexec/btexec/pkg/ros"
 	"github.com/btexec/btexec/pkg/rosmsg"
 )
 
-// followDepth is deep enough for a pulse to outlast a busy moment of the loop on a fast topic.
-const followDepth = 32
+const (
+	// followDepth is deep enough for a pulse to outlast a busy moment of the loop on a fast topic.
+	followDepth = 32
+	// historyWait is how long a latched publisher gets to replay its messages, which come oldest first.
+	historyWait = 50 * time.Millisecond
+)
 
 // A feed is one subscription, shared by the conditions that read its topic alike.
 type feed struct {
@@ -16,6 +21,9 @@ type feed struct {
 	binding    *Binding
 	conditions []*Condition
 	departed   []ros.GUID // the latest publishers to leave, whose last messages may still come
+
+	heard    []ros.GUID    // the publishers that have spoken before the tree's first tick
+	replayed time.Duration // when the last latched one of them has had historyWait
 }
 
 type feedKey struct {
@@ -74,6 +82,12 @@ func (b *Binding) feed(key feedKey) (*feed, error) {
 
 func (f *feed) receive(payload []byte, from ros.GUID) {
 	f.binding.now = f.binding.node.Elapsed()
+	if !f.binding.begun && !slices.Contains(f.heard, from) {
+		f.heard = append(f.heard, from)
+		if p := f.binding.node.Graph().Peer(from); p == nil || p.QoS.Latched {
+			f.replayed = f.binding.node.Now() + historyWait
+		}
+	}
 	for _, c := range f.conditions {
 		c.receive(payload, from)
 	}
@@ -81,12 +95,24 @@ func (f *feed) receive(payload []byte, from ros.GUID) {
 
 func (f *feed) depart(publisher ros.GUID) {
 	f.departed = append(f.departed[max(0, len(f.departed)-maxSenders):], publisher)
+	f.heard = slices.DeleteFunc(f.heard, func(g ros.GUID) bool { return g == publisher })
 	for _, c := range f.conditions {
+		for i := range c.senders {
+			c.senders[i].left = c.senders[i].left || c.senders[i].guid == publisher
+		}
 		c.dropSuperseded()
 		c.observe()
 	}
 }
 
-func (f *feed) gone(publisher ros.GUID) bool {
-	return slices.Contains(f.departed, publisher) && f.binding.node.Graph().Peer(publisher) == nil
+// catchingUp reports whether a new subscription may still lack what its publishers have to say. An
+// answer from a default, from some of them or from a latched history could let a goal past an e-stop.
+func (f *feed) catchingUp() bool {
+	node := f.binding.node
+	if node.Now() < f.replayed {
+		return true
+	}
+	return node.Now()-f.binding.boundAt < discoveryWait && slices.ContainsFunc(node.Graph().Publishers(f.Name()), func(p *ros.Peer) bool {
+		return !slices.Contains(f.heard, p.GUID) && p.GUID.Prefix() != node.Transport().Participant().Prefix()
+	})
 }

@@ -2,15 +2,10 @@ package leaves
 
 import (
 	"fmt"
-	"time"
 
 	"github.com/btexec/btexec/pkg/bt"
 	"github.com/btexec/btexec/pkg/ros"
 )
-
-// discoveryWait is how long a run waits for a first subscriber, who would otherwise miss a message
-// of the first tick. There may be none, so the wait is short.
-const discoveryWait = time.Second
 
 // A publisher is a leaf that publishes a message after the tick.
 type publisher struct {

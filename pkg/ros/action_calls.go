@@ -25,7 +25,9 @@ func (g *goalCalls) open(n *Node, name string, t *rosmsg.Service, limit int, han
 	g.replied = func(r Reply) {
 		i := slices.IndexFunc(g.awaited, func(c goalCall) bool { return c.call == r.Call })
 		id := g.awaited[i].goal
-		g.awaited = slices.Delete(g.awaited, i, i+1)
+		if !g.everyReply {
+			g.awaited = slices.Delete(g.awaited, i, i+1)
+		}
 		handle(id, r)
 	}
 	g.Client, err = n.NewClient(name, t)

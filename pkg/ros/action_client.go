@@ -92,6 +92,7 @@ func (c *ActionClient) SetType(t *rosmsg.Action) error {
 		err = c.result.open(n, c.name+getResultSuffix, t.GetResult, maxAwaitedGoals, c.resultReplied)
 	}
 	if err == nil {
+		c.result.everyReply = true
 		c.feedback, err = n.Subscribe(c.name+feedbackSuffix, t.FeedbackMessage, DefaultQoS, c.feedbackReceived)
 	}
 	if err != nil {
@@ -144,11 +145,11 @@ func (c *ActionClient) SendGoal(id GoalID, goal []byte) error {
 }
 
 // GetResult asks for a goal's result. The server answers once the goal has ended, or at once with
-// GoalUnknown. Only the newest request for a goal is answered.
-func (c *ActionClient) GetResult(id GoalID) error {
-	c.result.forget(id)
-	return c.result.send(id, c.request(id))
-}
+// GoalUnknown. Until Forget, every server's answer to every such request is passed on.
+func (c *ActionClient) GetResult(id GoalID) error { return c.result.send(id, c.request(id)) }
+
+// CanCancel reports whether a server would get a cancel request, and none would misread it.
+func (c *ActionClient) CanCancel() bool { return c.cancel.Available() }
 
 // Cancel asks the server to cancel one goal.
 func (c *ActionClient) Cancel(id GoalID) error {

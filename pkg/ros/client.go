@@ -41,6 +41,7 @@ type Client struct {
 	expiry            *Timer
 	servers           []Prefix
 	misreaders        []*Peer
+	everyReply        bool // a call stays open for each server's reply, until it is abandoned
 }
 
 type call struct {
@@ -233,7 +234,10 @@ func (c *Client) receive(ev *Event) {
 		payload, seq = c.node.removeTag(payload), int64(binary.LittleEndian.Uint64(tag[len(c.id):]))
 	}
 	if i := slices.IndexFunc(c.pending, func(p call) bool { return p.seq == seq }); i >= 0 {
-		p := c.take(i)
+		p := c.pending[i]
+		if !c.everyReply {
+			c.take(i)
+		}
 		p.done(Reply{Call: p.id, Payload: payload, From: ev.Remote})
 	}
 }
