@@ -79,6 +79,7 @@ func (t *Tree) end() {
 // the tree is halted all the same.
 func (t *Tree) Halt() error {
 	return t.between(func() {
+		t.suspended = false
 		t.root.Reset()
 		t.end()
 	})
@@ -93,6 +94,10 @@ func (t *Tree) Suspend() error {
 		t.root.suspend()
 	})
 }
+
+// Suspended reports whether the tree is between Suspend and its next tick or halt, so that a Halter
+// can tell a pause from a halt. A suspended leaf is not told again if it is then halted.
+func (t *Tree) Suspended() bool { return t.suspended }
 
 // between runs something that halts nodes from outside a tick.
 func (t *Tree) between(f func()) (err error) {
@@ -158,7 +163,7 @@ func (t *Tree) recovered(value any) error {
 	if aborted {
 		t.entered, t.decider = first.err.Node, first.err.Node
 	}
-	t.aborting = true
+	t.aborting, t.suspended = true, false
 	later := t.root.unwind()
 	t.aborting, t.yielded = false, false
 	t.end()

@@ -130,7 +130,10 @@ func TestSuspendKeepsProgressAndStopsTime(t *testing.T) {
 	}
 
 	s.expectHalts(t, tree.Suspend, "Drive halted")
-	s.expectHalts(t, tree.Halt, "")
+	paused := tree.Suspended()
+	if s.expectHalts(t, tree.Halt, ""); !paused || tree.Suspended() {
+		t.Error("the tree should be suspended until it is halted")
+	}
 	s.expect(t, tree, 6000, "Done S, Drive R -> R")
 	expectDeadline(t, tree, 6100)
 }
