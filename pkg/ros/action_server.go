@@ -148,6 +148,11 @@ func (s *ActionServer) resultRequested(payload []byte, from Request) {
 	default:
 		g.waiting = append(g.waiting, from)
 		g.sendResults()
+		if g.Active() {
+			// rclpy drops a status that overtakes the acceptance, and without one Ctrl-C in
+			// `ros2 action send_goal` cancels nothing. A client that asks has the acceptance.
+			s.publishStatus()
+		}
 	}
 }
 

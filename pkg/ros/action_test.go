@@ -82,6 +82,15 @@ func TestGoalRunsToItsResult(t *testing.T) {
 	})
 }
 
+func TestStatusIsRepeatedForAClientThatWaitsForTheResult(t *testing.T) {
+	g := newGripper(newWorld(t, memnet.Options{}), rostest.Options{})
+	g.send(1)
+	g.hears(nil, "goal 1 true")
+	g.status = nil
+	g.hears(g.client.GetResult(ros.GoalID{1}))
+	equal(t, len(g.status), 1)
+}
+
 func TestCancelAnswers(t *testing.T) {
 	eachVendor(t, func(t *testing.T, w *world) {
 		g := newGripper(w, rostest.Options{})

@@ -92,7 +92,7 @@ func TestServedTree(t *testing.T) {
 
 		client := g.start("action", "send_goal", "--feedback", "/mission", action, "{}")
 		goal := g.goalOn(server)
-		client.Expect(g, `distance_remaining: 1\.5`)
+		client.Expect(g, `(?s)(distance_remaining: 1\.5.*?){3}`)
 		client.Signal(g, os.Interrupt)
 		server.Expect(g, "end "+goal+" canceled")
 
