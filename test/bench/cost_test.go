@@ -50,16 +50,17 @@ func oneField(b bench) {
 		e.Turn()
 		return e.State() == executor.Running
 	})
+	// Moving a megabyte empties the caches. So each round moves one cloud of each size, and only
+	// which of them the executor reads differs.
+	aside, err := operator.Advertise("aside", cloudType, ros.DefaultQoS)
+	operator.Must(err)
+	_, err = operator.Subscribe("aside", aside.Type(), ros.DefaultQoS, func([]byte, ros.GUID) {})
+	operator.Must(err)
 	var took [2]times
 	for i := range *samples / 2 {
-		// Both sizes are timed after a large sample has been through the caches.
-		operator.Must(publisher.Write(payloads[1]))
-		if i%2 == 0 {
-			time.Sleep(2 * time.Millisecond)
-			e.Turn()
-			operator.Must(publisher.Write(payloads[0]))
-		}
-		time.Sleep(2 * time.Millisecond)
+		operator.Must(aside.Write(payloads[1-i%2]))
+		operator.Must(publisher.Write(payloads[i%2]))
+		operator.Pass(3 * time.Millisecond)
 		began := time.Now()
 		e.Turn()
 		took[i%2] = append(took[i%2], time.Since(began))
