@@ -98,7 +98,7 @@ func (app *App) run(ctx context.Context, args ros.Args, console *ros.Console) er
 func declareScheduling(params *ros.Params, scheduling *realtime.Options) error {
 	err := params.Declare(ros.Param{
 		Name: "realtime_priority", Default: int64(0), Max: realtime.MaxPriority, ReadOnly: true,
-		Description: "The SCHED_FIFO priority of the tick thread; 0 for ordinary scheduling.",
+		Description: "The SCHED_RR priority of the process; 0 for ordinary scheduling.",
 	}, ros.Param{
 		Name: "cpus", Default: []int64{}, ReadOnly: true,
 		Description: "The CPUs that the tick thread may run on, from 0 to " + strconv.Itoa(runtime.NumCPU()-1) + "; any if empty.",
