@@ -170,3 +170,55 @@ func TestAManagedNodeRunsOnlyWhileActive(t *testing.T) {
 	g = r.goal(r.drive, 2, second)
 	r.check(change("shutdown") && g.Status() == ros.GoalCanceled, "after shutdown the goal is %s", g.Status())
 }
+
+func TestTwinsWithRemappedStatusLeaveEachOtherAlone(t *testing.T) {
+	r := newRig(t)
+	r.run(`<Drive/>`)
+	first := r.goal(r.drive, 1, second)
+	r.run(`<Drive/>`, "--remap", "~/status:=other_status")
+	r.RunFor(time.Minute)
+	r.check(first.Cancels == 0 && len(r.drive.Live()) == 2, "a twin's goal was cancelled")
+}
+
+func TestAShortLivedSuccessorStillCancelsItsPredecessorsGoal(t *testing.T) {
+	for mode, want := range map[rostest.CancelMode]bool{rostest.CancelAccept: false, rostest.CancelIgnore: true} {
+		r := newRig(t)
+		r.drive.Plan.Cancel = mode
+		r.run(`<Drive/>`)
+		orphan := r.goal(r.drive, 1, second)
+		r.process.Crash()
+		r.run(`<Drive/>`)
+		r.RunFor(100 * ms)
+		began := r.Now()
+		r.exec.Shutdown()
+		err := r.live(t.Context())
+		r.check(orphan.Cancels > 0 && orphan.Live() == want && (err != nil) == want, "the goal is %s, and Run returned %v", orphan.Status(), err)
+		r.check(r.Now()-began < 3500*ms, "it took %s", r.Now()-began)
+	}
+}
+
+func TestShutdownIsBoundedWhenAGoalIsFoundLate(t *testing.T) {
+	r := newRig(t)
+	r.drive.Plan.Cancel = rostest.CancelIgnore
+	r.run(`<Drive/>`)
+	r.goal(r.drive, 1, second)
+	elder := r.process
+	r.run(`<Drive/>`)
+	r.goal(r.drive, 2, second)
+	elder.Crash()
+	r.RunFor(500 * ms)
+	began := r.Now()
+	r.exec.Shutdown()
+	r.check(r.live(t.Context()) != nil && r.Now()-began < 3500*ms, "it took %s", r.Now()-began)
+}
+
+func TestAPauseKeepsTheBlackboardUntilTheRunIsStopped(t *testing.T) {
+	r := newRig(t)
+	r.declare("Move: {<<: *drive, on_start: {moving: 1}, on_halt: {moving: 0}}\n")
+	r.run(`<Move moving="{moving}"/>`)
+	r.goal(r.drive, 1, second)
+	r.do("pause")
+	r.check(r.entry("moving").Int() == 1, "a pause wrote on_halt")
+	r.do("stop")
+	r.check(r.entry("moving").Int() == 0, "a stop did not write on_halt")
+}

@@ -41,13 +41,17 @@ func (e *Executor) Turn() time.Duration {
 		e.binding.Forget()
 	}
 	e.settle()
+	e.turned()
+	return e.deadline()
+}
+
+func (e *Executor) turned() {
 	for _, h := range e.hooks {
 		if h.Turned != nil {
 			h.Turned()
 		}
 	}
 	e.publishStatus()
-	return e.deadline()
 }
 
 // takeIn reports whether nothing is left waiting.

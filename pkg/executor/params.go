@@ -81,7 +81,5 @@ func (e *Executor) readParams() {
 	e.restartDelay = ros.ParamAs[time.Duration](p, "restart_delay")
 	e.startupTimeout = ros.ParamAs[time.Duration](p, "startup_timeout")
 	e.goals.ServerTimeout = ros.ParamAs[time.Duration](p, "server_timeout")
-	if !e.exit.begun {
-		e.goals.CancelTimeout = ros.ParamAs[time.Duration](p, "cancel_timeout")
-	}
+	e.goals.CancelTimeout = ros.ParamAs[time.Duration](p, "cancel_timeout")
 }

@@ -33,7 +33,7 @@ func (e *Executor) Shutdown() {
 		return
 	}
 	e.exit.begun = true
-	e.goals.CancelTimeout = min(e.goals.CancelTimeout, shutdownLimit)
+	e.goals.SettleWithin(shutdownLimit)
 	e.Stop("the node is shutting down", func(err error) {
 		e.exit.done, e.exit.err = true, errors.Join(e.exit.err, err)
 	})
@@ -84,7 +84,7 @@ func (e *Executor) abandon(value any) {
 	e.goals.HaltAll(cause)
 	e.goals.Cancel()
 	e.log.Error(cause + "; cancelling every goal before exiting")
-	for end := e.node.Now() + shutdownLimit; e.node.Now() < end; e.node.Wait(min(end, e.goals.Deadline())) {
+	for e.goals.SettleWithin(shutdownLimit); ; e.node.Wait(e.goals.Deadline()) {
 		guarded(func() { e.node.Spin() })
 		if e.goals.Update(); e.goals.Settled() {
 			break
@@ -95,6 +95,7 @@ func (e *Executor) abandon(value any) {
 	}
 	e.hooks = hooks
 	guarded(func() { e.ended(bt.Failure, nil, cause, "") })
+	guarded(e.turned)
 }
 
 func guarded(do func()) {

@@ -133,7 +133,7 @@ func (r *rig) declare(leaves string) { r.write("leaves.yaml", testLeaves+leaves)
 func (r *rig) launch(tree string, args ...string) error {
 	argv := []string{"--ros-args", "-p", "leaves_files:=" + filepath.Join(r.dir, "leaves.yaml"), "-p", "tree_file:=" + r.write("tree.xml", tree)}
 	for _, arg := range args {
-		if strings.Contains(arg, ":=") && !strings.HasPrefix(arg, "__") {
+		if strings.Contains(arg, ":=") && argv[len(argv)-1] != "--remap" {
 			argv = append(argv, "-p")
 		}
 		argv = append(argv, arg)

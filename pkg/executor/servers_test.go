@@ -311,3 +311,17 @@ func TestAGoalNeverLeavesAsAnotherType(t *testing.T) {
 	}
 	r.logged(0, "the tree uses /drive both as nav2_msgs/action/Wait and as example_interfaces/action/Fibonacci")
 }
+
+func TestAGoalThatReachesARestartedServerHoldsBackTheFallback(t *testing.T) {
+	r := newRig(t)
+	r.run(`<Fallback><Drive/><Dock/></Fallback>`, "autostart:=false")
+	r.RunFor(second)
+	r.drive.process.Crash()
+	r.drive = r.serve("drive")
+	r.drive.Plan.DecideAfter = 2800 * ms
+	r.RunFor(10 * ms)
+	r.do("start")
+	g := r.goal(r.drive, 1, second)
+	r.RunFor(5 * second)
+	r.check(len(r.dock.Goals) == 0 && g.Active(), "the goal was given up for its server's dead predecessor")
+}

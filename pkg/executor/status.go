@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/btexec/btexec/pkg/bt"
+	"github.com/btexec/btexec/pkg/goals"
 	"github.com/btexec/btexec/pkg/ros"
 )
 
@@ -53,13 +54,13 @@ func (e *Executor) openStatus() error {
 	s := &e.status
 	latched := ros.QoS{Latched: true, Depth: 1}
 	var errs [2]error
-	s.publisher, errs[0] = e.node.Advertise("~/status", "btexec/msg/Status", latched)
+	s.publisher, errs[0] = e.node.Advertise(goals.HeartbeatTopic, "btexec/msg/Status", latched)
 	s.transitions, errs[1] = e.node.Advertise("~/transitions", "btexec/msg/Transitions", ros.QoS{Depth: 1000})
 	if err := errors.Join(errs[:]...); err != nil {
 		return err
 	}
 	// Another executor of this name has the same topic, and its heartbeat protects its goals.
-	_, err := e.node.Subscribe("~/status", s.publisher.Type(), ros.QoS{Latched: true, Depth: 8}, func(_ []byte, from ros.GUID) {
+	_, err := e.node.Subscribe(goals.HeartbeatTopic, s.publisher.Type(), ros.QoS{Latched: true, Depth: 8}, func(_ []byte, from ros.GUID) {
 		if e.goals.Heartbeat(from) {
 			e.log.Warn("another executor is also named " + e.node.FullName() + "; its goals are left alone while it lives")
 		}

@@ -15,6 +15,9 @@ import (
 // at those of its tree: its predecessor may have run another.
 const sweepFor = 10 * time.Second
 
+// HeartbeatTopic is where executors of one name hear each other.
+const HeartbeatTopic = "~/status"
+
 // A mark is a short hash. A goal id is the mark of the node's full name, the mark of its process,
 // and a count.
 type mark [6]byte
@@ -39,8 +42,10 @@ func newLineage(node *ros.Node) lineage {
 	process := node.Transport().Participant().Prefix()
 	// A container's restart can repeat the prefix, and a repeated id aborts an rclcpp server.
 	first := uint32(node.Transport().Wall().UnixMicro())
+	// A twin whose heartbeat is remapped out of hearing would pass for dead, so it counts as a stranger.
+	heartbeat, _ := node.ResolveTopic(HeartbeatTopic)
 	return lineage{
-		name: markOf([]byte(node.FullName())), process: markOf(process[:]),
+		name: markOf([]byte(node.FullName() + " " + heartbeat)), process: markOf(process[:]),
 		count: first, probe: first, twins: map[mark]time.Duration{}, sweepEnd: node.Now() + sweepFor,
 	}
 }
@@ -126,7 +131,7 @@ func (s *Supervisor) undecided(g *Goal) bool {
 // Inherited returns a predecessor's goal that has not stopped yet and is worth waiting for, or nil.
 func (s *Supervisor) Inherited() *Goal {
 	for _, g := range s.goals {
-		if s.undecided(g) || g.heir && g.holds() && !g.overdue {
+		if g.heir && s.awaited(g) {
 			return g
 		}
 	}

@@ -119,12 +119,17 @@ func (v *Server) WhyNot() error {
 	return fmt.Errorf("the server of %s has not answered", v.Name())
 }
 
-// readyHost prefers the newest, since an older one may be the same server before its restart.
+// readyHost waits for the newest that seems alive. That one would get the goal too, and an older one
+// may be the same server before its restart.
 func (v *Server) readyHost() *host {
 	for _, h := range slices.Backward(v.hosts) {
-		if h.ready && !h.silent && v.client.Serves(h.id) && v.client.Available() {
+		if !h.present || h.silent {
+			continue
+		}
+		if h.ready && v.client.Serves(h.id) && v.client.Available() {
 			return h
 		}
+		break
 	}
 	return nil
 }

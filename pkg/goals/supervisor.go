@@ -53,6 +53,7 @@ type Supervisor struct {
 	goals    []*Goal
 	graph    uint64 // the version last looked at
 	next     time.Duration
+	waitEnd  time.Duration // from then on it counts as Settled
 	wake     bool
 	outcomes int
 	lineage
@@ -60,7 +61,7 @@ type Supervisor struct {
 
 // New returns a Supervisor, which tells report of each change.
 func New(node *ros.Node, report func(Change, *Goal)) *Supervisor {
-	return &Supervisor{node: node, report: report, lineage: newLineage(node)}
+	return &Supervisor{node: node, report: report, waitEnd: ros.Never, lineage: newLineage(node)}
 }
 
 // Request queues a goal, which leaves at a later Send. It is safe inside a tick.
@@ -96,9 +97,17 @@ func (s *Supervisor) HaltAll(cause string) {
 	}
 }
 
-// Settled reports whether there is no halted goal left that is worth waiting for.
+// Settled reports whether no goal is left that is worth waiting for: a halted one, or a predecessor's.
 func (s *Supervisor) Settled() bool {
-	return !slices.ContainsFunc(s.goals, func(g *Goal) bool { return g.holds() && !g.overdue })
+	return s.node.Now() >= s.waitEnd || !slices.ContainsFunc(s.goals, s.awaited)
+}
+
+func (s *Supervisor) awaited(g *Goal) bool { return g.holds() && !g.overdue || s.undecided(g) }
+
+// SettleWithin makes Settled true for good after d at the latest, for a process that must end.
+func (s *Supervisor) SettleWithin(d time.Duration) {
+	s.waitEnd = min(s.waitEnd, s.node.Now()+d)
+	s.next = min(s.next, s.waitEnd)
 }
 
 // Woken reports, once, that a goal has succeeded or a queued one can leave: cause for an early tick.
@@ -128,6 +137,7 @@ func (s *Supervisor) Cancel() {
 func (s *Supervisor) Update() {
 	now := s.node.Now()
 	s.next = ros.Never
+	s.due(now, s.waitEnd)
 	changed := s.graph != s.node.Graph().Version()
 	s.graph = s.node.Graph().Version()
 	s.sweep(now, changed)

@@ -350,9 +350,9 @@ func (d *declaration) build(b *bt.Builder) (bt.Behavior, error) {
 	case topicKind:
 		l, err = newCondition(u)
 	case actionKind:
-		l = newRequest(u, &actionCall{use: u})
+		l = newRequest(b, u, &actionCall{use: u})
 	case serviceKind:
-		l = newRequest(u, &serviceCall{use: u})
+		l = newRequest(b, u, &serviceCall{use: u})
 	case publishKind:
 		l = &publisher{use: u}
 	default:

@@ -40,6 +40,7 @@ type request struct {
 	started, arrived, progressed []output // `outputs`, by what they read
 
 	running   bool
+	paused    bool // halted by a pause, which keeps the blackboard
 	startedAt time.Duration
 	payload   []byte // encoded in this tick, and not handed over yet
 	fault     error  // of opening the name
@@ -49,9 +50,12 @@ type request struct {
 	jumps     int
 }
 
-func newRequest(u *use, c call) *request {
+func newRequest(b *bt.Builder, u *use, c call) *request {
 	r := &request{use: u, call: c, answer: u.received[0], failureReason: u.node.Port(failureReasonPort.Name)}
 	r.started, r.arrived = u.outputsOf(nil), u.outputsOf(r.answer)
+	if len(u.onHalt) > 0 {
+		b.AtEnd(r.runEnded)
+	}
 	if a, ok := c.(*actionCall); ok {
 		a.request, r.progressed = r, u.outputsOf(u.received[1])
 	}
@@ -87,7 +91,7 @@ func (r *request) Tick(n *bt.Node) bt.Status {
 }
 
 func (r *request) start(now time.Duration) bt.Status {
-	if r.resting(now) {
+	if r.paused = false; r.resting(now) {
 		return bt.Failure
 	}
 	for _, m := range r.received {
@@ -191,16 +195,31 @@ func (r *request) stop(cause string) {
 }
 
 // Halt implements bt.Halter.
-func (r *request) Halt(*bt.Node) {
+func (r *request) Halt(n *bt.Node) {
 	if !r.running {
 		return
 	}
 	r.stop("")
-	if len(r.onHalt) > 0 {
-		r.refresh()
-		r.setEnding(goals.Canceled, "halted")
-		r.must(r.write(r.onHalt))
+	if r.paused = n.Tree().Suspended(); !r.paused {
+		r.must(r.writeHalted())
 	}
+}
+
+// runEnded makes up for the on_halt of a paused leaf that never started again.
+func (r *request) runEnded() {
+	if !r.paused {
+		return
+	}
+	r.paused = false
+	if err := r.writeHalted(); err != nil {
+		r.binding.node.Log().Warn(r.node.Name() + ": " + err.Error())
+	}
+}
+
+func (r *request) writeHalted() error {
+	r.refresh()
+	r.setEnding(goals.Canceled, "halted")
+	return r.write(r.onHalt)
 }
 
 func (r *request) prepare() (need, error) {

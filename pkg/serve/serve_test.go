@@ -9,6 +9,7 @@ import (
 	st "github.com/btexec/btexec/internal/servetest"
 	"github.com/btexec/btexec/pkg/executor"
 	"github.com/btexec/btexec/pkg/ros"
+	"github.com/btexec/btexec/pkg/ros/memnet"
 	"github.com/btexec/btexec/pkg/ros/rostest"
 )
 
@@ -249,4 +250,19 @@ func TestARunThatMissedItsNewGoalStartsOver(t *testing.T) {
 			t.Errorf("%d runs for %s, want %d", got, dock, want)
 		}
 	}
+}
+
+func TestAPanicAbortsTheGoalAfterTheRobotHasStopped(t *testing.T) {
+	m := newMission(t, tree)
+	g := m.begin("dock_id: north")
+	m.Observe(executor.Hooks{Ticked: func(*executor.Tick) { panic("boom") }})
+	m.Node().Transport().(*memnet.Participant).Drive(nil)
+	defer func() {
+		if value := recover(); value != "boom" || m.work.Last().Live() {
+			t.Fatalf("after %v, Work is %s", value, m.work.Last().Status())
+		}
+		m.Expect(g, ros.GoalAborted)
+		expectResult(t, g, "panic: boom")
+	}()
+	t.Fatal(m.Run(t.Context()))
 }
