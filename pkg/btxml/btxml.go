@@ -4,7 +4,7 @@
 //
 //	text -> elements         parse.go, element.go
 //	elements -> trees        file.go follows includes; model.go reads each TreeNodesModel
-//	trees -> bt.Spec         node.go, subtree.go, version3.go; expand.go refuses recursion and blow-up
+//	trees -> bt.Spec         node.go, subtree.go, version3.go; expand.go refuses recursion and, by size.go, blow-up
 //	bt.Spec -> bt.Tree       Definition.Build, where the engine checks ports, children and scripts
 //
 // Check (check.go) does all that for every tree in a file. The warnings about a tree's shape are in
@@ -21,10 +21,11 @@ import (
 
 // The limits that this package adds to source.MaxFileSize, bt.MaxNodes and bt.MaxDepth.
 const (
-	MaxAttributes    = 500                // of one element
-	MaxExpandedText  = source.MaxFileSize // bytes of attributes in a tree with its subtrees expanded
-	MaxModelledPorts = 500_000            // that TreeNodesModels give to all the SubTree nodes together
-	MaxCheckedTrees  = 4                  // Check expands at most as much as this many trees at the limits
+	MaxAttributes      = 500                // of one element
+	MaxExpandedText    = source.MaxFileSize // bytes of tags and attributes in a tree with its subtrees expanded
+	MaxExpandedSymbols = 2_000_000          // in the ports and scripts of such a tree
+	MaxModelledPorts   = 500_000            // that TreeNodesModels give to all the SubTree nodes together
+	MaxCheckedTrees    = 4                  // Check expands at most as much as this many trees at the limits
 )
 
 // Options say what the tags in a file mean.
@@ -39,6 +40,9 @@ type Options struct {
 	// describes, or any at all. A tree that has one can be built and looked at, but ticking the node
 	// aborts the tick.
 	AllowDescribed, AllowUnknown bool
+
+	// Incomplete says that a file could not be read, so that a name which is missing may be no fault.
+	Incomplete bool
 
 	// Remedy is what an error tells the user to do about a leaf that Nodes lacks; "" for declaring
 	// it in a leaves file.

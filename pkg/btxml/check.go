@@ -13,7 +13,7 @@ func Check(path string, opts Options) []Finding {
 		return Findings(err)
 	}
 	d := load(path, string(text), opts)
-	if d.main != "" {
+	if d.main != "" || len(d.trees) == 0 && len(d.models) == 0 && !d.findings.failed() {
 		_, err := d.Main("")
 		d.findings.addError(d.top, err)
 	}

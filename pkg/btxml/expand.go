@@ -1,38 +1,11 @@
 package btxml
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/btexec/btexec/pkg/bt"
 )
-
-// A size is what building a tree costs.
-type size struct{ nodes, text int }
-
-func (z *size) add(other size) { z.nodes, z.text = z.nodes+other.nodes, z.text+other.text }
-
-func (z *size) addNode(s *bt.Spec) {
-	z.nodes += 1 + len(s.Manifest.Ports)/portsPerNode
-	for _, a := range s.Attrs {
-		z.text += len(a.Name) + len(a.Value) + len(` =""`)
-	}
-}
-
-// A node with very many ports counts as several.
-const portsPerNode = 32
-
-// excess names the limit that z is past, when the limits are those of so many trees.
-func (z size) excess(trees int) string {
-	switch {
-	case z.nodes > trees*bt.MaxNodes:
-		return fmt.Sprintf("%d nodes", trees*bt.MaxNodes)
-	case z.text > trees*MaxExpandedText:
-		return fmt.Sprintf("%d MiB of attributes", trees*MaxExpandedText>>20)
-	}
-	return ""
-}
 
 // expand works out each tree's size with its subtrees, without making the copies. It cuts every
 // call that is recursive or passes a limit, so that what is left can be built.

@@ -18,13 +18,13 @@ type loader struct {
 	Options
 	suggester
 
-	files      map[string]progress // by real path
-	incomplete bool                // a file could not be read, so names may be missing
-	types      map[typeKey]*bt.Manifest
-	nodeNames  []string // made when first needed, as is treeNames
-	treeNames  []string
-	specs      []bt.Spec // allocated together, and handed out one by one
-	links      []*bt.Spec
+	files     map[string]progress // by real path
+	types     map[typeKey]*bt.Manifest
+	sizes     map[*bt.Manifest]size
+	nodeNames []string // made when first needed, as is treeNames
+	treeNames []string
+	specs     []bt.Spec // allocated together, and handed out one by one
+	links     []*bt.Spec
 
 	modelledPorts int
 }
@@ -54,7 +54,7 @@ func load(path, text string, opts Options) *Definition {
 	}
 	l := loader{
 		Definition: &Definition{top: source.Pos{File: path}, byID: map[string]*tree{}, models: map[string]*bt.Manifest{}},
-		Options:    opts, files: map[string]progress{}, types: map[typeKey]*bt.Manifest{},
+		Options:    opts, files: map[string]progress{}, types: map[typeKey]*bt.Manifest{}, sizes: map[*bt.Manifest]size{},
 	}
 	for _, path := range opts.Models {
 		l.readModelFile(path)
@@ -94,7 +94,7 @@ func (l *loader) readFile(path, text string) element {
 
 func (l *loader) unreadable(pos source.Pos, err error) {
 	l.findings.addError(pos, err)
-	l.incomplete = true
+	l.Incomplete = true
 }
 
 func (l *loader) readRoot(f *file, root element) {

@@ -38,7 +38,11 @@ func TestLimits(t *testing.T) {
 		"more elements than the limit of 250000": "<Sequence>" + strings.Repeat("<A/>", bt.MaxNodes),
 		"more attributes than the limit of 500":  "<A" + numbered(1000, " a%d=''") + "/>",
 		"more than the limit of 250000 nodes":    root(chain(200, doubling, leaf)),
-		"16 MiB of attributes":                   root(chain(12, doubling, "<Script code='x := 1"+strings.Repeat(" ", 10_000)+"'/>")),
+		"16 MiB of tags and attributes":          root(chain(12, doubling, "<Script code='x := 1"+strings.Repeat(" ", 10_000)+"'/>")),
+		"MiB of tags and attributes":             root(chain(12, doubling, "<AlwaysSuccess name='"+strings.Repeat("n", 10_000)+"'/>")),
+		"2000000 symbols":                        root(chain(14, doubling, "<Script code='x:=1"+strings.Repeat("+1", 400)+"'/>")),
+		"symbols in ports and scripts": root(chain(15, doubling, "<A/>") +
+			"<TreeNodesModel><Action ID='A'>" + numbered(31, "<input_port name='p%d' default='{x}'/>") + "</Action></TreeNodesModel>"),
 		"more ports than the limit of 500000": root("<BehaviorTree><Sequence>" + strings.Repeat("<T0/>", 20_000) + "</Sequence></BehaviorTree>" +
 			chain(0, "", leaf) + "<TreeNodesModel><SubTree ID='T0'>" + numbered(400, "<input_port name='p%d' default='1'/>") + "</SubTree></TreeNodesModel>"),
 		"subtrees are nested deeper than":          root(chain(5000, "%s", leaf)),

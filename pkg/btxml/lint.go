@@ -7,6 +7,7 @@ import (
 
 	"github.com/btexec/btexec/pkg/bt"
 	"github.com/btexec/btexec/pkg/script"
+	"github.com/btexec/btexec/pkg/source"
 )
 
 // A linter finds shapes that run, but seldom do what their author meant.
@@ -135,14 +136,20 @@ func (l *linter) sharedServers() {
 }
 
 func (l *linter) unwrittenKeys(model *bt.Manifest) {
-	reported := map[*bt.Entry]bool{}
+	type use struct {
+		pos source.Pos
+		key string
+	}
+	reported, said := map[*bt.Entry]bool{}, map[use]bool{} // the copies of a subtree say the same
 	for n := range l.tree.Nodes() {
-		for _, use := range n.Uses() {
-			e := use.Entry
+		for _, u := range n.Uses() {
+			e := u.Entry
 			provided := e.Get().Kind() != script.KindNone || e.Board.Node() == nil && model != nil && model.Port(e.Key) != nil
 			if e.Writer == nil && !provided && !reported[e] && !optionalDefault(n, e) {
-				reported[e] = true
-				l.warn(n, "never-written", "%s reads {%s}, which nothing writes%s", Title(n), e.Key, l.howToWrite(e, n))
+				if !said[use{n.Pos(), e.Key}] {
+					l.warn(n, "never-written", "%s reads {%s}, which nothing writes%s", Title(n), e.Key, l.howToWrite(e, n))
+				}
+				reported[e], said[use{n.Pos(), e.Key}] = true, true
 			}
 		}
 	}

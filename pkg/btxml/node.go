@@ -38,7 +38,7 @@ func (l *loader) convert(t *tree, e element, s *bt.Spec) {
 	case s.Manifest != nil:
 	case l.byID[id] != nil && (kind == bt.KindSubTree || kind == bt.KindAction):
 		l.convertCall(t, e, s, l.byID[id])
-		t.size.addNode(s)
+		t.size.add(l.sizeOf(s))
 		return
 	case id == "":
 		l.findings.errorf(s.Pos, "<%s> needs the attribute ID", e.name())
@@ -48,7 +48,7 @@ func (l *loader) convert(t *tree, e element, s *bt.Spec) {
 	}
 	translateVersion3(f, s)
 	l.checkReserved(f, s)
-	t.size.addNode(s)
+	t.size.add(l.sizeOf(s))
 
 	count := int(e[0].children)
 	s.Children, l.links = l.links[:0:count], l.links[count:]
@@ -107,7 +107,7 @@ func (l *loader) unregistered(key typeKey, pos source.Pos) *bt.Manifest {
 		if first && key.kind != bt.KindSubTree {
 			l.warnOfMisspelling(key.tag, pos)
 		}
-	case l.incomplete: // it may be in the file that could not be read
+	case l.Incomplete: // it may be in the file that could not be read
 	case key.kind == bt.KindSubTree:
 		if l.treeNames == nil {
 			l.treeNames = l.Trees()

@@ -27,6 +27,7 @@ type parser struct {
 	offset, line int // line is that of text[offset]
 	tags         []tag
 	attrs        []bt.Attr
+	attrCount    int
 	open         []int // indexes into tags
 }
 
@@ -128,6 +129,9 @@ func (p *parser) attribute(t *tag, start int) error {
 		return p.tagError(t, line, "the value of %s has no closing quote", name)
 	case len(t.attrs) >= MaxAttributes:
 		return p.errorf(line, "<%s> has more attributes than the limit of %d", t.name, MaxAttributes)
+	}
+	if p.attrCount++; p.attrCount > MaxExpandedSymbols/symbolsPerAttr {
+		return p.errorf(line, "the file has more attributes than the limit of %d", p.attrCount-1)
 	}
 	for _, a := range t.attrs {
 		if a.Name == name {

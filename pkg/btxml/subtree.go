@@ -23,7 +23,7 @@ func (l *loader) convertCall(caller *tree, e element, s *bt.Spec, callee *tree) 
 			l.findings.add(caller.file.at(a.Line), Warning, "ignored", "%s only sets an entry of that name; did you mean %q?", a.Name, "_"+a.Name)
 		}
 	}
-	if model := l.models[callee.id]; model != nil && model.Kind == bt.KindSubTree && !sharesEntries(s) {
+	if model := l.models[callee.id]; model != nil && model.Kind == bt.KindSubTree && !SharesEntries(s) {
 		l.applyModel(s, model)
 	}
 	s.Attrs = slices.Insert(slices.DeleteFunc(s.Attrs, named("ID")), 0, bt.Attr{Name: "ID", Value: callee.id})
@@ -31,8 +31,8 @@ func (l *loader) convertCall(caller *tree, e element, s *bt.Spec, callee *tree) 
 
 func named(name string) func(bt.Attr) bool { return func(a bt.Attr) bool { return a.Name == name } }
 
-// sharesEntries reports whether a subtree sees entries that its node does not list.
-func sharesEntries(s *bt.Spec) bool {
+// SharesEntries reports whether a subtree sees entries that its node does not list.
+func SharesEntries(s *bt.Spec) bool {
 	return slices.ContainsFunc(s.Attrs, func(a bt.Attr) bool {
 		if a.Name != autoremapAttr && a.Name != sharedAttr {
 			return false

@@ -66,6 +66,17 @@ func TestCheckCommand(t *testing.T) {
 	d.expect("check mission.xml --format yaml", 2, "expected one of text, json")
 	d.expect("check bad.xml --leaves bad.yaml", 2, "bad.yaml:5: ", `"percentage"`, `bad.xml:3: unknown node "IsLwo"; did you mean "IsLow"?`)
 
+	d.write("empty.xml", "<root/>")
+	d.expect("check empty.xml", 2, "empty.xml:1: the file holds no tree")
+	d.write("escape.xml", "<Sleep msec='{\x1b[2J}'/>")
+	d.expect("check escape.xml", 0, `reads {\x1b[2J}`)
+	d.write("fenced.yaml", "```yaml\nIsLow: {}\n```\n")
+	for leaves, want := range map[string]string{"fenced.yaml": "Markdown fence", "none.yaml": "no such file"} {
+		if got := d.expect("check bad.xml --format json --leaves "+leaves, 2, want); strings.Contains(got, "unknown node") {
+			t.Errorf("the leaves may be in %s, but got %s", leaves, got)
+		}
+	}
+
 	var report struct {
 		Errors   int
 		Findings []btxml.Finding

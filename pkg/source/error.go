@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"unicode"
 )
 
 // Pos is a place in a file. Line counts from 1; 0 means the file as a whole.
@@ -30,11 +31,21 @@ type Error struct {
 	Cause string
 }
 
+// Error escapes what a terminal would act on, since a cause may quote the file.
 func (e *Error) Error() string {
-	if e.File == "" {
-		return e.Cause
+	text := e.Cause
+	if e.File != "" {
+		text = e.String() + ": " + text
 	}
-	return e.String() + ": " + e.Cause
+	var b strings.Builder
+	for _, r := range text {
+		if unicode.IsControl(r) && r != '\n' && r != '\t' {
+			fmt.Fprintf(&b, `\x%02x`, r)
+		} else {
+			b.WriteRune(r)
+		}
+	}
+	return b.String()
 }
 
 // Errors is every fault found in one pass, one per line.

@@ -3,7 +3,6 @@ package source
 import (
 	"bytes"
 	"errors"
-	"fmt"
 	"io"
 	"regexp"
 	"strconv"
@@ -12,10 +11,12 @@ import (
 	"go.yaml.in/yaml/v3"
 )
 
-// Limits on a YAML file, with its aliases expanded.
+// Limits on a YAML file as it is written, and with its aliases expanded.
 const (
-	MaxYAMLNodes = 1_000_000
-	MaxYAMLDepth = 100
+	MaxYAMLSeparators = 250_000
+	MaxYAMLNodes      = 1_000_000
+	MaxYAMLCopies     = 1 << 20 // bytes of text that aliases add
+	MaxYAMLDepth      = 100
 )
 
 // ReadYAML reads a file with ReadFile and parses it with ParseYAML.
@@ -31,6 +32,9 @@ func ReadYAML(path string) (*yaml.Node, error) {
 // result holds only mappings, sequences and scalars: aliases and merge keys are resolved, so nodes
 // may be shared. Every key is a scalar and occurs once in its mapping.
 func ParseYAML(file string, text []byte) (*yaml.Node, error) {
+	if err := checkSeparators(file, text); err != nil {
+		return nil, err
+	}
 	top := &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!null", Line: 1}
 	decoder := yaml.NewDecoder(bytes.NewReader(text))
 	for {
@@ -56,6 +60,21 @@ func ParseYAML(file string, text []byte) (*yaml.Node, error) {
 	return top, nil
 }
 
+// checkSeparators bounds the values before the parser spends some 200 bytes on each.
+func checkSeparators(file string, text []byte) error {
+	count := 0
+	for i, c := range text {
+		if strings.IndexByte(",:?[{", c) >= 0 || c == '-' && i+1 < len(text) && text[i+1] <= ' ' {
+			if count++; count > MaxYAMLSeparators {
+				return Pos{file, lineAt(text, i)}.Errorf("the file has more than the limit of %d commas, colons, dashes and brackets", MaxYAMLSeparators)
+			}
+		}
+	}
+	return nil
+}
+
+func lineAt(text []byte, offset int) int { return 1 + bytes.Count(text[:offset], []byte("\n")) }
+
 // IsNull reports whether n is absent, empty or null.
 func IsNull(n *yaml.Node) bool { return n == nil || n.Kind == yaml.ScalarNode && n.Tag == "!!null" }
 
@@ -69,21 +88,34 @@ func syntaxError(file string, text []byte, err error) error {
 			pos.Line = line
 		}
 	}
-	if strings.Contains(cause, "cannot start any token") {
-		cause += "; indent with spaces, not tabs, and quote text that starts with a symbol"
-	}
-	if at := bytes.IndexRune(text, '\u00a0'); at >= 0 {
-		cause += fmt.Sprintf("; line %d has a no-break space", 1+bytes.Count(text[:at], []byte("\n")))
+	for _, slip := range slips {
+		if at := slip.pattern.FindIndex(text); at != nil && strings.Contains(cause, slip.cause) {
+			return pos.Errorf("not valid YAML: %s; line %d %s", cause, lineAt(text, at[0]), slip.remedy)
+		}
 	}
 	return pos.Errorf("not valid YAML: %s", cause)
 }
 
+// slips are the likely reasons for the parser's messages, which name its own rules.
+var slips = []struct {
+	pattern       *regexp.Regexp
+	cause, remedy string
+}{
+	{regexp.MustCompile("(?m)^```"), "", "is a Markdown fence; remove it"},
+	{regexp.MustCompile("\u00a0"), "", "has a no-break space"},
+	{regexp.MustCompile(`(?m)^ *\t[ \t]*[^\s#]`), "", "is indented with a tab; use spaces"},
+	{regexp.MustCompile("(?m)^[^#\n]*[:-] +[@`%]"), "cannot start any token", "needs quotes around the value that starts with a symbol"},
+	{regexp.MustCompile(`(?m)^[^#\n]*: +![^!]`), "", "needs quotes around the value that starts with !"},
+	{regexp.MustCompile(`(?m)^[ -]*\w+: +[^\s"'{[#][^#\n]*: `), "mapping values", "needs quotes around the value that has a colon in it"},
+}
+
 // extent is how large a node is with its aliases expanded.
-type extent struct{ nodes, depth int }
+type extent struct{ nodes, depth, text int }
 
 type resolver struct {
 	Walker
 	anchors  map[*yaml.Node]extent // those already resolved
+	copied   int
 	tooLarge bool
 }
 
@@ -92,21 +124,21 @@ func (r *resolver) resolve(n *yaml.Node) extent {
 	if n.Style&yaml.TaggedStyle != 0 && !strings.HasPrefix(n.Tag, "!!") {
 		r.Errorf(n, "YAML reads %s as a tag; put quotes around a value that starts with !", n.Tag)
 	}
-	total := extent{nodes: 1, depth: 1}
+	total := extent{nodes: 1, depth: 1, text: len(n.Value)}
 	for i, child := range n.Content {
 		size, done := r.anchors[child.Alias]
 		switch {
 		case child.Kind != yaml.AliasNode:
 			size = r.resolve(child)
 		case done:
-			n.Content[i] = child.Alias
+			n.Content[i], r.copied = child.Alias, r.copied+size.text
 		default:
 			r.Errorf(child, "alias *%s is used inside its own anchor", child.Value)
 		}
-		total = extent{total.nodes + size.nodes, max(total.depth, size.depth+1)}
-		if !r.tooLarge && (total.nodes > MaxYAMLNodes || total.depth > MaxYAMLDepth) {
+		total = extent{total.nodes + size.nodes, max(total.depth, size.depth+1), total.text + size.text}
+		if !r.tooLarge && (total.nodes > MaxYAMLNodes || total.depth > MaxYAMLDepth || r.copied > MaxYAMLCopies) {
 			r.tooLarge = true
-			r.Errorf(child, "with aliases expanded, the file is past the limit of %d values or %d levels", MaxYAMLNodes, MaxYAMLDepth)
+			r.Errorf(child, "with aliases expanded, the file is past the limit of %d values, %d levels or %d MiB of copies", MaxYAMLNodes, MaxYAMLDepth, MaxYAMLCopies>>20)
 		}
 		if r.tooLarge {
 			return total

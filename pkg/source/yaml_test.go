@@ -47,7 +47,12 @@ func TestParseYAMLErrors(t *testing.T) {
 	}
 	for text, want := range map[string]string{
 		"a: 1\nb: 2\na: 3":   `f.yaml:3: key "a" is already given on line 1`,
-		"a:\n\tb: 1":         "f.yaml:2: not valid YAML: found character that cannot start any token; indent with spaces",
+		"a:\n\tb: 1":         "f.yaml:2: not valid YAML: found character that cannot start any token; line 2 is indented with a tab",
+		"```yaml\na: 1\n```": "f.yaml:1: not valid YAML: found character that cannot start any token; line 1 is a Markdown fence",
+		"a: 1\nb: @x":        "f.yaml:2: not valid YAML: found character that cannot start any token; line 2 needs quotes",
+		"a: 1\nb: x ? 1 : 2": "f.yaml:2: not valid YAML: mapping values are not allowed in this context; line 2 needs quotes",
+		"a:\n- [" + strings.Repeat("1,", 300_000):                                         "f.yaml:2: the file has more than the limit of 250000",
+		"a: &a " + strings.Repeat("x", 1<<20) + "\nb: [" + strings.Repeat("*a,", 2) + "]": "f.yaml:2: with aliases expanded, the file is past the limit",
 		"a: 1\nb: !msg.data": "f.yaml:2: YAML reads !msg.data as a tag; put quotes",
 		"a: 1\n---\nb: 2":    "f.yaml:2: a second YAML document",
 		"a: &a [*a]":         "f.yaml:1: alias *a is used inside its own anchor",

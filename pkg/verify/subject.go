@@ -4,11 +4,14 @@ import (
 	"slices"
 	"strings"
 
+	"go.yaml.in/yaml/v3"
+
 	"github.com/btexec/btexec/pkg/bt"
 	"github.com/btexec/btexec/pkg/btxml"
 	"github.com/btexec/btexec/pkg/executor"
 	"github.com/btexec/btexec/pkg/leaves"
 	"github.com/btexec/btexec/pkg/script"
+	"github.com/btexec/btexec/pkg/source"
 )
 
 // A Subject is a tree, and all that says what its tags mean.
@@ -37,7 +40,16 @@ func (v Vocabulary) Load(catalog *leaves.Catalog) (opts btxml.Options, err error
 	if len(v.Leaves) > 0 || len(v.Models) == 0 && !v.AllowUnknown {
 		err = executor.LoadLeaves(catalog, v.Leaves)
 	}
-	return btxml.Options{Nodes: catalog.Nodes, Models: v.Models, AllowDescribed: true, AllowUnknown: v.AllowUnknown}, err
+	return btxml.Options{
+		Nodes: catalog.Nodes, Models: v.Models, AllowDescribed: true, AllowUnknown: v.AllowUnknown,
+		Incomplete: err != nil && slices.ContainsFunc(v.Leaves, unreadable),
+	}, err
+}
+
+// unreadable reports whether not even the tags in a leaves file can be told.
+func unreadable(path string) bool {
+	top, err := source.ReadYAML(path)
+	return err != nil || top.Kind != yaml.MappingNode && !source.IsNull(top)
 }
 
 // build returns the tree as it would run.
