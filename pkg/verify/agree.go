@@ -86,6 +86,11 @@ func (r *rewriter) likenessOf(p *part, stateless bool) *likeness {
 	return l
 }
 
+// steady reports whether uses with this likeness agree whatever happens between them.
+func (l *likeness) steady() bool {
+	return l.volatile == "" && !slices.ContainsFunc(l.inputs, func(in input) bool { return in.entry != nil })
+}
+
 func (l *likeness) addFixed(text string) {
 	l.signature, l.inputs = l.signature+text, append(l.inputs, input{text: text})
 }
@@ -95,13 +100,15 @@ func (r *rewriter) addEntry(l *likeness, reader *bt.Node, kind bt.PortType, e *b
 	case r.flow.constant(e):
 		l.addFixed(valueText(kind, e.Get()))
 	case r.flow.unknown[e] == "":
+		// Uses with other entries may have another past, which hysteresis and a held answer remember.
+		l.addFixed(identity)
 		i := len(l.inputs)
-		l.signature, l.inputs = l.signature+identity, append(l.inputs, input{kind: kind})
+		l.inputs = append(l.inputs, input{kind: kind})
 		r.bindings = append(r.bindings, func() { l.inputs[i].entry = r.counterpart(e) })
 	default:
 		l.addFixed(identity)
 		// The ports of an undefined condition only seem to be outputs.
-		if slices.ContainsFunc(r.flow.writers[e], func(w *bt.Node) bool { return w.Tag() != reader.Tag() || !w.Manifest().AnyPorts }) {
+		if r.flow.unset[e.Key] || slices.ContainsFunc(r.flow.writers[e], func(w *bt.Node) bool { return w.Tag() != reader.Tag() || !w.Manifest().AnyPorts }) {
 			l.volatile = r.flow.unknown[e]
 		}
 	}

@@ -43,11 +43,16 @@ func newWorld(t *testing.T, xml string) *world {
 		t.Fatal(err, xml)
 	}
 	w.tree.Blackboard().Set("k", script.Int(0))
-	w.tree.Probe(func(n *bt.Node, _ bt.Status) { w.reached[n.ID()] = true })
+	w.tree.Probe(func(n *bt.Node, result bt.Status) {
+		if n.NumChildren() > 0 || n.Manifest().Builtin() && result != bt.Idle && result != bt.Skipped {
+			w.reached[n.ID()] = true
+		}
+	})
 	return w
 }
 
 func (w *world) Tick(n *bt.Node) bt.Status {
+	w.reached[n.ID()] = true
 	port, _ := n.Attr("p")
 	holds, isCondition := w.truth[n.Tag()+port]
 	if w.interrupts && w.choose(2) == 1 {
@@ -110,6 +115,9 @@ func (w *world) explore() (shortest [2]int, finishes bool) {
 			if w.interrupts && w.choose(2) == 1 {
 				_ = w.tree.Halt()
 			} else {
+				if w.interrupts && w.choose(2) == 1 {
+					_ = w.tree.Suspend()
+				}
 				for _, timer := range w.tree.Timers() {
 					if timer.Pending() && w.choose(2) == 1 {
 						timer.Fire()
@@ -171,6 +179,11 @@ func TestAgreesWithBruteForce(t *testing.T) {
 		subject := undefined(write(t, dir, "t.xml", xml))
 		subject.Blackboard = map[string]script.Value{"k": script.Int(0)}
 		results := prove(t, subject, opts)
+		for i, r := range prove(t, subject, opts.Hasty()) {
+			if r.Verdict != results[i].Verdict || len(r.Ticks) != len(results[i].Ticks) {
+				t.Fatalf("seed %d: %s\na sketch or sample gives %v, not %v", seed, xml, r, results[i])
+			}
+		}
 
 		wandered := newWorld(t, xml).wander(rand.New(rand.NewPCG(seed, 2)))
 		plain, _ := newWorld(t, xml).explore()

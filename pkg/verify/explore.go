@@ -45,6 +45,7 @@ type search struct {
 	inexact     bool // some play disagreed with itself, and was kept
 	stopped     bool
 	gaveUp      string // why the search is not complete
+	cutShort    bool   // by verifier.effort
 	fault       string // the first error that a tick can end in
 	faultPath   []move
 }
@@ -53,7 +54,9 @@ func (v verifier) newSearch(r rules, exact bool) *search {
 	return &search{
 		verifier: v, exact: exact, states: []state{{saved: string(v.start)}}, index: map[string]int{string(v.start): 0},
 		values: map[*bt.Entry]map[string]bool{},
-		mover:  &mover{model: v.model, rules: r, reached: make([]bool, len(v.sites)), unreached: len(v.sites)},
+		mover: &mover{
+			model: v.model, rules: r, met: make([]bool, len(v.questions)), reached: make([]bool, len(v.sites)), unreached: len(v.sites),
+		},
 	}
 }
 
@@ -114,6 +117,8 @@ func (s *search) account(at int) {
 		s.giveUp(fmt.Sprintf("%d states fill the memory limit", len(s.states)))
 	case s.work/workPerState > s.budget():
 		s.giveUp(fmt.Sprintf("the ticks from %d states can go too many ways", len(s.states)))
+	case s.effort > 0 && s.work > s.effort && len(s.values[s.busiest]) <= statesPerValue:
+		s.gaveUp, s.stopped, s.cutShort = "cut short", true, true
 	case s.work >= s.reportAt:
 		s.reportAt += 1 << 18
 		if s.ctx.Err() != nil {
@@ -169,7 +174,7 @@ func (s *search) pathVia(from int) []move {
 
 // conclude returns the Result of a search that found no counterexample.
 func (s *search) conclude(property string) Result {
-	r := Result{Property: property, Verdict: NotProved, States: len(s.states)}
+	r := Result{Property: property, Verdict: NotProved, States: len(s.states), cutShort: s.cutShort && s.fault == ""}
 	switch {
 	case s.fault != "":
 		r.Reasons, r.Ticks = []string{"a tick can end in an error: " + s.fault}, s.review(s.faultPath, guard{}).lines

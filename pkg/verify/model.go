@@ -15,34 +15,40 @@ import (
 type model struct {
 	*names
 	agreement
+	focus
 	subject   Subject
-	registry  *bt.Registry
+	catalog   *leaves.Catalog
+	sketch    sketch
 	flow      *dataflow
 	engine    *bt.Tree
 	start     []byte // the state before the first tick
 	sites     []site // by node ID
 	questions []*question
+	pause     *question   // nil if a pause would run no script
 	variables []*bt.Entry // the entries that the model itself writes
 	obstacles []string    // what keeps the tree from being modelled
 
-	player player // of the move under way
-	visits int    // of nodes, in that move
+	player  player // of the move under way
+	visits  int    // of nodes, in that move
+	aborted bool
 }
 
 // A site holds the questions of one node.
 type site struct {
 	leaf    *question
 	onEntry []*question
-	blind   bool // the node reads nothing from the blackboard while it ticks its children
+	onExit  *question // only of a node whose scripts may fail on an unknown value
+	blind   bool      // the node reads nothing from the blackboard while it ticks its children
 }
 
-// A question has a few possible answers, which words name. One of statuses, timer and entry is set.
+// A question has a few possible answers, which words name.
 type question struct {
 	id    int32
 	node  *bt.Node
 	label string
 	words []string
 	guess string // set if some answers may be impossible; names the unknown entry that decides
+	rare  bool   // its first word is that nothing happens, and its other is an interruption
 
 	statuses []bt.Status // of a leaf; its last word is abortWord, which has none
 	alike    *likeness   // of a condition that others must agree with
@@ -58,7 +64,14 @@ const (
 	firesWord = "FIRES"
 )
 
-var timerWords = []string{"WAITS", firesWord}
+var (
+	timerWords = []string{"WAITS", firesWord}
+	faultWords = []string{"WORKS", abortWord}
+	pauseWords = []string{"GOES_ON", "PAUSED"}
+)
+
+// momentary reports whether an answer is an event, which the first word is the absence of.
+func (q *question) momentary() bool { return q.timer != nil || q.rare }
 
 func (q *question) async() bool { return slices.Contains(q.statuses, bt.Running) }
 
@@ -71,12 +84,12 @@ type player interface {
 	left(n *bt.Node, result bt.Status)
 }
 
-func newModel(subject Subject, catalog *leaves.Catalog, names *names) (*model, error) {
+func newModel(subject Subject, catalog *leaves.Catalog, names *names, sketch sketch) (*model, error) {
 	m := &model{
-		names: names, agreement: agreement{classes: map[string]int{}}, subject: subject, registry: catalog.Nodes,
-		flow: newDataflow(names.tree), sites: make([]site, names.tree.Len()),
+		names: names, agreement: agreement{classes: map[string]int{}}, subject: subject, catalog: catalog, sketch: sketch,
+		flow: newDataflow(names.tree, sketch), sites: make([]site, names.tree.Len()),
 	}
-	r := rewriter{model: m, catalog: catalog, free: map[*bt.Manifest]*bt.Manifest{}}
+	r := rewriter{model: m, free: map[*bt.Manifest]*bt.Manifest{}}
 	var err error
 	if m.engine, err = bt.Build(r.rewrite(names.tree.Root())); err != nil {
 		return nil, err
@@ -106,6 +119,22 @@ func (m *model) add(q *question, suffix string) *question {
 	return q
 }
 
+// addFault returns the question whether a node aborts the tick for a reason that the model lacks.
+func (m *model) addFault(n *bt.Node, suffix, guess string) *question {
+	return m.add(&question{node: n, words: faultWords, rare: true, guess: guess}, suffix)
+}
+
+func (m *model) mayAbort(n *bt.Node, fault *question) {
+	if !m.aborted && m.player.answer(fault) > 0 {
+		m.abort(n)
+	}
+}
+
+func (m *model) abort(n *bt.Node) {
+	m.aborted = true
+	n.Abort(errAborted)
+}
+
 func (m *model) askOnEntry(q *question, suffix string) {
 	s := &m.sites[q.node.ID()]
 	s.onEntry = append(s.onEntry, m.add(q, suffix))
@@ -116,11 +145,11 @@ var errAborted = errors.New("aborted")
 
 // play makes one move: a tick, or a halt from outside. Time stands still; timers expire by being fired.
 func (m *model) play(p player, halt bool) (status bt.Status, err error) {
-	m.player, m.visits = p, 0
+	m.player, m.visits, m.aborted = p, 0, false
 	if halt {
 		err = m.engine.Halt()
 	} else {
-		status, err = m.engine.Tick(0)
+		status, err = m.tick()
 	}
 	if err != nil { // which left nodes without a word to the probe
 		for _, q := range m.questions {
@@ -130,12 +159,21 @@ func (m *model) play(p player, halt bool) (status bt.Status, err error) {
 	return status, err
 }
 
+func (m *model) tick() (bt.Status, error) {
+	if m.pause != nil && m.engine.Root().Status() == bt.Running && m.player.answer(m.pause) > 0 {
+		if err := m.engine.Suspend(); err != nil {
+			return bt.Failure, err
+		}
+	}
+	return m.engine.Tick(0)
+}
+
 // Tick makes the model the behavior of every free leaf.
 func (m *model) Tick(n *bt.Node) bt.Status {
 	q := m.sites[n.ID()].leaf
 	answer := m.player.answer(q)
 	if q.aborts(answer) {
-		n.Abort(errAborted)
+		m.abort(n)
 	}
 	return q.statuses[answer]
 }
@@ -144,10 +182,13 @@ func (m *model) Tick(n *bt.Node) bt.Status {
 const maxVisitsPerNode = 1000
 
 func (m *model) probe(n *bt.Node, result bt.Status) {
-	questions := m.sites[n.ID()].onEntry
+	site := &m.sites[n.ID()]
 	if result != bt.Idle {
-		for _, q := range questions {
+		for _, q := range site.onEntry {
 			q.forget()
+		}
+		if site.onExit != nil && result.Completed() {
+			m.mayAbort(n, site.onExit)
 		}
 		m.player.left(n, result)
 		return
@@ -155,10 +196,13 @@ func (m *model) probe(n *bt.Node, result bt.Status) {
 	if m.visits++; m.visits > maxVisitsPerNode*len(m.sites) {
 		n.Abort(fmt.Errorf("one tick visits nodes more than %d times", m.visits-1))
 	}
-	for _, q := range questions {
-		if q.entry != nil {
+	for _, q := range site.onEntry {
+		switch {
+		case q.rare:
+			m.mayAbort(n, q)
+		case q.entry != nil:
 			q.entry.Set(q.values[m.player.answer(q)])
-		} else if q.timer.Pending() && q.words[m.player.answer(q)] == firesWord {
+		case q.timer.Pending() && m.player.answer(q) > 0:
 			q.timer.Fire()
 		}
 	}
@@ -172,4 +216,10 @@ func (q *question) forget() {
 	}
 }
 
-func (m *model) running(id int) bool { return m.engine.Node(id).Status() == bt.Running }
+// running reports whether a node is running, or may be because the sketch hides it in one that is.
+func (m *model) running(id int) bool {
+	if cover, hidden := m.sketch.cover[id]; hidden {
+		id = cover
+	}
+	return m.engine.Node(id).Status() == bt.Running
+}

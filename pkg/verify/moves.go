@@ -2,6 +2,7 @@ package verify
 
 import (
 	"encoding/binary"
+	"slices"
 
 	"github.com/btexec/btexec/pkg/bt"
 )
@@ -42,7 +43,9 @@ type mover struct {
 	asked     []int   // the classes that have an answer
 	guarded   guardState
 	disagreed []int // classes that got two answers and could be tied
+	herd      herd
 
+	met       []bool // by question
 	reached   []bool // by node ID
 	unreached int
 }
@@ -50,7 +53,8 @@ type mover struct {
 // rules say which moves there are.
 type rules struct {
 	guard      guard
-	interrupts bool // leaves may abort, and the tree may be halted from outside
+	interrupts bool // nodes may abort, and the tree may be halted or paused from outside
+	lockstep   bool // only the moves that a herd allows
 
 	// The uses of a class agree only if it is tied. Remembering an answer keeps plays from merging,
 	// and a proof in which they may disagree is still a proof.
@@ -96,6 +100,7 @@ func (p *mover) reset(halt bool) {
 	}
 	p.made, p.frames, p.asked, p.disagreed = 0, p.frames[:0], p.asked[:0], p.disagreed[:0]
 	p.move, p.history, p.dropped, p.guarded = move{halt, p.answers[:0]}, p.history[:0], false, unasked
+	p.herd = herd{}
 }
 
 // next changes the last choice that has another answer, and reports whether there was one.
@@ -120,17 +125,40 @@ func (p *mover) choose(count int) int {
 }
 
 func (p *mover) chooseWord(q *question) int {
-	if q.statuses != nil && !p.interrupts {
-		return p.choose(len(q.statuses))
+	count := len(q.words)
+	if !p.interrupts && (q.statuses != nil || q.rare) {
+		count--
 	}
-	return p.choose(len(q.words))
+	if p.lockstep && slices.ContainsFunc(p.frames, func(f frame) bool { return f.node.Manifest().Concurrent }) {
+		return p.herd.choose(p, count)
+	}
+	return p.choose(count)
+}
+
+// A herd is the questions that one tick asks under concurrent nodes. Each gets the answer of the
+// last one of its size, with one exception. So n actions side by side go a few times n ways, not 3ⁿ.
+type herd struct {
+	last  [8]int // plus 1, by the number of answers; a Switch6 has the most
+	broke bool
+}
+
+func (h *herd) choose(p *mover, count int) int {
+	last := &h.last[count]
+	if *last == 0 || !h.broke {
+		word := p.choose(count) + 1
+		*last, h.broke = word, h.broke || *last != 0 && *last != word
+	}
+	return *last - 1
 }
 
 func (p *mover) answer(q *question) (word int) {
 	if p.dropped {
 		return 0
 	}
-	isGuard := p.guard.uses[q]
+	if p.met[q.id] = true; q.statuses != nil {
+		p.reach(q.node)
+	}
+	isGuard := p.guard.asks(q)
 	if q.alike != nil && (q.alike.stateless || isGuard) {
 		word = p.agree(q, isGuard)
 	} else {
@@ -168,6 +196,13 @@ func (p *mover) agree(q *question, isGuard bool) int {
 
 func (p *mover) entered(n *bt.Node) {
 	p.frames = append(p.frames, frame{n, p.made, p.visits, len(p.history)})
+	if n.NumChildren() > 0 {
+		p.reach(n)
+	}
+}
+
+// reach notes that a control was entered, or that a leaf did its work.
+func (p *mover) reach(n *bt.Node) {
 	if !p.reached[n.ID()] && !p.dropped && len(p.disagreed) == 0 {
 		p.reached[n.ID()] = true
 		p.unreached--
@@ -175,6 +210,9 @@ func (p *mover) entered(n *bt.Node) {
 }
 
 func (p *mover) left(n *bt.Node, result bt.Status) {
+	if result != bt.Skipped && p.sites[n.ID()].leaf == nil {
+		p.reach(n)
+	}
 	own := p.frames[len(p.frames)-1]
 	p.frames = p.frames[:len(p.frames)-1]
 	p.history = append(binary.AppendUvarint(p.history[:own.history], uint64(n.ID())), byte(result))

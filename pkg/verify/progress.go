@@ -19,8 +19,8 @@ func (v verifier) proveProgress() (results []Result) {
 	for _, p := range []struct {
 		asked bool
 		text  string
-		prove func(*search) Result
-	}{{v.Reachable, reachableText, proveReachable}, {v.Finishes, finishesText, proveFinishes}} {
+		prove func(verifier) Result
+	}{{v.Reachable, reachableText, verifier.proveReachable}, {v.Finishes, finishesText, verifier.proveFinishes}} {
 		if !p.asked {
 			continue
 		}
@@ -28,27 +28,47 @@ func (v verifier) proveProgress() (results []Result) {
 			results = append(results, Result{Property: p.text, Verdict: NotProved, Reasons: v.obstacles})
 			continue
 		}
-		s := v.newSearch(rules{interrupts: true, tied: map[int]bool{}}, true)
-		r := p.prove(s)
-		if guesses := s.guesses(); r.Verdict == Proved && guesses != nil {
-			r.Verdict, r.Reasons = NotProved, slices.Concat([]string{"it holds only if values that are not modelled allow it:"}, guesses)
-		}
-		results = append(results, r)
+		results = append(results, p.prove(v))
 	}
 	return results
+}
+
+func (v verifier) searchProgress(prove func(*search) Result, r rules) Result {
+	r.tied = map[int]bool{}
+	s := v.newSearch(r, true)
+	result := prove(s)
+	if guesses := s.guesses(); result.Verdict == Proved && guesses != nil {
+		result.Verdict, result.Reasons = NotProved, slices.Concat([]string{"it holds only if values that are not modelled allow it:"}, guesses)
+	}
+	return result
+}
+
+// proveReachable tries a sample of the moves if they are many: any that reach every node will do.
+func (v verifier) proveReachable() Result {
+	if r := v.within(v.firstEffort).searchProgress(searchReachable, rules{interrupts: true}); !r.cutShort {
+		return r
+	}
+	if r := v.within(sampleEffort).searchProgress(searchReachable, rules{lockstep: true}); r.Verdict == Proved {
+		return r
+	}
+	return v.searchProgress(searchReachable, rules{interrupts: true})
+}
+
+func (v verifier) proveFinishes() Result {
+	return v.searchProgress(searchFinishes, rules{interrupts: true})
 }
 
 // guesses lists the questions that were met, and some of whose answers may be impossible.
 func (s *search) guesses() (list []string) {
 	for _, q := range s.questions {
-		if s.mover.reached[q.node.ID()] && q.guess != "" {
+		if s.mover.met[q.id] && q.guess != "" && !q.rare {
 			list = append(list, describeGuess(q, q.guess))
 		}
 	}
 	return list
 }
 
-func proveReachable(s *search) Result {
+func searchReachable(s *search) Result {
 	reached := s.mover.reached
 	s.seen = func(int, int, bt.Status, error) bool { return s.mover.unreached == 0 }
 	s.run()
@@ -59,7 +79,7 @@ func proveReachable(s *search) Result {
 	if r.Verdict == Proved {
 		r.Verdict = Refuted
 		for n := range s.tree.Nodes() {
-			if !reached[n.ID()] && reached[n.Parent().ID()] {
+			if !reached[n.ID()] && (n.Parent() == nil || reached[n.Parent().ID()]) {
 				r.Reasons = append(r.Reasons, fmt.Sprintf("%v: %s is never ticked", n.Pos(), btxml.Title(n)))
 			}
 		}
@@ -67,7 +87,7 @@ func proveReachable(s *search) Result {
 	return r
 }
 
-func proveFinishes(s *search) Result {
+func searchFinishes(s *search) Result {
 	var finishing []int        // states that can finish, whose predecessors are yet to be marked
 	var predecessors [][]int32 // by state
 	s.seen = func(from, to int, status bt.Status, err error) bool {

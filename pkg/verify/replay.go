@@ -36,7 +36,7 @@ func Replay(file string, top *yaml.Node, catalog *leaves.Catalog) (*Replayed, er
 	}
 	tree, err := subject.build(catalog)
 	if err == nil {
-		r.model, err = newModel(subject, catalog, newNames(tree))
+		r.model, err = newModel(subject, catalog, newNames(tree), sketch{})
 	}
 	if err != nil {
 		return nil, err
@@ -142,15 +142,18 @@ func (r *replayer) questionsNamed(key *yaml.Node) (found []*question) {
 	for _, n := range nodes {
 		s := r.sites[n.ID()]
 		for _, q := range append([]*question{s.leaf}, s.onEntry...) {
-			if q != nil && q.entry == nil {
+			if q != nil && q.entry == nil && !q.rare {
 				found = append(found, q)
 			}
 		}
 	}
+	if r.pause != nil && key.Value == r.pause.label {
+		return []*question{r.pause}
+	}
 	if i := strings.LastIndex(key.Value, "."); i > 0 && found == nil {
 		for _, n := range r.nodes[key.Value[:i]] {
-			for _, q := range r.sites[n.ID()].onEntry {
-				if q.entry != nil && strings.HasSuffix(q.label, key.Value[i:]) {
+			for _, q := range append([]*question{r.sites[n.ID()].onExit}, r.sites[n.ID()].onEntry...) {
+				if q != nil && q.timer == nil && strings.HasSuffix(q.label, key.Value[i:]) {
 					found = append(found, q)
 				}
 			}
@@ -187,7 +190,7 @@ func (r *replayer) readExpectation(key string, n *yaml.Node) func(bt.Status) str
 	all := slices.Compact(slices.Sorted(slices.Values(slices.Concat(groups...))))
 	return func(bt.Status) string {
 		var running []string
-		for _, id := range r.runningAmong(all) {
+		for _, id := range among(all, r.running) {
 			running = append(running, r.labels[id])
 		}
 		switch key {
@@ -196,7 +199,7 @@ func (r *replayer) readExpectation(key string, n *yaml.Node) func(bt.Status) str
 		case "not_together":
 			return complain(len(running) > 1, "running together: %s", strings.Join(running, ", "))
 		}
-		if i := slices.IndexFunc(groups, func(ids []int) bool { return r.runningAmong(ids) == nil }); i >= 0 {
+		if i := slices.IndexFunc(groups, func(ids []int) bool { return among(ids, r.running) == nil }); i >= 0 {
 			return "not running: " + r.labels[groups[i][0]]
 		}
 		return ""
@@ -214,7 +217,7 @@ func (r *replayer) run(p *narrator, ticks []replayTick) *source.Error {
 	for _, t := range ticks {
 		r.queued = t.answers
 		for q, words := range t.answers {
-			if len(words) > 0 && q.timer == nil {
+			if len(words) > 0 && !q.momentary() {
 				r.standing[q] = words[len(words)-1]
 			}
 		}

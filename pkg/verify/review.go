@@ -40,7 +40,10 @@ func (p *narrator) step(halt bool) (bt.Status, error) {
 
 func (p *narrator) answer(q *question) int {
 	word := p.source(q)
-	if p.tellHalts(); q.timer == nil || q.words[word] == firesWord {
+	if q != p.pause { // which is asked while the engine still has the last tick's events
+		p.tellHalts()
+	}
+	if word > 0 || !q.momentary() {
 		p.events = append(p.events, q.label+":"+q.words[word])
 	}
 	return word
@@ -73,10 +76,10 @@ func (m *model) review(path []move, g guard) (r review) {
 	first := map[int]int{}
 	p := m.narrate(func(q *question) int {
 		word, guess := int(answers[0].word), q.guess
-		if answers = answers[1:]; g.uses[q] {
+		if answers = answers[1:]; g.asks(q) || q.rare && word == 0 {
 			guess = ""
 		}
-		if q.alike != nil && (q.alike.stateless || g.uses[q]) && !q.aborts(word) {
+		if q.alike != nil && (q.alike.stateless || g.asks(q)) && !q.aborts(word) {
 			class := m.classOf(q.alike)
 			if earlier, ok := first[class]; !ok {
 				first[class] = word

@@ -8,7 +8,6 @@ import (
 
 	"github.com/btexec/btexec/pkg/bt"
 	"github.com/btexec/btexec/pkg/btxml"
-	"github.com/btexec/btexec/pkg/leaves"
 	"github.com/btexec/btexec/pkg/script"
 )
 
@@ -16,28 +15,53 @@ import (
 // they would have read from the world is replaced.
 type rewriter struct {
 	*model
-	catalog  *leaves.Catalog
 	free     map[*bt.Manifest]*bt.Manifest
 	bindings []func() // to call once the model's tree is built
 }
 
 func (r *rewriter) rewrite(n *bt.Node) *bt.Spec {
 	s := &bt.Spec{Manifest: n.Manifest(), Name: n.Name(), Pos: n.Pos(), Attrs: slices.Clone(n.Attrs())}
-	for _, p := range r.flow.parts[n.ID()] {
-		switch {
-		case p.attr == "":
-			r.rewriteProper(s, p)
-		case p.unknown == nil:
-		case strings.HasPrefix(p.attr, "_on") || p.attr == "_post":
-			set(s, p.attr, "") // all that it writes is unknown
-		default:
-			set(s, p.attr, r.guessTruth(p, p.attr))
-		}
+	if !r.sketch.hides(n) {
+		r.rewriteParts(s, n)
 	}
 	for i := range n.NumChildren() {
 		s.Children = append(s.Children, r.rewrite(n.Child(i)))
 	}
 	return s
+}
+
+func (r *rewriter) rewriteParts(s *bt.Spec, n *bt.Node) {
+	parts := r.flow.parts[n.ID()]
+	for _, p := range parts {
+		r.mayFail(p)
+		switch {
+		case p.attr == "":
+			r.rewriteProper(s, p)
+		case p.unknown == nil:
+		case p.follows():
+			set(s, p.attr, "") // all that it writes is unknown
+		default:
+			set(s, p.attr, r.guessTruth(p, p.attr))
+		}
+	}
+	// A pause halts the running leaves and starts them again, which only their scripts can tell.
+	if q := r.sites[n.ID()].leaf; r.pause == nil && len(parts) > 1 && n.NumChildren() == 0 && (n.Manifest().Async || q != nil && q.async()) {
+		r.pause = r.add(&question{node: n, words: pauseWords, rare: true}, "")
+		r.pause.label = "~/pause"
+	}
+}
+
+// mayFail lets a part abort the tick if it uses an unknown entry, which may be empty or of any type.
+func (r *rewriter) mayFail(p *part) {
+	uses, site := slices.Concat(p.reads, p.writes), &r.sites[p.node.ID()]
+	i := slices.IndexFunc(uses, func(e *bt.Entry) bool { return r.flow.unknown[e] != "" })
+	switch {
+	case i < 0 || p.attr == "" && isFree(p.node) || p.attr == "_onHalted":
+	case p.follows() && site.onExit == nil:
+		site.onExit = r.addFault(p.node, ".ends", r.flow.unknown[uses[i]])
+	case !p.follows() && !slices.ContainsFunc(site.onEntry, func(q *question) bool { return q.rare }):
+		site.onEntry = append(site.onEntry, r.addFault(p.node, ".starts", r.flow.unknown[uses[i]]))
+	}
 }
 
 func set(s *bt.Spec, name, value string) {
@@ -54,9 +78,13 @@ func (r *rewriter) rewriteProper(s *bt.Spec, p *part) {
 	n, m := p.node, p.node.Manifest()
 	r.sites[n.ID()].blind = !slices.ContainsFunc(p.reads, func(e *bt.Entry) bool { return r.flow.unknown[e] == "" && !r.flow.constant(e) })
 	switch port := indirectPorts[m.Tag]; {
+	case r.sketch.standIns[n.ID()] != 0:
+		r.standIn(s, n)
+	case m.Kind.IsLeaf() && btxml.SharesEntries(s):
+		r.obstruct(n, "is a subtree that is not defined, and may write any entry")
 	case isFree(n):
 		r.freeLeaf(s, p)
-	case !m.Declared && r.registry.Lookup(m.Tag) == nil:
+	case !m.Declared && r.catalog.Nodes.Lookup(m.Tag) == nil:
 		r.obstruct(n, "is not defined, so what it does with its children is unknown")
 	case !m.Declared:
 		r.obstruct(n, "is a Go node that does not declare its state; see bt.Traits.Declared")
@@ -144,7 +172,7 @@ func (r *rewriter) freeLeaf(s *bt.Spec, p *part) {
 	s.Manifest = r.free[m]
 
 	q := &question{node: n, statuses: []bt.Status{bt.Success, bt.Failure}}
-	defined := r.registry.Lookup(m.Tag) != nil
+	defined := r.catalog.Nodes.Lookup(m.Tag) != nil
 	_, declared := r.catalog.Interface(m.Tag)
 	switch condition := m.Kind == bt.KindCondition || slices.Contains(r.subject.Conditions, m.Tag); {
 	case m.Async || !condition && !declared && !m.Declared: // the author of a Go action may have left out Async
@@ -152,6 +180,8 @@ func (r *rewriter) freeLeaf(s *bt.Spec, p *part) {
 	case condition:
 		// One that is written in Go may have state of its own, as Nav2's GoalUpdated has.
 		q.alike = r.likenessOf(p, declared || !defined || m.Topic != "" || m.Builtin())
+	case declared: // a publisher, or outputs with no succeed_if
+		q.statuses = q.statuses[:1]
 	}
 	for _, status := range q.statuses {
 		q.words = append(q.words, status.String())

@@ -66,7 +66,7 @@ func (m *model) newScenario(p safety, path []move, culprits []int) *scenario {
 // withGuardTripped adds an answer for each use of the guard that was not asked.
 func (m *model) withGuardTripped(answers []answer, g guard) (all []answer) {
 	for _, q := range m.questions {
-		if g.uses[q] && !slices.ContainsFunc(answers, func(a answer) bool { return a.question == q.id }) {
+		if g.asks(q) && !slices.ContainsFunc(answers, func(a answer) bool { return a.question == q.id }) {
 			all = append(all, answer{q.id, int32(slices.Index(q.statuses, g.tripped()))})
 		}
 	}
@@ -76,8 +76,15 @@ func (m *model) withGuardTripped(answers []answer, g guard) (all []answer) {
 // answersNode maps each label to its answer, or to the list of them if it is asked more than once.
 func (m *model) answersNode(answers []answer) *yaml.Node {
 	mapping, lists := &yaml.Node{Kind: yaml.MappingNode, Style: yaml.FlowStyle}, map[string]*yaml.Node{}
+	happened := map[int32]bool{}
+	for _, a := range answers {
+		happened[a.question] = happened[a.question] || a.word > 0
+	}
 	for _, a := range answers {
 		q := m.questions[a.question]
+		if q.rare && !happened[a.question] {
+			continue
+		}
 		if lists[q.label] == nil {
 			key := new(yaml.Node)
 			key.SetString(q.label)
@@ -91,7 +98,7 @@ func (m *model) answersNode(answers []answer) *yaml.Node {
 			mapping.Content[i] = n.Content[0]
 		}
 	}
-	if len(answers) == 0 {
+	if len(lists) == 0 {
 		return nil
 	}
 	return mapping

@@ -18,6 +18,9 @@ type part struct {
 	unknown       *bt.Entry // the first unknown one that it reads
 }
 
+// follows reports whether the part is a script that runs once its node has ended.
+func (p *part) follows() bool { return strings.HasPrefix(p.attr, "_on") || p.attr == "_post" }
+
 // dataflow knows which entries hold values that the model does not have: those that a leaf writes,
 // those that only the outside writes, and those computed from either.
 type dataflow struct {
@@ -27,7 +30,7 @@ type dataflow struct {
 	unset   map[string]bool      // keys that UnsetBlackboard removes
 }
 
-func newDataflow(tree *bt.Tree) *dataflow {
+func newDataflow(tree *bt.Tree, sketch sketch) *dataflow {
 	d := &dataflow{writers: map[*bt.Entry][]*bt.Node{}, unknown: map[*bt.Entry]string{}, unset: map[string]bool{}}
 	readers := map[*bt.Entry][]*part{}
 	var todo []*bt.Entry
@@ -35,6 +38,9 @@ func newDataflow(tree *bt.Tree) *dataflow {
 		if d.unknown[e] == "" {
 			d.unknown[e], todo = fmt.Sprintf("{%s}, which %s", e.Key, why), append(todo, e)
 		}
+	}
+	for _, e := range sketch.parameters {
+		mark(e, fmt.Sprintf("the parameter blackboard.%s can set (fix it with --set %[1]s=VALUE)", e.Key))
 	}
 	for n := range tree.Nodes() {
 		parts := partsOf(n)
@@ -44,13 +50,16 @@ func newDataflow(tree *bt.Tree) *dataflow {
 				readers[e] = append(readers[e], p)
 			}
 			for _, e := range p.writes {
-				if d.writers[e] = append(d.writers[e], n); p.attr == "" && isFree(n) {
+				if d.writers[e] = append(d.writers[e], n); sketch.blurs(n) || p.attr == "" && fromWorld(n, e) {
 					mark(e, btxml.Title(n)+" writes")
 				}
 			}
 		}
 		if n.Tag() == "UnsetBlackboard" {
-			d.unset[n.Port("key").Value().Text()] = true
+			key := n.Port("key").Value().Text()
+			if d.unset[key] = true; sketch.blurs(n) {
+				mark(n.Blackboard().Entry(key), "is unset")
+			}
 		}
 	}
 	for _, e := range tree.Blackboard().Entries() {
@@ -73,6 +82,11 @@ func newDataflow(tree *bt.Tree) *dataflow {
 
 // isFree reports whether n is a leaf whose results the world decides.
 func isFree(n *bt.Node) bool { return n.Manifest().Kind.IsLeaf() && !n.Manifest().Builtin() }
+
+// fromWorld reports whether what n writes to an entry comes from the world.
+func fromWorld(n *bt.Node, e *bt.Entry) bool {
+	return isFree(n) || slices.ContainsFunc(n.Ports(), func(p *bt.Port) bool { return p.Entry() == e && p.Info().Opaque })
+}
 
 // constant reports whether an entry keeps its first value.
 func (d *dataflow) constant(e *bt.Entry) bool {

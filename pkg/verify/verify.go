@@ -7,12 +7,14 @@
 //	unknown.go     the blackboard entries whose values come from the world
 //	rewrite.go     putting questions in place of leaves and of what reads those entries
 //	model.go       ticking the result; agree.go says which questions must get the same answer
+//	sketch.go      a coarser model, for a tree with too many states
 //
 // Exploring it:
 //
 //	moves.go       every way that one tick can go, merging those that come to the same
 //	explore.go     breadth-first search over saved states, and its limits
 //	safety.go      guards and exclusive actions; select.go finds the nodes that they name
+//	prove.go       the searches that decide one of those
 //	progress.go    reaching every node, and always being able to finish
 //	review.go      playing a run again, to describe it and to see that it can happen
 //
@@ -48,6 +50,8 @@ type Options struct {
 	MaxStates int
 	// Progress, if set, is called now and then during a search.
 	Progress func(states, waiting int)
+
+	firstEffort int
 }
 
 // A Verdict is how an attempt at a proof ended.
@@ -65,16 +69,17 @@ type Result struct {
 	Property string
 	Verdict  Verdict
 	States   int      // how many were found
-	Reasons  []string // why it is not Proved
+	Reasons  []string // why it is not Proved, or what the proof takes for granted
 	Ticks    []string // a shortest run that shows the reasons, if one does
 
 	scenario *scenario
+	cutShort bool // more effort may give a better result
 }
 
 // Verify returns a Result for each property. The catalog holds the nodes that are written in Go;
 // Verify adds the subject's leaves. An error is unusable input, or that of ctx.
 func Verify(ctx context.Context, subject Subject, catalog *leaves.Catalog, opts Options) ([]Result, error) {
-	opts.MaxStates = cmp.Or(opts.MaxStates, DefaultMaxStates)
+	opts.MaxStates, opts.firstEffort = cmp.Or(opts.MaxStates, DefaultMaxStates), cmp.Or(opts.firstEffort, firstEffort)
 	built, err := subject.build(catalog)
 	if err != nil {
 		return nil, err
@@ -83,7 +88,7 @@ func Verify(ctx context.Context, subject Subject, catalog *leaves.Catalog, opts 
 	if subject, err = subject.withGuards(names, opts.Guards); err != nil {
 		return nil, err
 	}
-	m, err := newModel(subject, catalog, names)
+	m, err := newModel(subject, catalog, names, sketch{})
 	if err != nil {
 		return nil, err
 	}
@@ -91,7 +96,7 @@ func Verify(ctx context.Context, subject Subject, catalog *leaves.Catalog, opts 
 	if err != nil {
 		return nil, err
 	}
-	v := verifier{ctx, m, opts}
+	v := verifier{ctx: ctx, model: m, Options: opts}
 	var results []Result
 	for _, p := range properties {
 		results = append(results, v.proveSafe(p))
@@ -103,4 +108,20 @@ type verifier struct {
 	ctx context.Context
 	*model
 	Options
+	effort int // the work after which a search is cut short; 0 for no such limit
+}
+
+func (v verifier) within(effort int) verifier {
+	v.effort = effort
+	return v
+}
+
+// with returns a verifier of another model of the same tree.
+func (v verifier) with(s sketch) verifier {
+	m, err := newModel(v.subject, v.catalog, v.names, s)
+	if err != nil {
+		panic(err) // the first model was built from the same nodes
+	}
+	v.model = m
+	return v
 }

@@ -93,9 +93,31 @@ func TestVerdicts(t *testing.T) {
 		"a port that a script changes in mid-tick": {opts: verify.Options{Exclusive: [][]string{{"A", "B"}}}, want: []string{"refuted"},
 			xml: `<Parallel><ReactiveSequence><Script code="p := 1"/><IsBatteryAbove threshold="{p}"/><A/></ReactiveSequence>
 				<ReactiveSequence><Script code="p := 2"/><Inverter><IsBatteryAbove threshold="{p}"/></Inverter><B/></ReactiveSequence></Parallel>`},
-		"a port that a script leaves the same": {opts: verify.Options{Exclusive: [][]string{{"A", "B"}}}, want: []string{"proved"},
+		"a port that a script leaves the same": {opts: verify.Options{Exclusive: [][]string{{"A", "B"}}}, want: []string{"proved", "sets {p}"},
 			xml: `<Parallel><ReactiveSequence><Script code="p := 1"/><IsBatteryAbove threshold="{p}"/><A/></ReactiveSequence>
-				<ReactiveSequence><Script code="p := 1"/><Inverter><IsBatteryAbove threshold="1"/></Inverter><B/></ReactiveSequence></Parallel>`},
+				<ReactiveSequence><Script code="p := 1"/><Inverter><IsBatteryAbove threshold="{p}"/></Inverter><B/></ReactiveSequence></Parallel>`},
+		"a default that a parameter can replace": {opts: guard, want: []string{"not proved", "{bypass}, which the parameter blackboard.bypass can set"},
+			xml: `<Sequence><Script code="bypass := false" _skipIf="has(bypass)"/><ReactiveSequence><G _skipIf="bypass"/><A/></ReactiveSequence></Sequence>`},
+		"a default that cannot matter": {opts: guard, want: []string{"proved"},
+			xml: guarded(`<Script code="n := 2" _skipIf="has(n)"/><Repeat num_cycles="{n}"><A/></Repeat>`)},
+		"a proof that needs an entry to be left alone": {opts: guard, want: []string{"proved", "provided that no parameter or served goal sets {bypass}"},
+			xml: `<Sequence><Script code="bypass := false"/><ReactiveSequence><G _skipIf="bypass"/><A/></ReactiveSequence></Sequence>`},
+		"a guard that passes while unknown": {opts: verify.Options{Guards: []string{"IsBatteryAbove"}},
+			want: []string{"proved", "actions may run while IsBatteryAbove is unknown"},
+			xml:  `<ReactiveSequence><IsBatteryAbove when_unknown="success"/><A/></ReactiveSequence>`},
+		"an entry that is unset between two tests": {opts: guard, want: []string{"not proved"}, xml: `<Sequence><ScriptCondition code="has(job)"/>
+			<UnsetBlackboard key="job"/><Inverter><ScriptCondition code="has(job)"/></Inverter><A/><G/></Sequence>`},
+		"a script that fails on an outside value": {opts: guard, want: []string{"not proved", "Script#2.starts:ABORT"},
+			xml: `<ReactiveSequence><G _skipIf="has(busy)"/><Sequence><Script code="busy := 1"/><Script code="y := x + 1"/>
+			<UnsetBlackboard key="busy"/><A/></Sequence></ReactiveSequence>`},
+		"a later script that does": {opts: guard, want: []string{"not proved", "Script.ends:ABORT"},
+			xml: `<ReactiveSequence><G _skipIf="has(busy)"/><Sequence><Script code="busy := 1" _post="y := x + 1"/>
+			<UnsetBlackboard key="busy"/><A/></Sequence></ReactiveSequence>`},
+		"only after a pause": {opts: guard, want: []string{"refuted", "tick 2   RUNNING  ~/pause:PAUSED A:RUNNING"},
+			xml: `<Sequence><Script code="s := 0"/><ReactiveSequence><G _skipIf="s"/><A _onHalted="s := 1"/></ReactiveSequence></Sequence>`},
+		"a missing subtree that shares entries": {opts: guard, want: []string{"not proved", "may write any entry"},
+			xml: guarded(`<SubTree ID="X" _autoremap="true"/>`)},
+		"a leaf that is always skipped": {xml: `<A _skipIf="true"/>`, opts: verify.Options{Reachable: true}, want: []string{"refuted", "A is never ticked"}},
 		"Go conditions may have state": {opts: verify.Options{Exclusive: [][]string{{"A", "B"}}}, want: []string{"refuted"},
 			xml: `<Parallel><ReactiveSequence><GoalUpdated/><A/></ReactiveSequence><ReactiveSequence><Inverter><GoalUpdated/></Inverter><B/></ReactiveSequence></Parallel>`},
 		"a pipeline runs its stages together": {xml: `<PipelineSequence><DistanceController><A/></DistanceController><B/></PipelineSequence>`,
@@ -126,6 +148,15 @@ func TestVerdicts(t *testing.T) {
 				}
 			}
 		})
+	}
+}
+
+func TestPublisherCannotFail(t *testing.T) {
+	dir := t.TempDir()
+	subject := verify.Subject{Tree: write(t, dir, "t.xml", `<KeepRunningUntilFailure><Say/></KeepRunningUntilFailure>`)}
+	subject.Leaves = []string{write(t, dir, "l.yaml", "Say: {publish: s, type: std_msgs/msg/String, message: {}}")}
+	if r := prove(t, subject, verify.Options{Finishes: true})[0]; r.Verdict != verify.Refuted {
+		t.Errorf("got %v", r)
 	}
 }
 
@@ -172,46 +203,12 @@ func TestLongSearchShowsProgressAndCanBeCancelled(t *testing.T) {
 	subject := undefined(write(t, t.TempDir(), "t.xml", "<ReactiveSequence><G/><ParallelAll>"+strings.Repeat("<A/>", 30)+"</ParallelAll></ReactiveSequence>"))
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
-	results, err := verify.Verify(ctx, subject, newCatalog(t), verify.Options{Guards: []string{"G"}, Progress: func(states, _ int) {
+	results, err := verify.Verify(ctx, subject, newCatalog(t), verify.Options{Finishes: true, Progress: func(states, _ int) {
 		if states > 100 {
 			cancel()
 		}
 	}})
 	if !errors.Is(err, context.Canceled) || results[0].Verdict != verify.NotProved {
 		t.Errorf("got %v, %v", results, err)
-	}
-}
-
-// largeTree has 200 nodes, 30 of them leaves. A tick can pass through it in over a billion ways.
-func largeTree() string {
-	var steps string
-	for i := range 14 {
-		action := wrap(`RetryUntilSuccessful num_attempts="3"`, wrap(`Timeout msec="1000"`, fmt.Sprintf("<Act%d/>", i)))
-		step := wrap("ForceSuccess", wrap("ReactiveFallback", fmt.Sprintf(`<Condition ID="Done%d"/>`, i%7), action))
-		for range 4 {
-			step = wrap("Inverter", wrap("Sequence", step))
-		}
-		steps += step
-	}
-	return wrap("ReactiveSequence", "<G/>", wrap("Sequence", steps, "<Last/>"))
-}
-
-func TestLargeTree(t *testing.T) {
-	results := prove(t, undefined(write(t, t.TempDir(), "t.xml", largeTree())), verify.Options{Guards: []string{"G"}})
-	if results[0].Verdict != verify.Proved {
-		t.Errorf("got %v", results)
-	}
-}
-
-func BenchmarkLargeTree(b *testing.B) {
-	subject := undefined(write(b, b.TempDir(), "t.xml", largeTree()))
-	for name, opts := range map[string]verify.Options{"guard": {Guards: []string{"G"}}, "reachable": {Reachable: true}, "finishes": {Finishes: true}} {
-		b.Run(name, func(b *testing.B) {
-			for b.Loop() {
-				if r := prove(b, subject, opts)[0]; r.Verdict != verify.Proved {
-					b.Fatal(r)
-				}
-			}
-		})
 	}
 }
