@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"github.com/btexec/btexec/pkg/bt"
 )
@@ -82,17 +83,21 @@ var dotEscapes = strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`, "&", "&am
 
 // label returns a node's tag, its name if it has one, and its attributes, each as one printable line.
 func label(n *bt.Node) []string {
-	lines := []string{n.Tag()}
+	lines := []string{word(n.Tag())}
 	id, _ := n.Attr("ID")
 	if name := n.Name(); name != n.Tag() && name != id {
 		lines = append(lines, strconv.Quote(name))
 	}
 	for _, a := range n.Attrs() {
-		value := strings.Join(strings.Fields(a.Value), " ")
-		if value == "" || strings.ContainsFunc(value, func(r rune) bool { return r == ' ' || !unicode.IsPrint(r) }) {
-			value = strconv.Quote(value)
-		}
-		lines = append(lines, a.Name+"="+value)
+		lines = append(lines, word(a.Name)+"="+word(strings.Join(strings.Fields(a.Value), " ")))
 	}
 	return lines
+}
+
+// word quotes text that is not one printable word.
+func word(text string) string {
+	if text == "" || !utf8.ValidString(text) || strings.ContainsFunc(text, func(r rune) bool { return r == ' ' || !unicode.IsPrint(r) }) {
+		return strconv.Quote(text)
+	}
+	return text
 }

@@ -55,3 +55,9 @@ func ExampleDOT() {
 	//   n0 -> n3
 	// }
 }
+
+func ExampleText_awkwardTag() {
+	tree, _ := bt.Build(bt.Condition("a\nb", nil))
+	_ = draw.Text(os.Stdout, tree)
+	// Output: "a\nb"
+}

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/btexec/btexec/pkg/bt"
+	"github.com/btexec/btexec/pkg/executor"
 	"github.com/btexec/btexec/pkg/rosmsg"
 	"github.com/btexec/btexec/pkg/script"
 	"github.com/btexec/btexec/pkg/source"
@@ -253,7 +254,8 @@ func (s *Session) expectRunning(st *step) error {
 		}
 		wanted = append(wanted, named)
 	}
-	running := func(n *bt.Node) bool { return n.Status() == bt.Running }
+	// A pause halts the leaves, and keeps their statuses.
+	running := func(n *bt.Node) bool { return n.Status() == bt.Running && s.executor.State() == executor.Running }
 	holds := func() bool {
 		return !slices.ContainsFunc(wanted, func(named []*bt.Node) bool { return !slices.ContainsFunc(named, running) })
 	}
