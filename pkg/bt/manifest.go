@@ -33,6 +33,9 @@ type Manifest struct {
 	// The number of children of a control. Zeros mean at least one, and no upper limit.
 	MinChildren, MaxChildren int
 
+	// Scripts are those that each use binds besides its attributes. A loader counts them against its limits.
+	Scripts []string
+
 	Traits
 
 	// Build returns the Behavior of one use of the node. It may return a shared one that has no state.

@@ -43,6 +43,9 @@ func (l *loader) sizeOf(s *bt.Spec) size {
 		for _, p := range s.Manifest.Ports {
 			z.addValue(p.Default)
 		}
+		for _, text := range s.Manifest.Scripts {
+			z.addValue(text)
+		}
 		l.sizes[s.Manifest] = z
 	}
 	z.text += len(s.Name)
