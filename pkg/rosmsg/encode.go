@@ -41,6 +41,8 @@ func (f *Field) Convert(v script.Value) (script.Value, error) {
 func (w *Writer) Value(f *Field, v script.Value) error {
 	if v.Kind() == script.KindNone {
 		v = f.Default
+	} else if isFlat(f, v) {
+		return w.flat(f, v.Text())
 	}
 	if f.Array == Single {
 		return w.item(f, v)

@@ -18,6 +18,7 @@ import (
 // A Registry finds types by name: pkg/msg/Name, pkg/srv/Name and pkg/action/Name, or pkg/Name for
 // short. It reads each once, and is safe for concurrent use.
 type Registry struct {
+	distro   string
 	prefixes []string // installations, searched first
 	builtIn  []string // directories of msgs.Files
 
@@ -29,12 +30,16 @@ type Registry struct {
 // NewRegistry returns a Registry that searches the installations under prefixes, then the built-in
 // definitions. Those are Humble's, or Jazzy's if distro names a later release.
 func NewRegistry(distro string, prefixes ...string) *Registry {
-	r := &Registry{prefixes: prefixes, builtIn: []string{"."}, types: map[string]*Type{}}
-	if distro = strings.ToLower(distro); distro > "humble" { // releases are named in alphabetical order
+	r := &Registry{distro: strings.ToLower(distro), prefixes: prefixes, builtIn: []string{"."}, types: map[string]*Type{}}
+	if r.After("humble") {
 		r.builtIn = []string{"jazzy", "."}
 	}
 	return r
 }
+
+// After reports whether the registry is for a later release than the one named. Releases are named
+// in alphabetical order.
+func (r *Registry) After(distro string) bool { return r.distro > distro }
 
 // Default returns the process's Registry, made from ROS_DISTRO and AMENT_PREFIX_PATH on first use.
 func Default() *Registry { return defaultRegistry() }

@@ -9,6 +9,7 @@
 //	Go struct     Type.Unmarshal and Type.Marshal (structs.go)
 //	YAML          Type.FromYAML and Type.ToYAML (yaml.go)
 //
+// Where a Value is written, text may stand for a message, with semicolons between its fields (flat.go).
 // A Projection (projection.go) reads chosen fields of a payload without decoding the rest.
 //
 // As a Value, a message is a record, an array is a list and a bool is 0 or 1. A uint64 above the
