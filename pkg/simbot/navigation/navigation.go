@@ -35,7 +35,7 @@ func Serve(node *ros.Node, robot *simbot.Robot) error {
 		service(node, "global_costmap/clear_entirely_global_costmap", "nav2_msgs/srv/ClearEntireCostmap", s.clearCostmap),
 		service(node, "local_costmap/clear_entirely_local_costmap", "nav2_msgs/srv/ClearEntireCostmap", s.clearCostmap),
 		simbot.ServeAction(robot, "compute_path_to_pose", "nav2_msgs/action/ComputePathToPose", s.planToPose),
-		simbot.ServeAction(robot, "compute_path_through_poses", "nav2_msgs/action/ComputePathThroughPoses", s.planThroughPoses),
+		s.serveThroughPoses(),
 		simbot.ServeAction(robot, "compute_route", "nav2_msgs/action/ComputeRoute", s.route),
 		simbot.ServeAction(robot, "smooth_path", "nav2_msgs/action/SmoothPath", s.smooth),
 		simbot.ServeAction(robot, "follow_path", "nav2_msgs/action/FollowPath", s.follow),
@@ -66,14 +66,14 @@ func (s *servers) recovered(by string) {
 	}
 }
 
-func (s *servers) clearCostmap(struct{}) struct{} {
+func (s *servers) clearCostmap(struct{}) struct{ Success bool } {
 	s.node.Log().Info("costmap cleared")
 	s.recovered("clear_costmap")
-	return struct{}{}
+	return struct{ Success bool }{true}
 }
 
-func (s *servers) isPathValid(request struct{ Path path }) struct{ IsValid bool } {
-	return struct{ IsValid bool }{!s.blocked && len(request.Path.Poses) > 0}
+func (s *servers) isPathValid(request struct{ Path path }) struct{ Success, IsValid bool } {
+	return struct{ Success, IsValid bool }{true, !s.blocked && len(request.Path.Poses) > 0}
 }
 
 // A failure is an error with the code that Jazzy's results carry.

@@ -46,6 +46,27 @@ func (s *servers) planToPose(request planRequest, _ *ros.ServerGoal) (simbot.Tas
 	return s.answerSoon(resultOf(p, toPoseErrors), err), nil
 }
 
+// laterRequest is a planRequest of the releases after Jazzy, in which the goals are a nav_msgs/msg/Goals.
+type laterRequest struct {
+	Start    simbot.PoseStamped
+	Goals    struct{ Goals []simbot.PoseStamped }
+	UseStart bool
+}
+
+func (s *servers) serveThroughPoses() error {
+	const name, typeName = "compute_path_through_poses", "nav2_msgs/action/ComputePathThroughPoses"
+	action, err := s.node.Types().Action(typeName)
+	if err != nil {
+		return err
+	}
+	if _, err := action.Goal.Lookup("goals.goals"); err != nil {
+		return simbot.ServeAction(s.robot, name, typeName, s.planThroughPoses)
+	}
+	return simbot.ServeAction(s.robot, name, typeName, func(r laterRequest, g *ros.ServerGoal) (simbot.Task, error) {
+		return s.planThroughPoses(planRequest{Start: r.Start, Goals: r.Goals.Goals, UseStart: r.UseStart}, g)
+	})
+}
+
 func (s *servers) planThroughPoses(request planRequest, _ *ros.ServerGoal) (simbot.Task, error) {
 	p, err := s.plan(request, throughPosesErrors)
 	return s.answerSoon(resultOf(p, throughPosesErrors), err), nil
