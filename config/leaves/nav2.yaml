@@ -1,4 +1,4 @@
-# Nav2's leaves, for Humble's and Jazzy's interfaces. docs/nav2.md lists what differs from Nav2.
+# Nav2's leaves, for the interfaces of Humble, Jazzy and later releases. docs/nav2.md lists what differs from Nav2.
 # A key that ends in ? applies only where the interface has the field.
 
 .timeout: &timeout
@@ -14,6 +14,10 @@
   error_msg: reason
   error_code_id: 0
   error_code_id?: result.error_code
+# A halt clears the code too, or that of an earlier failure would call for a recovery.
+.coded: &coded {on_success: *no_error, on_halt: *no_error, on_failure: *error}
+.unchecked: &unchecked
+  disable_collision_checks: {type: bool, default: false}
 
 # Planning and control. Humble's results have no error code, so an abort there counts as UNKNOWN,
 # which is a reason to recover.
@@ -31,7 +35,7 @@ ComputePathToPose:
     planner_id: *name
   goal: {goal: "{goal}", start: "{start}", use_start: "{use_start && has(start)}", planner_id: "{planner_id}"}
   on_success: &planned {<<: *no_error, path: result.path}
-  on_halt: {path: result.path}
+  on_halt: *planned
   on_failure:
     path: result.path
     error_msg: reason
@@ -49,10 +53,10 @@ ComputePathThroughPoses:
     start: *pose
     planner_id: *name
   goal: {goals: "{goals}", start: "{start}", use_start: "{has(start)}", planner_id: "{planner_id}"}
-  on_success: *planned
-  on_halt: {path: result.path}
+  on_success: &planned_through {<<: *planned, "last_reached_index?": result.last_reached_index}
+  on_halt: *planned_through
   on_failure:
-    path: result.path
+    <<: *planned_through
     error_msg: reason
     error_code_id: "outcome == 'aborted' ? 300 : 0"
     error_code_id?: result.error_code
@@ -61,7 +65,7 @@ ComputeRoute:
   description: Plans a route on a graph, between two of its nodes or, with use_poses, to a pose.
   action: "{server_name}"
   type: nav2_msgs/action/ComputeRoute
-  ports:
+  ports: &route_ports
     <<: *timeout
     server_name: {type: string, default: compute_route}
     start_id: {type: int, optional: true}
@@ -70,17 +74,47 @@ ComputeRoute:
     goal: *pose
     use_start: {type: bool, default: false}
     use_poses: {type: bool, default: false}
-  goal:
+  goal: &route_goal
     start_id: "{start_id}"
     goal_id: "{goal_id}"
     start: "{start}"
     goal: "{goal}"
     use_start: "{use_poses && use_start}"
     use_poses: "{use_poses}"
-  on_halt: &route {path: result.path, route: result.route, planning_time: result.planning_time}
-  on_success: {<<: [*route, *no_error]}
+  on_success: &routed {<<: *no_error, path: result.path, route: result.route, planning_time: result.planning_time}
+  on_halt: *routed
   on_failure:
-    <<: *route
+    <<: *routed
+    error_msg: reason
+    error_code_id: "outcome == 'aborted' ? 400 : 0"
+    error_code_id?: result.error_code
+
+ComputeAndTrackRoute:
+  description: Plans a route, and reports the robot's progress along it until the end.
+  action: "{server_name}"
+  type: nav2_msgs/action/ComputeAndTrackRoute
+  ports: {<<: *route_ports, server_name: {type: string, default: compute_and_track_route}}
+  goal: *route_goal
+  replace_goal: true
+  outputs:
+    last_node_id: feedback.last_node_id
+    next_node_id: feedback.next_node_id
+    current_edge_id: feedback.current_edge_id
+    rerouted: feedback.rerouted
+    route: feedback.route
+    path: feedback.path
+  on_success: &tracked
+    <<: *no_error
+    execution_duration: result.execution_duration
+    last_node_id: 0
+    next_node_id: 0
+    current_edge_id: 0
+    rerouted: false
+    route: blank(feedback.route)
+    path: blank(feedback.path)
+  on_halt: *tracked
+  on_failure:
+    <<: *tracked
     error_msg: reason
     error_code_id: "outcome == 'aborted' ? 400 : 0"
     error_code_id?: result.error_code
@@ -106,6 +140,7 @@ SmoothPath:
     smoothed_path: result.path
     smoothing_duration: result.smoothing_duration.sec + result.smoothing_duration.nanosec / 1e9
     was_completed: result.was_completed
+  on_halt: *no_error
   on_failure:
     error_msg: reason
     error_code_id: "outcome == 'aborted' ? 500 : 0"
@@ -132,8 +167,10 @@ FollowPath:
   replace_goal: len(path.poses) > 0
   outputs:
     tracking_feedback?: feedback.tracking_feedback
-  on_success: *no_error
+  on_success: &followed {<<: *no_error, "tracking_feedback?": blank(feedback.tracking_feedback)}
+  on_halt: *followed
   on_failure:
+    <<: *followed
     error_msg: reason
     error_code_id: "outcome == 'aborted' ? 100 : 0"
     error_code_id?: result.error_code
@@ -146,7 +183,20 @@ IsPathValid: &is_path_valid
     <<: *timeout
     service_name: {type: string, default: is_path_valid}
     path: {type: nav_msgs/msg/Path, optional: true}
-  request: {path: "{path}"}
+    max_cost: {type: int, default: 254}
+    consider_unknown_as_obstacle: {type: bool, default: false}
+    layer_name: *name
+    footprint: *name
+    stop_at_first_collision: {type: bool, default: true}
+    max_lookahead_distance: {type: float, default: -1}
+  request:
+    path: "{path}"
+    max_cost?: "{max_cost}"
+    consider_unknown_as_obstacle?: "{consider_unknown_as_obstacle}"
+    layer_name?: "{layer_name}"
+    footprint?: "{footprint}"
+    stop_at_first_collision?: "{stop_at_first_collision}"
+    max_lookahead_distance?: "{max_lookahead_distance}"
   succeed_if: response.is_valid
 
 ValidatePath: *is_path_valid
@@ -158,16 +208,17 @@ Spin:
   action: "{server_name}"
   type: nav2_msgs/action/Spin
   ports:
-    <<: [*timeout, *recoveries]
+    <<: [*timeout, *recoveries, *unchecked]
     server_name: {type: string, default: spin}
     spin_dist: {type: float, default: 1.57, description: In radians.}
     time_allowance: {type: duration, default: 10}
     is_recovery: {type: bool, default: true}
-  goal: {target_yaw: "{spin_dist}", time_allowance: "{time_allowance}"}
+  goal:
+    target_yaw: "{spin_dist}"
+    <<: &limits {time_allowance: "{time_allowance}", "disable_collision_checks?": "{disable_collision_checks}"}
   on_start: &count_if_recovery
     number_recoveries: "(has(number_recoveries) ? number_recoveries : 0) + is_recovery"
-  on_success: *no_error
-  on_failure: *error
+  <<: *coded
 
 Wait:
   description: Stands still.
@@ -179,37 +230,34 @@ Wait:
     wait_duration: {type: float, default: 1, description: In seconds.}
   goal: {time: "{abs(wait_duration)}"}
   on_start: *count
-  on_success: *no_error
-  on_failure: *error
+  <<: *coded
 
 BackUp:
   description: Drives straight back.
   action: "{server_name}"
   type: nav2_msgs/action/BackUp
   ports:
-    <<: [*timeout, *recoveries]
+    <<: [*timeout, *recoveries, *unchecked]
     server_name: {type: string, default: backup}
     backup_dist: {type: float, default: 0.15}
     backup_speed: {type: float, default: 0.025}
     time_allowance: {type: duration, default: 10}
-  goal: {target: {x: "{backup_dist}"}, speed: "{backup_speed}", time_allowance: "{time_allowance}"}
+  goal: {<<: *limits, target: {x: "{backup_dist}"}, speed: "{backup_speed}"}
   on_start: *count
-  on_success: *no_error
-  on_failure: *error
+  <<: *coded
 
 DriveOnHeading:
   description: Drives straight on.
   action: "{server_name}"
   type: nav2_msgs/action/DriveOnHeading
   ports:
-    <<: *timeout
+    <<: [*timeout, *unchecked]
     server_name: {type: string, default: drive_on_heading}
     dist_to_travel: {type: float, default: 0.15}
     speed: {type: float, default: 0.025}
     time_allowance: {type: duration, default: 10}
-  goal: {target: {x: "{dist_to_travel}"}, speed: "{speed}", time_allowance: "{time_allowance}"}
-  on_success: *no_error
-  on_failure: *error
+  goal: {<<: *limits, target: {x: "{dist_to_travel}"}, speed: "{speed}"}
+  <<: *coded
 
 AssistedTeleop:
   description: Lets an operator drive, with collision checks.
@@ -221,29 +269,41 @@ AssistedTeleop:
     time_allowance: {type: duration, default: 10}
     is_recovery: {type: bool, default: false}
   goal: {time_allowance: "{time_allowance}"}
+  excuse_abort: "!is_recovery" # running out of time is how it usually ends
   on_start: *count_if_recovery
-  on_success: *no_error
-  on_failure: *error
+  <<: *coded
+  on_success: *error
 
-ClearEntireCostmap:
+ClearEntireCostmap: &clear
   description: Clears a costmap.
   service: "{service_name}"
   type: nav2_msgs/srv/ClearEntireCostmap
-  ports: {<<: [*timeout, *recoveries], service_name: string}
+  ports: &clear_ports
+    <<: [*timeout, *recoveries]
+    service_name: string
+    plugins: {type: any, optional: true, description: "The layers to clear, written as a;b."}
+  request: &layers {"plugins?": "{split(plugins)}"}
+  succeed_if?: response.success
   on_start: *count
 
 ClearCostmapAroundRobot: &clear_part
+  <<: *clear
   description: Clears a costmap within reset_distance of the robot.
-  service: "{service_name}"
   type: nav2_msgs/srv/ClearCostmapAroundRobot
-  ports: {<<: [*timeout, *recoveries], service_name: string, reset_distance: {type: float, default: 1}}
-  request: {reset_distance: "{reset_distance}"}
-  on_start: *count
+  ports: &part_ports {<<: *clear_ports, reset_distance: {type: float, default: 1}}
+  request: &part {<<: *layers, reset_distance: "{reset_distance}"}
 
 ClearCostmapExceptRegion:
   <<: *clear_part
   description: Clears a costmap beyond reset_distance of the robot.
   type: nav2_msgs/srv/ClearCostmapExceptRegion
+
+ClearCostmapAroundPose:
+  <<: *clear
+  description: Clears a costmap within reset_distance of a pose.
+  type: nav2_msgs/srv/ClearCostmapAroundPose
+  ports: {<<: *part_ports, pose: geometry_msgs/msg/PoseStamped}
+  request: {<<: *part, pose: "{pose}"}
 
 ReinitializeGlobalLocalization:
   description: Makes the localizer start over.
@@ -263,8 +323,7 @@ NavigateToPose:
     goal: geometry_msgs/msg/PoseStamped
     behavior_tree: *name
   goal: {pose: "{goal}", behavior_tree: "{behavior_tree}"}
-  on_success: *no_error
-  on_failure: *error
+  <<: *coded
 
 NavigateThroughPoses:
   description: Navigates through a list of poses.
@@ -276,8 +335,7 @@ NavigateThroughPoses:
     goals: any
     behavior_tree: *name
   goal: {poses: "{goals}", behavior_tree: "{behavior_tree}"}
-  on_success: *no_error
-  on_failure: *error
+  <<: *coded
 
 DockRobot:
   description: Drives onto a dock.
@@ -301,6 +359,7 @@ DockRobot:
     navigate_to_staging_pose: "{navigate_to_staging_pose}"
   outputs: {num_retries: result.num_retries}
   on_success: &docked {<<: *no_error, success: result.success}
+  on_halt: *no_error
   on_failure: &not_docked {<<: *error, success: false}
 
 UndockRobot:
@@ -314,6 +373,7 @@ UndockRobot:
     max_undocking_time: {type: float, default: 30}
   goal: {dock_type: "{dock_type}", max_undocking_time: "{max_undocking_time}"}
   on_success: *docked
+  on_halt: *no_error
   on_failure: *not_docked
 
 # Selectors write the last name that was published, or else their default.
@@ -369,6 +429,11 @@ PathHandlerSelector:
 
 # Conditions
 
+AreErrorCodesPresent:
+  description: Succeeds if an error code is one of several, written as 104;105.
+  ports: {error_code: {type: int, optional: true}, error_codes_to_check: any}
+  succeed_if: has(error_code) && error_code in split(error_codes_to_check)
+
 WouldAControllerRecoveryHelp:
   description: Succeeds after an unknown error, lost patience, no progress or no valid control.
   ports: &error_code {error_code: {type: int, optional: true}}
@@ -408,6 +473,27 @@ IsBatteryCharging:
   ports: {battery_topic: *battery_topic}
   succeed_if: msg.power_supply_status == msg.POWER_SUPPLY_STATUS_CHARGING
 
+IsStuck:
+  description: Succeeds just after the robot has slowed down more sharply than it can brake.
+  succeed_if: braking() > 10
+
+InitialPoseReceived:
+  description: Succeeds once an entry says that the robot has been localized.
+  ports: {initial_pose_received: {type: bool, default: "{initial_pose_received}"}}
+  succeed_if: has(initial_pose_received) && initial_pose_received
+
+IsWithinPathTrackingBounds:
+  description: Succeeds unless FollowPath reports that the robot has strayed too far from the path.
+  ports:
+    tracking_feedback: {type: any, optional: true}
+    max_error_left: {type: float, default: 0.5}
+    max_error_right: {type: float, default: 0.5}
+    max_error_heading: {type: float, default: 3.14}
+  succeed_if: >-
+    !has(tracking_feedback) ||
+    -abs(max_error_right) <= tracking_feedback.position_tracking_error <= abs(max_error_left) &&
+    abs(tracking_feedback.heading_tracking_error) <= abs(max_error_heading)
+
 # Poses and paths
 
 GoalReached:
@@ -441,9 +527,17 @@ GetCurrentPose:
 
 RemovePassedGoals:
   description: Drops the first goals while the robot is near them, but never the last.
-  ports: {input_goals: any, radius: {type: float, default: 0.5}, robot_base_frame: *name, global_frame: *name}
+  ports:
+    input_goals: any
+    radius: {type: float, default: 0.5}
+    input_waypoint_statuses: {type: any, optional: true}
+    robot_base_frame: *name
+    global_frame: *name
   outputs:
     output_goals: "remove_passed_goals(input_goals, radius, has(robot_base_frame) ? robot_base_frame : '')"
+    output_waypoint_statuses: >-
+      mark_waypoints(input_waypoint_statuses, 1,
+      len(goal_list(remove_passed_goals(input_goals, radius, has(robot_base_frame) ? robot_base_frame : ''))))
 
 TruncatePath:
   description: Ends a path short of its goal, facing the goal.

@@ -5,9 +5,11 @@
       <PipelineSequence name="Drive">
         <PlannerSelector default_planner="GridBased" selected_planner="{planner}"/>
         <RateController hz="2">
-          <ComputePathToPose goal="{goal}" planner_id="{planner}" path="{path}" error_code_id="{compute_path_error_code}"/>
+          <ComputePathToPose goal="{goal}" planner_id="{planner}" path="{path}"
+                             error_code_id="{compute_path_error_code}" error_msg="{compute_path_error_msg}"/>
         </RateController>
-        <FollowPath path="{path}" controller_id="FollowPath" error_code_id="{follow_path_error_code}"/>
+        <FollowPath path="{path}" controller_id="FollowPath"
+                    error_code_id="{follow_path_error_code}" error_msg="{follow_path_error_msg}"/>
       </PipelineSequence>
       <Sequence name="Recover">
         <Fallback>
@@ -16,7 +18,7 @@
         </Fallback>
         <ReactiveFallback>
           <GoalUpdated/>
-          <RoundRobin name="Remedies">
+          <RoundRobin name="Remedies" wrap_around="true">
             <ClearEntireCostmap service_name="global_costmap/clear_entirely_global_costmap"/>
             <Wait wait_duration="5"/>
             <Spin spin_dist="1"/>

@@ -5,17 +5,26 @@
       action: navigate_through_poses
       type: nav2_msgs/action/NavigateThroughPoses
       accept_if: behavior_tree == ''
+      # Where the robot ends up does not show whether it passed a new goal's poses, so each gets a run of its own.
+      on_new_goal: preempt
       set:
-        goals: poses
+        goals: transform_goals(poses)
+        waypoint_statuses: waypoints(transform_goals(poses))
         number_recoveries: 0
         compute_path_error_code: 0
         follow_path_error_code: 0
+        compute_path_error_msg: "''"
+        follow_path_error_msg: "''"
       feedback:
         current_pose: tf_pose()
         navigation_time: elapsed
         estimated_time_remaining: "speed() > 0.01 ? path_remaining(path) / speed() : 0"
         number_of_recoveries: number_recoveries
         distance_remaining: path_remaining(path)
-        number_of_poses_remaining: len(goals)
+        position_tracking_error?: tracking_feedback.position_tracking_error
+        heading_tracking_error?: tracking_feedback.heading_tracking_error
+        number_of_poses_remaining: len(goal_list(goals))
       result:
+        waypoint_statuses?: "mark_waypoints(waypoint_statuses, outcome == 'succeeded' ? 1 : 3, 0)" # COMPLETED or FAILED
         error_code?: "follow_path_error_code != 0 ? follow_path_error_code : compute_path_error_code"
+        error_msg?: "follow_path_error_msg != '' ? follow_path_error_msg : (compute_path_error_msg != '' ? compute_path_error_msg : reason)"

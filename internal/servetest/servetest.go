@@ -43,10 +43,10 @@ type Rig struct {
 	logs  *observer.ObservedLogs
 }
 
-// New returns a rig whose nodes have the built-in interfaces of a release.
-func New(t testing.TB, distro string) *Rig {
+// New returns a rig whose nodes have the interfaces of a release, under any installed at prefixes.
+func New(t testing.TB, distro string, prefixes ...string) *Rig {
 	core, logs := observer.New(zap.InfoLevel)
-	r := &Rig{Network: memnet.New(memnet.Options{}), t: t, types: rosmsg.NewRegistry(distro), log: zap.New(core), logs: logs}
+	r := &Rig{Network: memnet.New(memnet.Options{}), t: t, types: rosmsg.NewRegistry(distro, prefixes...), log: zap.New(core), logs: logs}
 	r.Peer, _, _ = r.NewNode(ros.Options{Name: "peer", Types: r.types, Log: r.log, Minimal: true})
 	t.Cleanup(func() {
 		if t.Failed() {

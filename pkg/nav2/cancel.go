@@ -10,6 +10,7 @@ func (r *robot) cancelTypes() []*bt.Manifest {
 		r.cancelType("CancelBackUp", "backup"),
 		r.cancelType("CancelDriveOnHeading", "drive_on_heading"),
 		r.cancelType("CancelAssistedTeleop", "assisted_teleop"),
+		r.cancelType("CancelComputeAndTrackRoute", "compute_and_track_route"),
 	}
 }
 

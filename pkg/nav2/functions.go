@@ -1,10 +1,13 @@
 package nav2
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/btexec/btexec/pkg/leaves"
 	"github.com/btexec/btexec/pkg/script"
@@ -12,18 +15,25 @@ import (
 )
 
 func (r *robot) addFunctions(functions map[string]*leaves.Function) {
-	ofTwo := func(call func([]script.Value) (script.Value, error)) *leaves.Function {
-		return &leaves.Function{Func: script.Func{MinArgs: 2, MaxArgs: 2, Call: call}}
+	of := func(count int, call func([]script.Value) (script.Value, error)) *leaves.Function {
+		return &leaves.Function{Func: script.Func{MinArgs: count, MaxArgs: count, Call: call}}
 	}
-	functions["truncate_path"] = ofTwo(truncatePath)
-	functions["concatenate_paths"] = ofTwo(concatenatePaths)
-	functions["path_pose"] = ofTwo(pathPose)
-	functions["path_remaining"] = r.frames.Function(1, 1, r.pathRemaining)
-	functions["remove_passed_goals"] = r.frames.Function(2, 3, r.removePassedGoals)
-	functions["speed"] = &leaves.Function{
-		Func: script.Func{Call: func([]script.Value) (script.Value, error) { return script.Float(r.speed()), nil }},
-		Used: r.listenToOdometry,
-	}
+	maps.Copy(functions, map[string]*leaves.Function{
+		"truncate_path":       of(2, truncatePath),
+		"concatenate_paths":   of(2, concatenatePaths),
+		"path_pose":           of(2, pathPose),
+		"path_remaining":      r.frames.Function(1, 1, r.pathRemaining),
+		"goal_list":           of(1, goalList),
+		"transform_goals":     r.frames.Function(1, 1, r.transformGoals),
+		"remove_passed_goals": r.frames.Function(2, 3, r.removePassedGoals),
+		"waypoints":           of(1, waypoints),
+		"mark_waypoints":      of(3, markWaypoints),
+		"split":               of(1, split),
+		"blank":               of(1, func(args []script.Value) (script.Value, error) { return blank(args[0]), nil }),
+		"speed":               of(0, func([]script.Value) (script.Value, error) { return script.Float(r.speed()), nil }),
+		"braking":             of(0, r.braking),
+	})
+	functions["speed"].Used, functions["braking"].Used = r.listenToOdometry, r.listenToOdometry
 }
 
 // truncate_path(path, distance) ends a path that far short of its goal, facing the goal.
@@ -64,47 +74,64 @@ func pathPose(args []script.Value) (script.Value, error) {
 	if i < 0 || i >= int64(len(items)) {
 		return script.Value{}, fmt.Errorf("a path of %d poses has no pose %v", len(items), args[1])
 	}
-	if header := items[i].Get("header"); header.Get("frame_id").Text() == "" {
-		return with(items[i], "header", with(header, "frame_id", script.String(p.frame()))), nil
-	}
-	return items[i], nil
+	return framed(items[i], p.message), nil
 }
 
-// path_remaining(path) is the length of a path from the pose that is nearest to the robot.
+// framed gives a pose that names no frame that of the message that holds it.
+func framed(pose, holder script.Value) script.Value {
+	header, frame := pose.Get("header"), holder.Get("header", "frame_id")
+	if header.Get("frame_id").Text() != "" || frame.Text() == "" {
+		return pose
+	}
+	return with(pose, "header", with(header, "frame_id", frame))
+}
+
+// path_remaining(path) is the length of a path from the first pose that is nearest to the robot.
 func (r *robot) pathRemaining(args []script.Value) (script.Value, error) {
 	p := &r.measured
 	if _, err := p.read(args[0]); err != nil || p.empty() {
 		return script.Float(0), err
 	}
 	here, err := r.frames.Lookup("", p.frame())
-	return script.Float(p.remaining(p.nearest(here, 0, math.Inf(1), 0))), err
+	nearest := slices.MinFunc(p.poses, func(a, b tf.Pose) int {
+		return cmp.Compare(a.Position.Distance(here.Position), b.Position.Distance(here.Position))
+	})
+	return script.Float(p.remaining(max(0, slices.Index(p.poses, nearest)))), err
 }
 
-// remove_passed_goals(goals, radius, frame) drops the first goals while they are within a radius
-// of the robot, but never the last.
-func (r *robot) removePassedGoals(args []script.Value) (script.Value, error) {
-	if args[0].Kind() != script.KindList {
-		return script.Value{}, fmt.Errorf("%.60s is not a list of poses", args[0].String())
-	}
-	goals, base := args[0].Items(), ""
-	if len(args) == 3 {
-		base = args[2].Text()
-	}
-	for ; len(goals) > 1; goals = goals[1:] {
-		goal, frame, err := tf.PoseOf(goals[0])
-		if err != nil {
-			return script.Value{}, err
-		}
-		here, err := r.frames.Lookup(base, frame)
-		if err != nil {
-			return script.Value{}, err
-		}
-		if passed := here.Position.Distance(goal.Position) <= args[1].Float(); !passed {
-			break
-		}
-	}
-	if len(goals) == len(args[0].Items()) {
+// split(text) returns the numbers or names between semicolons, which is how XML gives a list. A list is left as it is.
+func split(args []script.Value) (script.Value, error) {
+	if args[0].Kind() == script.KindList {
 		return args[0], nil
 	}
-	return script.List(goals...), nil
+	var items []script.Value
+	for part := range strings.SplitSeq(args[0].String(), ";") {
+		part = strings.TrimSpace(part)
+		if number, ok := script.ParseNumber(part); ok {
+			items = append(items, number)
+		} else if part != "" {
+			items = append(items, script.String(part))
+		}
+	}
+	return script.List(items...), nil
+}
+
+// blank returns a value like the given one, with every number zero and every list and text empty.
+func blank(v script.Value) script.Value {
+	switch v.Kind() {
+	case script.KindRecord:
+		fields := make([]script.Value, len(v.Items()))
+		for i, field := range v.Items() {
+			fields[i] = blank(field)
+		}
+		return script.Record(v.Shape(), fields...)
+	case script.KindList:
+		return script.List()
+	case script.KindString:
+		return script.String("")
+	case script.KindFloat:
+		return script.Float(0)
+	default:
+		return script.Int(0)
+	}
 }

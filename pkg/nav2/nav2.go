@@ -5,7 +5,7 @@
 //	triggers.go     GoalUpdated and the other conditions that succeed when something has happened
 //	progress.go     IsGoalNearby and TruncatePathLocal
 //	cancel.go       CancelControl and its siblings
-//	functions.go    the path functions that the declarations call; path.go reads paths
+//	functions.go    the functions that the declarations call; goals.go has those of goals, path.go reads paths
 //	robot.go        what the nodes know of the world, and GoalUpdater
 //	ports.go        ports that several nodes have
 //
@@ -26,7 +26,7 @@ func Extension(frames *tf.Frames) executor.Extension {
 	r := &robot{frames: frames}
 	located := []*bt.Manifest{r.distanceControllerType(), r.distanceTraveledType(), r.isGoalNearbyType()}
 	types := slices.Concat(located, r.cancelTypes(), []*bt.Manifest{
-		pipelineSequenceType, nonblockingSequenceType, recoveryNodeType, roundRobinType,
+		pipelineSequenceType, nonblockingSequenceType, recoveryNodeType,
 		rateControllerType, r.speedControllerType(), goalUpdatedControllerType,
 		singleTriggerType, r.goalUpdaterType(), r.pathLongerOnApproachType(),
 		goalUpdatedType, globalUpdatedGoalType, timeExpiredType, pathExpiringTimerType, r.truncatePathLocalType(),
@@ -34,7 +34,7 @@ func Extension(frames *tf.Frames) executor.Extension {
 	return executor.Extension{
 		Register: func(c *leaves.Catalog) error {
 			r.addFunctions(c.Functions)
-			for _, m := range types {
+			for _, m := range append(slices.Clip(types), roundRobinType(c.Types)) {
 				if c.Nodes.Lookup(m.Tag) == nil { // a user's own node keeps its tag
 					c.Nodes.Replace(m)
 				}

@@ -12,6 +12,7 @@ import (
 	st "github.com/btexec/btexec/internal/servetest"
 	"github.com/btexec/btexec/pkg/ros"
 	"github.com/btexec/btexec/pkg/rosmsg"
+	"github.com/btexec/btexec/pkg/script"
 	"github.com/btexec/btexec/pkg/simbot"
 	"github.com/btexec/btexec/pkg/simbot/navigation"
 )
@@ -29,8 +30,8 @@ type navigator struct {
 	robot *simbot.Robot
 }
 
-func newNavigator(t *testing.T, distro, tree string) *navigator {
-	n := &navigator{Rig: st.New(t, distro), t: t}
+func newNavigator(t *testing.T, release, tree string) *navigator {
+	n := &navigator{Rig: newRig(t, release), t: t}
 	n.robot = st.Must(simbot.New(n.Peer, simbot.Options{NoNavigator: true}))
 	st.Must(0, navigation.Serve(n.Peer, n.robot))
 	name, typeName := "navigate_to_pose", "nav2_msgs/NavigateToPose"
@@ -48,9 +49,17 @@ func at(x, y float64) string {
 
 func (n *navigator) goTo(x, y float64) *st.Goal {
 	if strings.HasSuffix(n.Name(), "poses") {
-		return n.Send("poses: [" + at(x/2, y/2) + ", " + at(x, y) + "]")
+		return n.goThrough(at(x/2, y/2), at(x, y))
 	}
 	return n.Send("pose: " + at(x, y))
+}
+
+func (n *navigator) goThrough(poses ...string) *st.Goal {
+	list := "[" + strings.Join(poses, ", ") + "]"
+	if _, err := n.Peer.Types().Message("nav_msgs/Goals"); err == nil {
+		list = "{goals: " + list + "}"
+	}
+	return n.Send("poses: " + list)
 }
 
 func (n *navigator) block(until string) {
@@ -153,6 +162,28 @@ func checkNavigator(t *testing.T, tree string, hz float64) {
 				t.Error("the controller saw no cancel")
 			}
 		},
+		"takes a goal in its own frame": func(_ *testing.T, n *navigator) {
+			n.Expect(n.goTo(2, 0), ros.GoalSucceeded)
+			ahead := "{header: {frame_id: base_link}, pose: {position: {x: 3}}}"
+			if strings.HasSuffix(n.Name(), "poses") {
+				n.expectArrival(n.goThrough(ahead), 5, 0)
+			} else {
+				n.expectArrival(n.Send("pose: "+ahead), 5, 0)
+			}
+		},
+		"takes a new goal as it arrives": func(_ *testing.T, n *navigator) {
+			n.goTo(2, 0)
+			n.Await("the last stretch", func() bool { return n.robot.State().Pose.X > 1.94 })
+			n.expectArrival(n.goTo(2, 2), 2, 2)
+		},
+		"is paused while it replans": func(_ *testing.T, n *navigator) {
+			g := n.goTo(8, 0)
+			n.Await("a second plan", func() bool { return n.plans() == 2 })
+			st.Must(0, n.Pause(nil))
+			n.RunFor(time.Second)
+			st.Must(0, n.Resume())
+			n.expectArrival(g, 8, 0)
+		},
 		"drops a recovery for a new goal": func(t *testing.T, n *navigator) {
 			st.Must(0, n.Node().Params().Set(ros.Setting{Name: "serve.on_new_goal", Value: "update"}))
 			n.block("nothing")
@@ -165,9 +196,9 @@ func checkNavigator(t *testing.T, tree string, hz float64) {
 			}
 		},
 	}
-	for _, distro := range []string{"humble", "jazzy"} {
+	for _, release := range releases {
 		for name, scenario := range scenarios {
-			t.Run(distro+"/"+name, func(t *testing.T) { scenario(t, newNavigator(t, distro, tree)) })
+			t.Run(release+"/"+name, func(t *testing.T) { scenario(t, newNavigator(t, release, tree)) })
 		}
 	}
 }
@@ -177,15 +208,16 @@ func TestShippedTree(t *testing.T) { checkNavigator(t, shippedTree, 2) }
 func TestThroughPoses(t *testing.T) {
 	tree := strings.NewReplacer(
 		`<ComputePathToPose goal="{goal}"`,
-		`<Sequence><RemovePassedGoals input_goals="{goals}" output_goals="{goals}"/><ComputePathThroughPoses goals="{goals}"`,
+		`<Sequence><RemovePassedGoals input_goals="{goals}" output_goals="{goals}"
+			input_waypoint_statuses="{waypoint_statuses}" output_waypoint_statuses="{waypoint_statuses}"/><ComputePathThroughPoses goals="{goals}"`,
 		"</RateController>", "</Sequence></RateController>",
 	).Replace(string(st.Must(os.ReadFile(shippedTree))))
 	checkNavigator(t, tree, 2)
 
-	n := newNavigator(t, "jazzy", tree)
+	n := newNavigator(t, "later", tree)
 	nearest := math.Inf(1)
 	n.robot.OnStep(func(s simbot.State) { nearest = min(nearest, s.Pose.Distance(simbot.Pose{Y: 3})) })
-	g := n.Send("poses: [" + at(0, 3) + ", " + at(3, 0) + "]")
+	g := n.goThrough(at(0, 3), at(3, 0))
 	n.expectArrival(g, 3, 0)
 	var left []int64
 	for _, feedback := range g.Feedback {
@@ -193,6 +225,46 @@ func TestThroughPoses(t *testing.T) {
 	}
 	if left = slices.Compact(left); nearest > 0.5 || !slices.Equal(left, []int64{2, 1}) {
 		t.Errorf("came within %.2f m of the first pose, with %v poses left", nearest, left)
+	}
+	expectStatuses(t, g.Feedback[0], 0, 0)
+	expectStatuses(t, g.Feedback[len(g.Feedback)-1], 1, 0)
+	expectStatuses(t, g.Result, 1, 1)
+
+	g = n.goThrough(at(3, 0), at(6, 0), at(3.1, 0))
+	n.RunFor(300 * time.Millisecond)
+	st.Must(0, n.Cancel(g.ID))
+	n.Expect(g, ros.GoalCanceled)
+	expectStatuses(t, g.Result, 1, 3, 3)
+	if left := g.Feedback[0].Get("distance_remaining").Float(); left < 5.5 {
+		t.Errorf("%.1f m are left at the start of a round trip", left)
+	}
+}
+
+func expectStatuses(t *testing.T, message script.Value, want ...int64) {
+	t.Helper()
+	if got := message.Get("waypoint_statuses"); !slices.EqualFunc(got.Items(), want, func(s script.Value, want int64) bool {
+		return s.Get("waypoint_status").Int() == want
+	}) {
+		t.Errorf("got %v, want the statuses %v", got, want)
+	}
+}
+
+func TestANewPoseDoesNotStopTheRobot(t *testing.T) {
+	n := newNavigator(t, "jazzy", shippedTree)
+	for i := range 10 {
+		n.goTo(5+float64(i)/10, 0)
+		n.RunFor(300 * time.Millisecond)
+	}
+	if n.expectArrival(n.goTo(6, 0), 6, 0); n.Count("follow_path: goal canceled") > 0 || n.Count("starts over") > 0 {
+		t.Error("the drive was interrupted")
+	}
+}
+
+func TestTheResultNamesTheCause(t *testing.T) {
+	n := newNavigator(t, "jazzy", shippedTree)
+	g := n.goTo(5000, 0)
+	if n.Expect(g, ros.GoalAborted); g.Result.Get("error_code").Int() != 204 || !strings.Contains(g.Result.Get("error_msg").Text(), "off the map") {
+		t.Errorf("got %v", g.Result)
 	}
 }
 

@@ -7,6 +7,7 @@ import (
 
 	"github.com/btexec/btexec/pkg/bt"
 	"github.com/btexec/btexec/pkg/executor"
+	"github.com/btexec/btexec/pkg/leaves"
 	"github.com/btexec/btexec/pkg/ros"
 	"github.com/btexec/btexec/pkg/rosmsg"
 	"github.com/btexec/btexec/pkg/script"
@@ -39,12 +40,13 @@ func (r *robot) pose(n *bt.Node, frame, within string) tf.Pose {
 const smoothing = 300 * time.Millisecond
 
 type velocity struct {
-	at   time.Duration
-	x, y float64
+	at, stamp time.Duration
+	x, y      float64
 }
 
 type odometry struct {
-	Twist struct{ Twist struct{ Linear tf.Vector } }
+	Header struct{ Stamp time.Duration }
+	Twist  struct{ Twist struct{ Linear tf.Vector } }
 }
 
 func (r *robot) listenToOdometry() {
@@ -53,9 +55,9 @@ func (r *robot) listenToOdometry() {
 	}
 	var err error
 	r.odometry, err = ros.Listen(r.node, "odom", "nav_msgs/msg/Odometry", func(m odometry) {
-		if v, now := m.Twist.Twist.Linear, r.node.Now(); !math.IsNaN(v.X + v.Y) {
+		if v, now := m.Twist.Twist.Linear, r.node.Elapsed(); !math.IsNaN(v.X + v.Y) {
 			r.velocities = slices.DeleteFunc(r.velocities, func(old velocity) bool { return now-old.at > smoothing })
-			r.velocities = append(r.velocities, velocity{now, v.X, v.Y})
+			r.velocities = append(r.velocities, velocity{now, m.Header.Stamp, v.X, v.Y})
 		}
 	})
 	if err != nil {
@@ -70,6 +72,21 @@ func (r *robot) speed() float64 {
 		x, y = x+v.x, y+v.y
 	}
 	return math.Hypot(x, y) / float64(max(len(r.velocities), 1))
+}
+
+// braking() is the sharpest recent drop in forward velocity, in m/s². It is unknown once the odometry
+// has been silent for a second.
+func (r *robot) braking([]script.Value) (script.Value, error) {
+	if last := len(r.velocities) - 1; last < 0 || r.node.Elapsed()-r.velocities[last].at > time.Second {
+		return script.Value{}, &leaves.UnknownError{Cause: "no message on odom within 1s"}
+	}
+	sharpest := 0.0
+	for i, v := range r.velocities[1:] {
+		if before := r.velocities[i]; v.stamp > before.stamp {
+			sharpest = max(sharpest, (before.x-v.x)/(v.stamp-before.stamp).Seconds())
+		}
+	}
+	return script.Float(sharpest), nil
 }
 
 // An odometer measures the straight distance from where the robot was.

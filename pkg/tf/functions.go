@@ -70,11 +70,21 @@ func (f *Frames) transform(args []script.Value) (script.Value, error) {
 	if err != nil {
 		return script.Value{}, err
 	}
-	pose, err := f.poseIn(args[0], names[0])
+	return f.Transform(args[0], names[0])
+}
+
+// Transform returns a pose message as a PoseStamped within a frame, or the global one for "".
+// One that is already so keeps its stamp.
+func (f *Frames) Transform(message script.Value, within string) (script.Value, error) {
+	within = f.orGlobal(within)
+	if shape := message.Shape(); shape != nil && shape.Type == stampedShape.Type && message.Get("header", "frame_id").Text() == within {
+		return message, nil
+	}
+	pose, err := f.poseIn(message, within)
 	if err != nil {
 		return script.Value{}, err
 	}
-	return pose.Stamped(f.orGlobal(names[0]), f.now().time), nil
+	return pose.Stamped(within, f.now().time), nil
 }
 
 // distance_to(pose, frame), or distance_to(x, y)

@@ -1,0 +1,2 @@
+float32 position_tracking_error
+float32 heading_tracking_error
