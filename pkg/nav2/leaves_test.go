@@ -3,9 +3,12 @@ package nav2_test
 import (
 	"os"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 	"time"
+
+	"go.yaml.in/yaml/v3"
 
 	st "github.com/btexec/btexec/internal/servetest"
 	"github.com/btexec/btexec/pkg/executor"
@@ -14,6 +17,7 @@ import (
 	"github.com/btexec/btexec/pkg/ros"
 	"github.com/btexec/btexec/pkg/ros/rostest"
 	"github.com/btexec/btexec/pkg/script"
+	"github.com/btexec/btexec/pkg/source"
 	"github.com/btexec/btexec/pkg/tf"
 )
 
@@ -31,8 +35,18 @@ func newRig(t *testing.T, release string) *st.Rig {
 
 var tagOf = regexp.MustCompile(`\w+`)
 
+// declarations returns a leaves file for each tag, which loads much faster than the whole.
+func declarations() map[string]string {
+	files, all := map[string]string{}, st.Must(source.ParseYAML(leavesFile, st.Must(os.ReadFile(leavesFile))))
+	for entry := range slices.Chunk(all.Content, 2) {
+		files[entry[0].Value] = string(st.Must(yaml.Marshal(&yaml.Node{Kind: yaml.MappingNode, Content: entry})))
+	}
+	return files
+}
+
 // TestEveryLeaf runs the cases in testdata/leaves.txt, which describes their form.
 func TestEveryLeaf(t *testing.T) {
+	files := declarations()
 	for _, release := range releases {
 		frames, ran := tf.New(), map[string]bool{}
 		catalog := st.Must(executor.NewCatalog(newRig(t, release).Peer.Types(), []executor.Extension{frames.Extension(), nav2.Extension(frames)}))
@@ -45,7 +59,7 @@ func TestEveryLeaf(t *testing.T) {
 			tag := tagOf.FindString(c[1])
 			ran[tag] = true
 			peer, _ := catalog.Interface(tag)
-			t.Run(release+"/"+tag, func(t *testing.T) { checkLeaf(t, newRig(t, release), peer, c[1], c[2], c[3]) })
+			t.Run(release+"/"+tag, func(t *testing.T) { checkLeaf(t, newRig(t, release), peer, files[tag], c[1], c[2], c[3]) })
 		}
 		for _, tag := range catalog.Nodes.Tags() {
 			if _, declared := catalog.Interface(tag); declared && !ran[tag] {
@@ -55,8 +69,8 @@ func TestEveryLeaf(t *testing.T) {
 	}
 }
 
-func checkLeaf(t *testing.T, r *st.Rig, peer leaves.Interface, leaf, behavior, want string) {
-	st.Must(0, r.Launch(`<Delay delay_msec="500"><Timeout msec="2000"><`+leaf+` _onSuccess="ok := 1" _onFailure="ok := 0"/></Timeout></Delay>`, leavesFile))
+func checkLeaf(t *testing.T, r *st.Rig, peer leaves.Interface, file, leaf, behavior, want string) {
+	st.Must(0, r.Launch(`<Delay delay_msec="500"><Timeout msec="2000"><`+leaf+` _onSuccess="ok := 1" _onFailure="ok := 0"/></Timeout></Delay>`, file))
 	board := r.Tree().Blackboard()
 	board.Set("path", line(0, 1, 2, 3))
 	board.Set("goal", board.Get("path").Get("poses").Items()[3])
