@@ -325,3 +325,15 @@ func TestAGoalThatReachesARestartedServerHoldsBackTheFallback(t *testing.T) {
 	r.RunFor(5 * second)
 	r.check(len(r.dock.Goals) == 0 && g.Active(), "the goal was given up for its server's dead predecessor")
 }
+
+func TestNoGoalLeavesForAServerThatCannotHearItsCancel(t *testing.T) {
+	r := newRig(t)
+	goals := 0
+	sendGoal := ok(rosmsg.Default().Action(fibonacci)).SendGoal
+	half := ok(r.node("starting").NewService("drive"+ros.SendGoalSuffix, sendGoal, func([]byte, ros.Request) { goals++ }))
+	r.run(`<Drive/>`)
+	r.RunFor(2 * second)
+	r.check(goals == 0, "it got a goal")
+	ok(0, half.Close())
+	r.goal(r.drive, 1, second)
+}

@@ -192,7 +192,6 @@ func (s *Supervisor) updateLive(g *Goal, now time.Duration) {
 	case g.phase == sent && s.due(now, g.since+s.ServerTimeout):
 		g.fail(Lost, "%s did not answer the goal within %s", name, s.ServerTimeout)
 	case s.due(now, g.haltAt):
-		g.Cause = "its goal was replaced"
 		g.Halt()
 	}
 	if g.result.fire(now, lastResultGap) {
@@ -251,7 +250,9 @@ func (s *Supervisor) Send() {
 		}
 		// Whatever the error, the request may have left, so the goal is followed.
 		g.enter(sent)
-		g.SentAt = g.since
+		if g.SentAt = g.since; g.Replaces != nil {
+			g.Replaces.Cause = cmp.Or(g.Replaces.Cause, "its goal was replaced")
+		}
 		err := g.Server.client.SendGoal(g.ID, g.Payload)
 		g.Payload = nil
 		s.report(Sent, g)

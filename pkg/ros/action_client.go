@@ -116,10 +116,12 @@ func (c *ActionClient) Serves(server Prefix) bool {
 		slices.Contains(c.goal.Servers(), server) && slices.Contains(c.result.Servers(), server)
 }
 
-// Available reports whether some server is fully matched, and none has another vendor or definition.
+// Available reports whether some server is fully matched, none has another vendor or definition, and
+// none would get a goal but not its cancel.
 func (c *ActionClient) Available() bool {
+	deaf := func(reader GUID) bool { return !slices.Contains(c.Servers(), reader.Prefix()) }
 	return c.cancel.Available() && slices.ContainsFunc(c.Servers(), c.Serves) &&
-		(c.feedback == nil || c.goal.Available() && c.result.Available())
+		(c.feedback == nil || c.goal.Available() && c.result.Available() && !slices.ContainsFunc(c.goal.requests.matched, deaf))
 }
 
 // WhyNot explains why the action is not Available, and returns nil if it is.

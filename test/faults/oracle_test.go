@@ -13,8 +13,14 @@ import (
 	"github.com/btexec/btexec/pkg/ros/rostest"
 )
 
-// longestCancelGap is the most that may pass between two cancels of a live goal with no leaf.
-const longestCancelGap = 550 * ms
+const (
+	// longestCancelGap is the most that may pass between two cancels of a live goal with no leaf.
+	longestCancelGap = 550 * ms
+	// news is the slowest delivery after a change.
+	news = time.Second
+	// muteFor is the shortest freeze for which a server may be taken for dead.
+	muteFor = serverTimeout / 2
+)
 
 // An oracle keeps its own account of the goals, from the wire and from the tree's statuses.
 type oracle struct {
@@ -120,22 +126,27 @@ func (w *world) goalLeft(id ros.GoalID, leaf *bt.Node) {
 // cannotTell reports whether a live goal is beyond what any client can know. docs/promises.md lists
 // these cases under what breaks the promises.
 func (w *world) cannotTell(s *server, g *rostest.Goal, a *account) bool {
-	const news = time.Second // for the slowest delivery after a change
 	now := w.net.Now()
 	switch {
-	case s.thawsAt > 0 && now < s.thawsAt+news, w.exec.awakeAt > 0 && now < w.exec.awakeAt+news:
+	case now >= s.muteFrom+muteFor && s.muteUntil >= s.muteFrom+muteFor && now < s.muteUntil+news:
 		return true // the server seemed dead
-	case a.owner != w.exec:
-		return !w.calm || g.Accepted > w.exec.born // a predecessor's, which no status has shown yet
-	case now >= a.sentAt+serverTimeout && (g.Accepted == ros.Never || now < g.Accepted+news):
+	case a.owner != w.exec && !w.exec.wire.listed[a.id]:
+		return !w.calm || g.Accepted > w.exec.born || w.exec.born < s.thawsAt // a predecessor's, which no status has shown yet
+	case a.owner == w.exec && now >= a.sentAt+serverTimeout && (g.Accepted == ros.Never || now < g.Accepted+news):
 		return true // the server denied knowing it
 	}
-	return w.twoServers(s) || w.net.Loss > 0.05 && now >= a.sentAt+serverTimeout*7/10
+	// A server that has nothing to say is known to live by its acknowledgements. A poor network
+	// delays them, and a killed server hides them.
+	recent := func(until time.Duration) bool { return until > 0 && now < until+news }
+	if w.calm {
+		return w.killedIsListed(s) && recent(w.exec.awakeAt)
+	}
+	return recent(s.thawsAt) || recent(w.exec.awakeAt) || now >= a.sentAt+muteFor && (w.net.Loss > 0.05 || w.killedIsListed(s))
 }
 
-// twoServers reports whether the name has had another server, which may have got the goal too.
-func (w *world) twoServers(s *server) bool {
-	return slices.ContainsFunc(w.servers, func(other *server) bool { return other != s && other.name == s.name })
+// killedIsListed reports whether DDS still lists a killed server of the name, which acknowledges nothing.
+func (w *world) killedIsListed(s *server) bool {
+	return slices.ContainsFunc(w.servers, func(other *server) bool { return other.name == s.name && w.net.Now() < other.listedUntil })
 }
 
 // judge runs after each turn of the executor: every live goal has a running leaf, or is being cancelled.
@@ -158,9 +169,6 @@ func (w *world) judge() {
 		}
 		if a.owner != x {
 			due = max(due, max(x.born, g.Accepted, s.thawsAt, x.awakeAt)+4500*ms)
-		}
-		if w.twoServers(s) {
-			due = max(due, g.Accepted+2*time.Second)
 		}
 		if now >= due {
 			w.violate("goal %s of %s is live with no leaf and no pending cancel", a.id, a.leaf.Name())

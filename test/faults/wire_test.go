@@ -1,7 +1,9 @@
 package faults
 
 import (
+	"bytes"
 	"slices"
+	"strings"
 
 	"github.com/btexec/btexec/pkg/ros"
 	"github.com/btexec/btexec/pkg/ros/memnet"
@@ -17,17 +19,28 @@ type wire struct {
 	world  *world
 	hiding bool
 	ahead  []ros.Event
-	newest map[string]bool // by guard
+	newest map[string]bool     // by guard
+	listed map[ros.GoalID]bool // the predecessors' goals that a status has shown
 }
 
 func (t *wire) Next(ev *ros.Event) bool {
 	if t.hiding {
 		return false
 	}
-	if len(t.ahead) == 0 {
-		return t.take(ev)
+	if len(t.ahead) > 0 {
+		*ev, t.ahead = t.ahead[0], t.ahead[1:]
+	} else if !t.take(ev) {
+		return false
 	}
-	*ev, t.ahead = t.ahead[0], t.ahead[1:]
+	x := t.world.exec
+	if ev.Kind != ros.Sample || x.born == 0 {
+		return true
+	}
+	if p := x.Node().Graph().Peer(ev.Remote); p != nil && strings.HasSuffix(p.Topic, ros.StatusSuffix) {
+		for id := range t.world.sent {
+			t.listed[id] = t.listed[id] || bytes.Contains(ev.Payload, id[:])
+		}
+	}
 	return true
 }
 

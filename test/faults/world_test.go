@@ -51,7 +51,10 @@ type server struct {
 	*rostest.Server
 	name    string
 	process *memnet.Participant
-	thawsAt time.Duration // the end of its last long freeze
+	thawsAt time.Duration // the end of its last freeze or stall
+
+	muteFrom, muteUntil time.Duration // when it last could neither answer nor be seen to acknowledge
+	listedUntil         time.Duration // the end of its lease, if it was killed
 }
 
 func must[T any](value T, err error) T {
@@ -155,7 +158,7 @@ func (w *world) startExecutor() {
 	} {
 		args.Set(s)
 	}
-	x := &incarnation{wire: &wire{process: w.net.Join(), world: w, newest: map[string]bool{}}, born: w.net.Now()}
+	x := &incarnation{wire: &wire{process: w.net.Join(), world: w, newest: map[string]bool{}, listed: map[ros.GoalID]bool{}}, born: w.net.Now()}
 	x.wire.Lease = 2 * time.Second
 	w.exec = x
 	x.Executor = must(executor.New(x.wire, executor.Options{
@@ -214,16 +217,26 @@ func (w *world) harm(s *server) {
 	switch d := w.upTo(2500 * ms); w.IntN(4) {
 	case 0:
 		s.process.Stall(d)
-		s.thawsAt = max(s.thawsAt, w.net.Now()+d) // it can seem dead while a killed one is still matched
+		s.pause(w.net.Now(), d, w.killedIsListed(s))
 	case 1:
 		s.process.Freeze(d)
-		s.thawsAt = max(s.thawsAt, w.net.Now()+d)
+		s.pause(w.net.Now(), d, true)
 	case 2:
 		s.process.Crash()
+		s.listedUntil = w.net.Now() + s.process.Lease + news
 		w.net.After(d/2, func() { w.startServer(s.name) })
 	default:
 		must(0, s.process.Close())
 		w.net.After(d/2, func() { w.startServer(s.name) })
+	}
+}
+
+func (s *server) pause(now, d time.Duration, mute bool) {
+	if s.thawsAt = max(s.thawsAt, now+d); mute {
+		if now > s.muteUntil+news {
+			s.muteFrom = now
+		}
+		s.muteUntil = max(s.muteUntil, now+d)
 	}
 }
 
