@@ -2,6 +2,7 @@ package verify
 
 import (
 	"encoding/binary"
+	"math/rand/v2"
 	"slices"
 
 	"github.com/btexec/btexec/pkg/bt"
@@ -53,8 +54,9 @@ type mover struct {
 // rules say which moves there are.
 type rules struct {
 	guard      guard
-	interrupts bool // nodes may abort, and the tree may be halted or paused from outside
-	lockstep   bool // only the moves that a herd allows
+	interrupts bool       // nodes may abort, and the tree may be halted or paused from outside
+	random     *rand.Rand // if set, it makes the choices
+	lockstep   bool       // only the moves that a herd allows
 
 	// The uses of a class agree only if it is tied. Remembering an answer keeps plays from merging,
 	// and a proof in which they may disagree is still a proof.
@@ -116,6 +118,9 @@ func (p *mover) next() bool {
 }
 
 func (p *mover) choose(count int) int {
+	if p.random != nil {
+		return p.random.IntN(count)
+	}
 	if p.made == len(p.choices) {
 		p.serial++
 		p.choices = append(p.choices, choice{0, count, p.serial})
@@ -186,7 +191,7 @@ func (p *mover) agree(q *question, isGuard bool) int {
 	word := p.chooseWord(q)
 	switch volatile := q.alike.volatile != ""; {
 	case first.word == 0:
-		*first, p.asked = given{int8(word + 1), !volatile && (isGuard || p.tied[class])}, append(p.asked, class)
+		*first, p.asked = given{int8(word + 1), !volatile && (isGuard || p.tied[class] || p.random != nil)}, append(p.asked, class)
 	case int(first.word-1) == word || q.aborts(word) || volatile:
 	default:
 		p.disagreed = append(p.disagreed, class)

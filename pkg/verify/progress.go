@@ -2,6 +2,7 @@ package verify
 
 import (
 	"fmt"
+	"math/rand/v2"
 	"slices"
 
 	"github.com/btexec/btexec/pkg/bt"
@@ -43,12 +44,12 @@ func (v verifier) searchProgress(prove func(*search) Result, r rules) Result {
 	return result
 }
 
-// proveReachable tries a sample of the moves if they are many: any that reach every node will do.
+// proveReachable tries random moves if there are many: any that reach every node will do.
 func (v verifier) proveReachable() Result {
 	if r := v.within(v.firstEffort).searchProgress(searchReachable, rules{interrupts: true}); !r.cutShort {
 		return r
 	}
-	if r := v.within(sampleEffort).searchProgress(searchReachable, rules{lockstep: true}); r.Verdict == Proved {
+	if r := v.searchProgress(wander, rules{random: rand.New(rand.NewPCG(1, 1))}); r.Verdict == Proved {
 		return r
 	}
 	return v.searchProgress(searchReachable, rules{interrupts: true})
@@ -85,6 +86,25 @@ func searchReachable(s *search) Result {
 		}
 	}
 	return r
+}
+
+// wander plays random moves, and now and then goes back to where it once reached a new node.
+func wander(s *search) Result {
+	const movesPerWalk = 50
+	p, at, frontier := s.mover, s.start, [][]byte{s.start}
+	for moves := 1; p.unreached > 0; moves++ {
+		if s.work += len(s.sites) + s.visits; s.work > sampleEffort {
+			return Result{Verdict: NotProved}
+		}
+		unreached := p.unreached
+		p.each(at, false, func(bt.Status, error) bool { return false })
+		if to := s.engine.Save(nil); p.unreached < unreached {
+			at, frontier = to, append(frontier, at, to)
+		} else if at = to; moves%movesPerWalk == 0 {
+			at = frontier[p.random.IntN(len(frontier))]
+		}
+	}
+	return Result{Property: reachableText, Verdict: Proved, States: len(frontier)}
 }
 
 func searchFinishes(s *search) Result {

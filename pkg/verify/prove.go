@@ -10,7 +10,7 @@ import (
 )
 
 // The work that a search may do before a cheaper way is tried, and that a sample of moves may take.
-const firstEffort, sampleEffort = 1 << 24, 1 << 27
+const firstEffort, sampleEffort = 1 << 22, 1 << 26
 
 // proveSafe decides a property, and says what a proof takes for granted.
 func (v verifier) proveSafe(p safety) Result {
