@@ -1,7 +1,8 @@
 package bt
 
 import (
-	"fmt"
+	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/btexec/btexec/pkg/script"
@@ -43,17 +44,16 @@ func (b *Blackboard) Node() *Node { return b.node }
 // Path names the blackboard as BehaviorTree.CPP does: "" for the root's, and otherwise each SubTree
 // on the way to it, joined by slashes. One with no name is its ID, "::" and its node's ID plus 1.
 func (b *Blackboard) Path() string {
-	if b.node == nil {
-		return ""
+	var names []string
+	for ; b.node != nil; b = b.parent {
+		name := b.node.Name()
+		if b.node.extras().name == "" {
+			name += "::" + strconv.Itoa(b.node.ID()+1)
+		}
+		names = append(names, name)
 	}
-	name := b.node.Name()
-	if b.node.extras().name == "" {
-		name = fmt.Sprintf("%s::%d", name, b.node.id+1)
-	}
-	if b.parent.node == nil {
-		return name
-	}
-	return b.parent.Path() + "/" + name
+	slices.Reverse(names)
+	return strings.Join(names, "/")
 }
 
 // Entries returns the blackboard's own entries, oldest first, including those that hold none.

@@ -1,6 +1,7 @@
 package btxml
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -30,7 +31,7 @@ func (l *loader) expandTree(t *tree, callers []*tree) {
 			c.cut()
 		default:
 			l.expandTree(c.callee, callers)
-			t.size.add(c.callee.size)
+			t.size.add(c.callee.size.calledAs(cmp.Or(c.spec.Name, c.callee.id)))
 			t.tooLarge = t.tooLarge || c.callee.tooLarge
 		}
 	}

@@ -43,6 +43,7 @@ func TestLimits(t *testing.T) {
 		"2000000 symbols":                        root(chain(14, doubling, "<Script code='x:=1"+strings.Repeat("+1", 400)+"'/>")),
 		"symbols in ports and scripts": root(chain(15, doubling, "<A/>") +
 			"<TreeNodesModel><Action ID='A'>" + numbered(31, "<input_port name='p%d' default='{x}'/>") + "</Action></TreeNodesModel>"),
+		"64 MiB of paths": root(chain(1000, "%s", "<Sequence>"+strings.Repeat("<End/>", 10_000)+"</Sequence>") + "<BehaviorTree ID='End'>" + leaf + "</BehaviorTree>"),
 		"more ports than the limit of 500000": root("<BehaviorTree><Sequence>" + strings.Repeat("<T0/>", 20_000) + "</Sequence></BehaviorTree>" +
 			chain(0, "", leaf) + "<TreeNodesModel><SubTree ID='T0'>" + numbered(400, "<input_port name='p%d' default='1'/>") + "</SubTree></TreeNodesModel>"),
 		"subtrees are nested deeper than":          root(chain(5000, "%s", leaf)),

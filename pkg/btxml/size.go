@@ -9,7 +9,10 @@ import (
 
 // A size is what building a tree costs. A symbol, such as a word or an operator in a script, costs
 // about 100 bytes however short it is.
-type size struct{ nodes, text, symbols int }
+type size struct {
+	nodes, text, symbols int
+	subtrees, paths      int // the bytes of each one's bt.Blackboard.Path, which monitors keep
+}
 
 // What an attribute and a port cost besides their text.
 const symbolsPerAttr, symbolsPerPort = 2, 1
@@ -20,6 +23,14 @@ const ordinarySymbols, longFactor = 50, 5
 
 func (z *size) add(other size) {
 	z.nodes, z.text, z.symbols = z.nodes+other.nodes, z.text+other.text, z.symbols+other.symbols
+	z.subtrees, z.paths = z.subtrees+other.subtrees, z.paths+other.paths
+}
+
+// calledAs returns the size of a tree under a SubTree node of that name.
+func (z size) calledAs(name string) size {
+	z.subtrees++
+	z.paths += z.subtrees * (len(name) + len("::12345/"))
+	return z
 }
 
 func (z *size) addValue(text string) {
@@ -65,6 +76,8 @@ func (z size) excess(trees int) string {
 		return fmt.Sprintf("%d MiB of tags and attributes", trees*MaxExpandedText>>20)
 	case z.symbols > trees*MaxExpandedSymbols:
 		return fmt.Sprintf("%d symbols in ports and scripts", trees*MaxExpandedSymbols)
+	case z.paths > trees*MaxSubtreePaths:
+		return fmt.Sprintf("%d MiB of paths to subtrees", trees*MaxSubtreePaths>>20)
 	}
 	return ""
 }
