@@ -200,3 +200,14 @@ func TestAReplacedGoalIsCancelledIfItsServerKeepsIt(t *testing.T) {
 	g.End(ros.GoalSucceeded, nil)
 	r.logged(5*ms, "ended in SUCCESS")
 }
+
+func TestASecondServersCopyOfAGoalIsCancelledWhenTheFirstEnds(t *testing.T) {
+	r := newRig(t)
+	r.drive.Plan = rostest.Plan{Outcome: ros.GoalSucceeded, Duration: second}
+	other := r.serve("drive")
+	other.Plan = rostest.Plan{DecideAfter: 10 * ms, StopAfter: 100 * ms}
+	r.run(`<Sequence><Drive/><Dock/></Sequence>`)
+	twin := r.goal(other, 1, second)
+	dock := r.goal(r.dock, 1, 2*second)
+	r.check(twin.Status() == ros.GoalCanceled && twin.Ended <= dock.Received, "the copy is %s", twin.Status())
+}

@@ -55,7 +55,7 @@ func TestAPulseIsSeenWhileTheTreeChangesThePorts(t *testing.T) {
 }
 
 func TestANewTreeHearsTheKnownPublishersBeforeItRuns(t *testing.T) {
-	const clear = `Clear: {topic: stop, type: std_msgs/msg/Bool, max_age: never, succeed_if: "!msg.data", `
+	const leaf = `Clear: {topic: stop, type: std_msgs/msg/Bool, max_age: never, succeed_if: "!msg.data", `
 	for name, c := range map[string]struct{ keys, attrs string }{
 		"when_unknown": {attrs: ` when_unknown="success"`},
 		"default":      {keys: "default: {data: false}"},
@@ -63,7 +63,7 @@ func TestANewTreeHearsTheKnownPublishersBeforeItRuns(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			r := newRig(t)
-			r.declare(clear + c.keys + "}\n")
+			r.declare(leaf + c.keys + "}\n")
 			node := r.node("button")
 			if name != "all" {
 				ok(0, r.stop.Close())

@@ -139,6 +139,11 @@ func (v *Server) statusArrived(from ros.GUID, states []ros.GoalState) {
 			g = s.adopt(v, h, state.ID)
 		}
 		v.accept(g, h)
+		if g.host != h {
+			if g.copies = slices.DeleteFunc(g.copies, func(c *host) bool { return c == h }); !state.Status.Ended() {
+				g.copies = append(g.copies, h)
+			}
+		}
 		if g.host != h || g.status.Ended() {
 			continue
 		}

@@ -75,6 +75,7 @@ type Goal struct {
 	phase  phase
 	since  time.Duration // when the phase began
 	host   *host
+	copies []*host // other servers of the name that run it too
 	status ros.GoalStatus
 	lister ros.GUID // the status writer of its host that has shown it, if any
 	doubt  bool     // that writer is gone, so its server may be too, though its process answers

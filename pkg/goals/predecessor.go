@@ -85,7 +85,7 @@ func (s *Supervisor) Heartbeat(from ros.GUID) bool {
 // adopt starts to follow a live goal of our name that no leaf is waiting for.
 func (s *Supervisor) adopt(v *Server, h *host, id ros.GoalID) *Goal {
 	g := s.follow(v, id, accepted)
-	g.host, g.Leaf, g.SentAt = h, NoLeaf, g.since
+	g.host, g.Leaf, g.SentAt, g.status = h, NoLeaf, g.since, ros.GoalAccepted
 	if g.heir = processOf(id) != s.process; g.heir {
 		g.Label = "an earlier " + s.node.FullName()
 		return g

@@ -286,6 +286,9 @@ func (s *Supervisor) end(g *Goal) {
 	if g.halted || !g.heir {
 		s.report(Ended, g)
 	}
+	if copies := slices.DeleteFunc(g.copies, (*host).gone); len(copies) > 0 {
+		s.adopt(g.Server, copies[0], g.ID).copies = copies[1:]
+	}
 }
 
 func (s *Supervisor) warn(err error) {

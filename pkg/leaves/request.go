@@ -145,15 +145,16 @@ func (r *request) finish(outcome goals.Outcome, reason string, answer []byte, no
 	case success && len(r.answer.fields) > 0:
 		err = fmt.Errorf("%s succeeded, but its result never came", r.rosName)
 	}
-	if success && err != nil {
+	switch {
+	case success && err != nil:
 		success, reason = false, err.Error()
-	} else if success {
+	case success:
 		success, err = r.test(r.succeedIf)
 		r.must(err)
 		if !success {
 			reason = "succeed_if is false" + r.evidence()
 		}
-	} else if outcome == goals.Aborted && r.excuseIf != nil && err == nil {
+	case outcome == goals.Aborted && r.excuseIf != nil && err == nil:
 		success, err = r.test(r.excuseIf)
 		r.must(err)
 	}
