@@ -19,6 +19,7 @@ type loader struct {
 	suggester
 
 	files     map[string]progress // by real path
+	realPaths map[string]string
 	types     map[typeKey]*bt.Manifest
 	sizes     map[*bt.Manifest]size
 	nodeNames []string // made when first needed, as is treeNames
@@ -54,7 +55,8 @@ func load(path, text string, opts Options) *Definition {
 	}
 	l := loader{
 		Definition: &Definition{top: source.Pos{File: path}, byID: map[string]*tree{}, models: map[string]*bt.Manifest{}},
-		Options:    opts, files: map[string]progress{}, types: map[typeKey]*bt.Manifest{}, sizes: map[*bt.Manifest]size{},
+		Options:    opts, files: map[string]progress{}, realPaths: map[string]string{},
+		types: map[typeKey]*bt.Manifest{}, sizes: map[*bt.Manifest]size{},
 	}
 	for _, path := range opts.Models {
 		l.readModelFile(path)
@@ -76,7 +78,7 @@ func (l *loader) readFile(path, text string) element {
 		l.unreadable(source.Pos{File: path}, err)
 		return nil
 	}
-	key := realPath(path)
+	key := l.realPath(path)
 	l.files[key] = begun
 	f := &file{path: path, noted: map[string]bool{}}
 	f.version, _, _ = strings.Cut(strings.TrimSpace(top.attr("BTCPP_format")), ".")
@@ -166,10 +168,12 @@ func (l *loader) include(f *file, e element) {
 		l.unreadable(f.pos(e), err)
 		return
 	}
-	switch l.files[realPath(path)] {
+	key := l.realPath(path)
+	switch l.files[key] {
 	case begun:
 		l.findings.errorf(f.pos(e), "include cycle: %s includes itself through this line", path)
 	case unseen:
+		l.files[key] = done // even if it cannot be read
 		if text, err := source.ReadFile(path); err != nil {
 			l.unreadable(f.pos(e), f.pos(e).Errorf("cannot include %v", err))
 		} else {
@@ -197,12 +201,17 @@ func includePath(from, path, rosPackage string) (string, error) {
 }
 
 // realPath gives one name to all the ways of reaching a file.
-func realPath(path string) string {
+func (l *loader) realPath(given string) string {
+	if path, ok := l.realPaths[given]; ok {
+		return path
+	}
+	path := given
 	if absolute, err := filepath.Abs(path); err == nil {
 		path = absolute
 	}
 	if resolved, err := filepath.EvalSymlinks(path); err == nil {
 		path = resolved
 	}
+	l.realPaths[given] = path
 	return path
 }

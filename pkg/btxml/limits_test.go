@@ -65,6 +65,13 @@ func TestLimits(t *testing.T) {
 	}
 }
 
+func TestAFileThatCannotBeReadIsTriedOnce(t *testing.T) {
+	path := write(t, t.TempDir(), "t.xml", "<root>"+strings.Repeat("<include path='none.xml'/>\n", 100)+"</root>")
+	if found := btxml.Check(path, btxml.Options{}); len(found) != 1 {
+		t.Errorf("got %v", found)
+	}
+}
+
 func FuzzCheck(f *testing.F) {
 	paths, _ := filepath.Glob("testdata/*.xml")
 	for _, path := range paths {

@@ -88,7 +88,9 @@ func (t *Tracker) Halted(f *Frame) {
 func (t *Tracker) Sweep(f *Frame) {
 	for id := range t.nodes {
 		if shown := &t.nodes[id].shown; shown.Status != "" && shown.Phase == Held {
-			if n := t.tree.Node(id); n.Status() == bt.Idle {
+			if n := t.tree.Node(id); n.Status() == bt.Idle && shown.Status == Running {
+				t.show(f, n, Halted, Reset) // in a tick that a panic cut short
+			} else if n.Status() == bt.Idle {
 				t.show(f, n, shown.Status, Past)
 			}
 		}

@@ -35,6 +35,32 @@ func TestTransitions(t *testing.T) {
 	}
 }
 
+func TestNothingIsLeftRunningByAPanic(t *testing.T) {
+	armed := false
+	bomb := bt.Condition("Bomb", func() bool {
+		if armed {
+			panic("boom")
+		}
+		return true
+	})
+	tree, err := bt.Build(bt.ReactiveSequence(bomb, bt.New("Sleep").With("msec", "5")))
+	if err != nil {
+		t.Fatal(err)
+	}
+	tree.Record(nil)
+	tracker := journal.NewTracker(tree, "")
+	_, _ = tree.Tick(0)
+	tracker.Ticked(new(journal.Frame))
+	defer func() {
+		var f journal.Frame
+		if tracker.Sweep(&f); recover() != "boom" || transitions(&f) != "0:HALTED:reset 2:HALTED:reset" {
+			t.Errorf("got %q", transitions(&f))
+		}
+	}()
+	armed = true
+	_, _ = tree.Tick(0)
+}
+
 func TestBothResultsOfOneTickAreKept(t *testing.T) {
 	rig := journaltest.New(t, `<Sequence><Script code="n := 0"/><RetryUntilSuccessful num_attempts="2">
 		<ScriptCondition code="n > 0" _onFailure="n += 1"/></RetryUntilSuccessful></Sequence>`, 1)

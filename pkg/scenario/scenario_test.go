@@ -105,6 +105,17 @@ func TestDeployedParamsFileAndExit(t *testing.T) {
 	}
 }
 
+func TestPublishersAreLimited(t *testing.T) {
+	var steps strings.Builder
+	for i := range 101 {
+		fmt.Fprintf(&steps, "- {publish: clear, from: p%d}\n", i)
+	}
+	err := start(t, scenario.Options{}, "").Steps("f", []byte(steps.String()))
+	if err == nil || err.Error() != "f:101: /clear has more than the limit of 100 publishers" {
+		t.Errorf("got %v", err)
+	}
+}
+
 func TestFailureShowsTheTicksBeforeIt(t *testing.T) {
 	s := start(t, scenario.Options{}, "["+allClear+", expect_goal: grip, {at: 60, silence: clear}]")
 	r := scenario.Result{Err: s.Steps("f\x1b", []byte("{expect_running: Grip, for: 5s}")), Trace: s.Trace()}

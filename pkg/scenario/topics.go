@@ -13,6 +13,7 @@ import (
 const (
 	defaultEvery = 100 * time.Millisecond
 	minEvery     = 100 * time.Microsecond
+	maxSenders   = 100 // of one topic
 )
 
 // A feedKey names one of a topic's publishers.
@@ -35,6 +36,11 @@ func (s *Session) publish(st *step) error {
 	}
 	key := feedKey{topic.name, from}
 	f := s.feeds[key]
+	if f == nil {
+		if topic.senders++; topic.senders > maxSenders {
+			return st.invalid("%s has more than the limit of %d publishers", topic.name, maxSenders)
+		}
+	}
 	if f == nil || f.publisher.Type() != t {
 		publisher, err := s.node.NewPublisher(topic.name, t, ros.QoS{Latched: topic.latched || every == ros.Never, Depth: 1})
 		if err != nil {

@@ -40,6 +40,7 @@ type world struct {
 type link struct {
 	name, typeName string
 	latched        bool
+	senders        int  // of one that the executor reads
 	heard          bool // of one that the executor publishes
 }
 
