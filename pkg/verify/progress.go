@@ -90,10 +90,10 @@ func searchReachable(s *search) Result {
 
 // wander plays random moves, and now and then goes back to where it once reached a new node.
 func wander(s *search) Result {
-	const movesPerWalk = 50
+	const movesPerWalk, movesPerNode = 50, 200
 	p, at, frontier := s.mover, s.start, [][]byte{s.start}
 	for moves := 1; p.unreached > 0; moves++ {
-		if s.work += len(s.sites) + s.visits; s.work > sampleEffort {
+		if s.work += len(s.sites) + s.visits; s.work > sampleEffort || moves > movesPerNode*len(s.sites) {
 			return Result{Verdict: NotProved}
 		}
 		unreached := p.unreached
