@@ -17,7 +17,7 @@ func LoadFiles(catalog *leaves.Catalog, s Source) (*Program, error) {
 	if s.TreeFile == "" {
 		return nil, errs.Err()
 	}
-	definition, err := btxml.Load(s.TreeFile, btxml.Options{Nodes: catalog.Nodes})
+	definition, err := btxml.Load(s.TreeFile, btxml.Options{Nodes: catalog.Nodes, Incomplete: len(errs) > 0})
 	if errs.Add(source.Pos{File: s.TreeFile}, err); len(errs) > 0 {
 		return nil, errs
 	}

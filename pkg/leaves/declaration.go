@@ -312,6 +312,9 @@ func (d *declaration) manifest() *bt.Manifest {
 	for _, p := range d.ports {
 		m.Ports = append(m.Ports, p.PortInfo)
 	}
+	for _, e := range d.expressions {
+		m.Scripts = append(m.Scripts, e.script.String())
+	}
 	m.Cooldown = d.retryAfter > 0
 	switch d.Kind {
 	case topicKind:
