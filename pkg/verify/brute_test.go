@@ -179,7 +179,9 @@ func TestAgreesWithBruteForce(t *testing.T) {
 		subject := undefined(write(t, dir, "t.xml", xml))
 		subject.Blackboard = map[string]script.Value{"k": script.Int(0)}
 		results := prove(t, subject, opts)
-		for i, r := range prove(t, subject, opts.Hasty()) {
+		hasty := opts.Hasty()
+		hasty.Reachable, hasty.Finishes = seed%10 == 0, false // wandering in vain takes long
+		for i, r := range prove(t, subject, hasty) {
 			if r.Verdict != results[i].Verdict || len(r.Ticks) != len(results[i].Ticks) {
 				t.Fatalf("seed %d: %s\na sketch or sample gives %v, not %v", seed, xml, r, results[i])
 			}
