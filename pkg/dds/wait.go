@@ -35,6 +35,8 @@ func (t *transport) Wait(until time.Duration) {
 		// To the runtime, a goroutine that never passes through its scheduler has used up its time
 		// slice, and is preempted in the middle of a reaction. So pass through it now.
 		goyield()
+		// By default Linux may wake a thread 50 µs late. The goroutine may be on any thread by now.
+		_, _, _ = unix.RawSyscall(unix.SYS_PRCTL, unix.PR_SET_TIMERSLACK, 1, 0)
 		timeout := unix.NsecToTimespec(int64(min(max(until-t.Now(), 0), time.Hour)))
 		sleep(&bell.Sleeping, &timeout) // whether woken, interrupted or timed out, look again
 	}
