@@ -56,6 +56,7 @@ func sleepLoop(period, length time.Duration) (late times, cpu time.Duration) {
 		must(unix.ClockGettime(unix.CLOCK_THREAD_CPUTIME_ID, &at))
 		return time.Duration(at.Nano())
 	}
+	must(unix.Prctl(unix.PR_SET_TIMERSLACK, 1, 0, 0, 0)) // as the executor does
 	before := used()
 	for due, end := actor.Now()+period, actor.Now()+length; due < end; {
 		at := unix.NsecToTimespec(int64(due))
