@@ -1,4 +1,4 @@
 .PHONY: demo
 
 demo: build
-	@go run ./internal/demo
+	@go run ./internal/sim/demo

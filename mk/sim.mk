@@ -9,7 +9,7 @@ endif
 
 # `make sim GUI=1` opens Gazebo's window.
 sim: build
-	@go run ./internal/demo --gazebo $(if $(filter-out 0,$(GUI)),--gui)
+	@go run ./internal/sim/demo --gazebo $(if $(filter-out 0,$(GUI)),--gui)
 
 test-gazebo: build
 	go test -race -tags gazebo -count 1 -timeout 30m ./test/gazebo

@@ -11,13 +11,13 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/btexec/btexec/internal/sim/gz"
+	"github.com/btexec/btexec/internal/sim/simbot"
+	"github.com/btexec/btexec/internal/sim/simbot/gazebo"
+	"github.com/btexec/btexec/internal/sim/simbot/navigation"
 	"github.com/btexec/btexec/pkg/dds"
-	"github.com/btexec/btexec/pkg/gz"
 	"github.com/btexec/btexec/pkg/ros"
 	"github.com/btexec/btexec/pkg/rosmsg"
-	"github.com/btexec/btexec/pkg/simbot"
-	"github.com/btexec/btexec/pkg/simbot/gazebo"
-	"github.com/btexec/btexec/pkg/simbot/navigation"
 )
 
 type flags struct {

@@ -10,8 +10,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/btexec/btexec/internal/tools/scenario"
 	"github.com/btexec/btexec/pkg/cli"
-	"github.com/btexec/btexec/pkg/scenario"
 )
 
 // Run runs scenario files, and those in directories, as subtests, with the nodes and extensions

@@ -5,8 +5,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/btexec/btexec/internal/tools/draw"
 	"github.com/btexec/btexec/pkg/bt"
-	"github.com/btexec/btexec/pkg/draw"
 )
 
 func newDrawCommand(app *App) *cobra.Command {

@@ -1,12 +1,12 @@
 package cli
 
 import (
+	"github.com/btexec/btexec/internal/nav2"
+	"github.com/btexec/btexec/internal/nav2/tf"
+	"github.com/btexec/btexec/internal/runtime/serve"
 	"github.com/btexec/btexec/pkg/executor"
 	"github.com/btexec/btexec/pkg/leaves"
-	"github.com/btexec/btexec/pkg/nav2"
 	"github.com/btexec/btexec/pkg/rosmsg"
-	"github.com/btexec/btexec/pkg/serve"
-	"github.com/btexec/btexec/pkg/tf"
 )
 
 // extensions returns the stock extensions and then the app's, for one executor.

@@ -11,9 +11,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/btexec/btexec/internal/runtime/realtime"
+	"github.com/btexec/btexec/internal/watch/observe"
 	"github.com/btexec/btexec/pkg/executor"
-	"github.com/btexec/btexec/pkg/observe"
-	"github.com/btexec/btexec/pkg/realtime"
 	"github.com/btexec/btexec/pkg/ros"
 )
 

@@ -8,8 +8,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/btexec/btexec/internal/tools/scenario"
 	"github.com/btexec/btexec/pkg/ros"
-	"github.com/btexec/btexec/pkg/scenario"
 )
 
 func newTestCommand(app *App) *cobra.Command {

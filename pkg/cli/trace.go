@@ -7,10 +7,10 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/btexec/btexec/internal/tools/trace"
 	"github.com/btexec/btexec/pkg/bt"
 	"github.com/btexec/btexec/pkg/btxml"
 	"github.com/btexec/btexec/pkg/source"
-	"github.com/btexec/btexec/pkg/trace"
 )
 
 func newTraceCommand(app *App) *cobra.Command {

@@ -7,10 +7,10 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/btexec/btexec/internal/tools/verify"
 	"github.com/btexec/btexec/pkg/bt"
 	"github.com/btexec/btexec/pkg/btxml"
 	"github.com/btexec/btexec/pkg/script"
-	"github.com/btexec/btexec/pkg/verify"
 )
 
 // nodeFlags say what the tags mean, to a command that looks at a tree without running it.

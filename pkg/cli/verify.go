@@ -10,8 +10,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/btexec/btexec/internal/tools/verify"
 	"github.com/btexec/btexec/pkg/ros"
-	"github.com/btexec/btexec/pkg/verify"
 )
 
 func newVerifyCommand(app *App) *cobra.Command {

@@ -10,10 +10,10 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/btexec/btexec/internal/watch/journal"
+	"github.com/btexec/btexec/internal/watch/monitor"
+	"github.com/btexec/btexec/internal/watch/recorder"
 	"github.com/btexec/btexec/pkg/btxml"
-	"github.com/btexec/btexec/pkg/journal"
-	"github.com/btexec/btexec/pkg/monitor"
-	"github.com/btexec/btexec/pkg/recorder"
 )
 
 type viewOptions struct {

@@ -12,7 +12,7 @@ import (
 	"github.com/btexec/btexec/pkg/cli"
 )
 
-const viewedRecording = "../recorder/testdata/version1.jsonl"
+const viewedRecording = "../../internal/watch/recorder/testdata/version1.jsonl"
 
 func TestViewInTheTerminal(t *testing.T) {
 	for _, c := range []struct {

@@ -6,7 +6,8 @@
 //	security.go     the SROS2 variables and keystore
 //	transport.go    the Transport and its endpoints
 //	wait.go         how the owning goroutine sleeps and is woken
-//	internal/shim   the C++ that calls the two libraries
+//
+// The C++ that calls the two libraries is in internal/runtime/shim.
 //
 // The build tags nofastdds and nocyclone leave a middleware out, and fastdds3 links Fast DDS 3 in
 // place of 2. Without cgo, or off Linux, the package builds and Open says what is missing.

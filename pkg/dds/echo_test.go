@@ -9,7 +9,7 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/btexec/btexec/internal/wiretest"
+	"github.com/btexec/btexec/internal/testkit/wiretest"
 	"github.com/btexec/btexec/pkg/dds"
 	"github.com/btexec/btexec/pkg/ros"
 )

@@ -10,8 +10,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/btexec/btexec/internal/loopback"
-	"github.com/btexec/btexec/internal/wiretest"
+	"github.com/btexec/btexec/internal/testkit/loopback"
+	"github.com/btexec/btexec/internal/testkit/wiretest"
 	"github.com/btexec/btexec/pkg/ros"
 )
 

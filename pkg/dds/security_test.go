@@ -7,7 +7,7 @@ import (
 	"path/filepath"
 	"testing"
 
-	"github.com/btexec/btexec/internal/wiretest"
+	"github.com/btexec/btexec/internal/testkit/wiretest"
 )
 
 func TestSecurityAdmitsOnlyTheKeystoresNodes(t *testing.T) {

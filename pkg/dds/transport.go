@@ -9,7 +9,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/btexec/btexec/pkg/dds/internal/shim"
+	"github.com/btexec/btexec/internal/runtime/shim"
 	"github.com/btexec/btexec/pkg/ros"
 )
 

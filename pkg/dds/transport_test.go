@@ -10,7 +10,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/btexec/btexec/internal/wiretest"
+	"github.com/btexec/btexec/internal/testkit/wiretest"
 	"github.com/btexec/btexec/pkg/dds"
 	"github.com/btexec/btexec/pkg/ros"
 )

@@ -7,8 +7,8 @@ import (
 
 	"go.uber.org/zap"
 
+	"github.com/btexec/btexec/internal/runtime/goals"
 	"github.com/btexec/btexec/pkg/bt"
-	"github.com/btexec/btexec/pkg/goals"
 	"github.com/btexec/btexec/pkg/leaves"
 )
 

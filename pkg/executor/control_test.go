@@ -6,10 +6,10 @@ import (
 	"testing"
 	"time"
 
+	"github.com/btexec/btexec/internal/testkit/rostest"
 	"github.com/btexec/btexec/pkg/bt"
 	"github.com/btexec/btexec/pkg/executor"
 	"github.com/btexec/btexec/pkg/ros"
-	"github.com/btexec/btexec/pkg/ros/rostest"
 )
 
 func TestPauseCancelsTheGoalAndResumeRestartsOnlyItsStep(t *testing.T) {

@@ -5,8 +5,8 @@ import (
 
 	"go.uber.org/zap/zapcore"
 
+	"github.com/btexec/btexec/internal/runtime/goals"
 	"github.com/btexec/btexec/pkg/bt"
-	"github.com/btexec/btexec/pkg/goals"
 	"github.com/btexec/btexec/pkg/leaves"
 	"github.com/btexec/btexec/pkg/rosmsg"
 )

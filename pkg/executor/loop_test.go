@@ -5,11 +5,11 @@ import (
 	"testing"
 	"time"
 
+	"github.com/btexec/btexec/internal/testkit/rostest"
 	"github.com/btexec/btexec/pkg/bt"
 	"github.com/btexec/btexec/pkg/executor"
 	"github.com/btexec/btexec/pkg/leaves"
 	"github.com/btexec/btexec/pkg/ros"
-	"github.com/btexec/btexec/pkg/ros/rostest"
 )
 
 // withLeaf adds a leaf that is written in Go.

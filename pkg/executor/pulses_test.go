@@ -6,8 +6,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/btexec/btexec/internal/testkit/memnet"
 	"github.com/btexec/btexec/pkg/ros"
-	"github.com/btexec/btexec/pkg/ros/memnet"
 )
 
 // counting is a tree that counts the ticks in which a guard fails.

@@ -5,10 +5,10 @@ import (
 	"testing"
 	"time"
 
+	"github.com/btexec/btexec/internal/testkit/memnet"
+	"github.com/btexec/btexec/internal/testkit/rostest"
 	"github.com/btexec/btexec/pkg/executor"
 	"github.com/btexec/btexec/pkg/ros"
-	"github.com/btexec/btexec/pkg/ros/memnet"
-	"github.com/btexec/btexec/pkg/ros/rostest"
 	"github.com/btexec/btexec/pkg/rosmsg"
 )
 

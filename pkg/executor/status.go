@@ -4,8 +4,8 @@ import (
 	"errors"
 	"time"
 
+	"github.com/btexec/btexec/internal/runtime/goals"
 	"github.com/btexec/btexec/pkg/bt"
-	"github.com/btexec/btexec/pkg/goals"
 	"github.com/btexec/btexec/pkg/ros"
 )
 

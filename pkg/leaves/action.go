@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/btexec/btexec/pkg/goals"
+	"github.com/btexec/btexec/internal/runtime/goals"
 	"github.com/btexec/btexec/pkg/rosmsg"
 	"github.com/btexec/btexec/pkg/script"
 )

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/btexec/btexec/internal/runtime/goals"
 	"github.com/btexec/btexec/pkg/bt"
-	"github.com/btexec/btexec/pkg/goals"
 	"github.com/btexec/btexec/pkg/ros"
 	"github.com/btexec/btexec/pkg/rosmsg"
 )

@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/btexec/btexec/internal/runtime/goals"
 	"github.com/btexec/btexec/pkg/bt"
-	"github.com/btexec/btexec/pkg/goals"
 	"github.com/btexec/btexec/pkg/script"
 )
 

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/btexec/btexec/pkg/goals"
+	"github.com/btexec/btexec/internal/runtime/goals"
 	"github.com/btexec/btexec/pkg/ros"
 	"github.com/btexec/btexec/pkg/rosmsg"
 )

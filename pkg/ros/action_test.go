@@ -5,9 +5,9 @@ import (
 	"testing"
 	"time"
 
+	"github.com/btexec/btexec/internal/testkit/memnet"
+	"github.com/btexec/btexec/internal/testkit/rostest"
 	"github.com/btexec/btexec/pkg/ros"
-	"github.com/btexec/btexec/pkg/ros/memnet"
-	"github.com/btexec/btexec/pkg/ros/rostest"
 )
 
 const gripperType = "control_msgs/action/GripperCommand"

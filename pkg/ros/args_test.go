@@ -8,8 +8,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/btexec/btexec/internal/testkit/memnet"
 	"github.com/btexec/btexec/pkg/ros"
-	"github.com/btexec/btexec/pkg/ros/memnet"
 )
 
 func writeFile(t testing.TB, text string) string {

@@ -10,8 +10,8 @@ import (
 	"go.uber.org/zap"
 	"go.uber.org/zap/zaptest/observer"
 
+	"github.com/btexec/btexec/internal/testkit/memnet"
 	"github.com/btexec/btexec/pkg/ros"
-	"github.com/btexec/btexec/pkg/ros/memnet"
 	"github.com/btexec/btexec/pkg/rosmsg"
 )
 

@@ -4,8 +4,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/btexec/btexec/internal/testkit/memnet"
 	"github.com/btexec/btexec/pkg/ros"
-	"github.com/btexec/btexec/pkg/ros/memnet"
 )
 
 func TestRemapping(t *testing.T) {

@@ -8,8 +8,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/btexec/btexec/internal/testkit/memnet"
 	"github.com/btexec/btexec/pkg/ros"
-	"github.com/btexec/btexec/pkg/ros/memnet"
 	"github.com/btexec/btexec/pkg/script"
 )
 

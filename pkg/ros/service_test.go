@@ -5,8 +5,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/btexec/btexec/internal/testkit/memnet"
 	"github.com/btexec/btexec/pkg/ros"
-	"github.com/btexec/btexec/pkg/ros/memnet"
 )
 
 const addType = "example_interfaces/srv/AddTwoInts"

@@ -6,8 +6,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/btexec/btexec/internal/testkit/memnet"
 	"github.com/btexec/btexec/pkg/ros"
-	"github.com/btexec/btexec/pkg/ros/memnet"
 )
 
 const intType = "std_msgs/msg/Int32"

@@ -4,9 +4,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/btexec/btexec/internal/wiretest"
+	"github.com/btexec/btexec/internal/testkit/rostest"
+	"github.com/btexec/btexec/internal/testkit/wiretest"
 	"github.com/btexec/btexec/pkg/ros"
-	"github.com/btexec/btexec/pkg/ros/rostest"
 )
 
 func TestMain(m *testing.M) { wiretest.Main(m) }

@@ -13,9 +13,9 @@ import (
 	"github.com/chromedp/cdproto/performance"
 	"github.com/chromedp/chromedp"
 
-	"github.com/btexec/btexec/internal/journaltest"
-	"github.com/btexec/btexec/pkg/journal"
-	"github.com/btexec/btexec/pkg/monitor"
+	"github.com/btexec/btexec/internal/testkit/journaltest"
+	"github.com/btexec/btexec/internal/watch/journal"
+	"github.com/btexec/btexec/internal/watch/monitor"
 	"github.com/btexec/btexec/pkg/script"
 )
 

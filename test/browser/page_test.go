@@ -18,8 +18,8 @@ import (
 
 	"github.com/chromedp/chromedp"
 
-	"github.com/btexec/btexec/internal/wiretest"
-	"github.com/btexec/btexec/pkg/monitor"
+	"github.com/btexec/btexec/internal/testkit/wiretest"
+	"github.com/btexec/btexec/internal/watch/monitor"
 )
 
 var screenshots = flag.String("screenshots", "", "save screenshots in this `folder`")

@@ -7,8 +7,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/btexec/btexec/internal/actor"
-	"github.com/btexec/btexec/internal/wiretest"
+	"github.com/btexec/btexec/internal/testkit/actor"
+	"github.com/btexec/btexec/internal/testkit/wiretest"
 )
 
 func TestMain(m *testing.M) {

@@ -5,8 +5,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/btexec/btexec/internal/actor"
-	"github.com/btexec/btexec/internal/wiretest"
+	"github.com/btexec/btexec/internal/testkit/actor"
+	"github.com/btexec/btexec/internal/testkit/wiretest"
 )
 
 func TestReferenceMission(t *testing.T) { each(t, referenceMission) }

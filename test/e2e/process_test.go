@@ -8,8 +8,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/btexec/btexec/internal/actor"
-	"github.com/btexec/btexec/internal/wiretest"
+	"github.com/btexec/btexec/internal/testkit/actor"
+	"github.com/btexec/btexec/internal/testkit/wiretest"
 	"github.com/btexec/btexec/pkg/bt"
 	"github.com/btexec/btexec/pkg/cli"
 	"github.com/btexec/btexec/pkg/dds"

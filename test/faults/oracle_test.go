@@ -6,11 +6,11 @@ import (
 	"strings"
 	"time"
 
+	"github.com/btexec/btexec/internal/testkit/memnet"
+	"github.com/btexec/btexec/internal/testkit/rostest"
 	"github.com/btexec/btexec/pkg/bt"
 	"github.com/btexec/btexec/pkg/executor"
 	"github.com/btexec/btexec/pkg/ros"
-	"github.com/btexec/btexec/pkg/ros/memnet"
-	"github.com/btexec/btexec/pkg/ros/rostest"
 )
 
 const (

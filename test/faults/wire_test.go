@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/btexec/btexec/internal/testkit/memnet"
 	"github.com/btexec/btexec/pkg/ros"
-	"github.com/btexec/btexec/pkg/ros/memnet"
 	"github.com/btexec/btexec/pkg/rosmsg"
 )
 

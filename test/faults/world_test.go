@@ -7,12 +7,12 @@ import (
 
 	"go.uber.org/zap"
 
+	"github.com/btexec/btexec/internal/testkit/memnet"
+	"github.com/btexec/btexec/internal/testkit/rostest"
 	"github.com/btexec/btexec/pkg/btxml"
 	"github.com/btexec/btexec/pkg/executor"
 	"github.com/btexec/btexec/pkg/leaves"
 	"github.com/btexec/btexec/pkg/ros"
-	"github.com/btexec/btexec/pkg/ros/memnet"
-	"github.com/btexec/btexec/pkg/ros/rostest"
 	"github.com/btexec/btexec/pkg/rosmsg"
 )
 

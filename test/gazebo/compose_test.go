@@ -10,7 +10,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/btexec/btexec/internal/rig"
+	"github.com/btexec/btexec/internal/sim/rig"
 )
 
 const top = "../.."

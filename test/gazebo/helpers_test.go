@@ -11,8 +11,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/btexec/btexec/internal/rig"
-	"github.com/btexec/btexec/pkg/gz"
+	"github.com/btexec/btexec/internal/sim/gz"
+	"github.com/btexec/btexec/internal/sim/rig"
 )
 
 // A scene is a rig whose failures end the test. Its waits are for states or for simulated time, so

@@ -9,9 +9,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/btexec/btexec/internal/rig"
+	"github.com/btexec/btexec/internal/sim/rig"
+	"github.com/btexec/btexec/internal/sim/simbot"
 	"github.com/btexec/btexec/pkg/ros"
-	"github.com/btexec/btexec/pkg/simbot"
 )
 
 func TestBoxIsCarriedToTheDropOff(t *testing.T) {

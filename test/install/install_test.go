@@ -12,7 +12,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/btexec/btexec/internal/wiretest"
+	"github.com/btexec/btexec/internal/testkit/wiretest"
 )
 
 const module = "github.com/btexec/btexec"

@@ -10,7 +10,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/btexec/btexec/internal/wiretest"
+	"github.com/btexec/btexec/internal/testkit/wiretest"
 )
 
 func TestMain(m *testing.M) { wiretest.Main(m) }

@@ -10,8 +10,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/btexec/btexec/internal/actor"
-	"github.com/btexec/btexec/internal/wiretest"
+	"github.com/btexec/btexec/internal/testkit/actor"
+	"github.com/btexec/btexec/internal/testkit/wiretest"
 )
 
 var soak = flag.Duration("soak", 0, "how long TestSoak runs; it takes a few minutes to tell a leak from warming up")

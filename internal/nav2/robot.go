@@ -1,0 +1,156 @@
+package nav2
+
+import (
+	"math"
+	"slices"
+	"time"
+
+	"github.com/btexec/btexec/internal/nav2/tf"
+	"github.com/btexec/btexec/pkg/bt"
+	"github.com/btexec/btexec/pkg/executor"
+	"github.com/btexec/btexec/pkg/leaves"
+	"github.com/btexec/btexec/pkg/ros"
+	"github.com/btexec/btexec/pkg/rosmsg"
+	"github.com/btexec/btexec/pkg/script"
+)
+
+// A robot is what the nodes know of the world. It subscribes to a topic when a node that needs it is built.
+type robot struct {
+	frames   *tf.Frames
+	node     *ros.Node // nil in the tools that tick a tree without ROS
+	executor *executor.Executor
+
+	odometry, goalUpdates *ros.Subscription
+	velocities            []velocity // of the last smoothing period
+	newestGoal            script.Value
+	measured              path // by path_remaining, last
+}
+
+func (r *robot) live() bool { return r.node != nil }
+
+// pose returns where one frame is in another, or aborts the tick because that is unknown.
+func (r *robot) pose(n *bt.Node, frame, within string) tf.Pose {
+	pose, err := r.frames.Lookup(frame, within)
+	if err != nil {
+		n.Abort(err)
+	}
+	return pose
+}
+
+const smoothing = 300 * time.Millisecond
+
+type velocity struct {
+	at, stamp time.Duration
+	x, y      float64
+}
+
+type odometry struct {
+	Header struct{ Stamp time.Duration }
+	Twist  struct{ Twist struct{ Linear tf.Vector } }
+}
+
+func (r *robot) listenToOdometry() {
+	if !r.live() || r.odometry != nil {
+		return
+	}
+	var err error
+	r.odometry, err = ros.Listen(r.node, "odom", "nav_msgs/msg/Odometry", func(m odometry) {
+		if v, now := m.Twist.Twist.Linear, r.node.Elapsed(); !math.IsNaN(v.X + v.Y) {
+			r.velocities = slices.DeleteFunc(r.velocities, func(old velocity) bool { return now-old.at > smoothing })
+			r.velocities = append(r.velocities, velocity{now, m.Header.Stamp, v.X, v.Y})
+		}
+	})
+	if err != nil {
+		r.node.Log().Error(err.Error())
+	}
+}
+
+// speed returns the size of the mean recent velocity, and 0 before there is any.
+func (r *robot) speed() float64 {
+	var x, y float64
+	for _, v := range r.velocities {
+		x, y = x+v.x, y+v.y
+	}
+	return math.Hypot(x, y) / float64(max(len(r.velocities), 1))
+}
+
+// braking() is the sharpest recent drop in forward velocity, in m/s². It is unknown once the odometry
+// has been silent for a second.
+func (r *robot) braking([]script.Value) (script.Value, error) {
+	if last := len(r.velocities) - 1; last < 0 || r.node.Elapsed()-r.velocities[last].at > time.Second {
+		return script.Value{}, &leaves.UnknownError{Cause: "no message on odom within 1s"}
+	}
+	sharpest := 0.0
+	for i, v := range r.velocities[1:] {
+		if before := r.velocities[i]; v.stamp > before.stamp {
+			sharpest = max(sharpest, (before.x-v.x)/(v.stamp-before.stamp).Seconds())
+		}
+	}
+	return script.Float(sharpest), nil
+}
+
+// An odometer measures the straight distance from where the robot was.
+type odometer struct {
+	robot        *robot
+	distance     number
+	base, global *bt.Port
+	from         tf.Vector
+}
+
+var odometerPorts = []bt.PortInfo{floatPort("distance", "1", "In metres."), globalFramePort, baseFramePort}
+
+func (r *robot) newOdometer(b *bt.Builder) (*odometer, error) {
+	o := &odometer{
+		robot: r, distance: number{b.Port("distance"), notNegative},
+		base: b.Port(baseFramePort.Name), global: b.Port(globalFramePort.Name),
+	}
+	b.Keep(&o.from.X, &o.from.Y)
+	r.frames.Listen()
+	return o, o.distance.check()
+}
+
+func (o *odometer) position(n *bt.Node) tf.Vector {
+	return o.robot.pose(n, optionalText(o.base), optionalText(o.global)).Position
+}
+
+func (o *odometer) restart(n *bt.Node) { o.from = o.position(n) }
+func (o *odometer) reached(n *bt.Node) bool {
+	return o.position(n).Distance(o.from) >= o.distance.get(n)
+}
+
+func (r *robot) goalUpdaterType() *bt.Manifest {
+	return &bt.Manifest{
+		Tag: "GoalUpdater", Kind: bt.KindDecorator,
+		Description: "Gives its child the goal, or the last pose on the topic goal_update if that has a later stamp.",
+		Ports: []bt.PortInfo{
+			messagePort("input_goal", bt.In, poseType, "The original goal."),
+			messagePort("output_goal", bt.Out, poseType, "The newer of the two."),
+		},
+		Traits: bt.Traits{Declared: true},
+		Build: func(b *bt.Builder) (_ bt.Behavior, err error) {
+			if r.live() && r.goalUpdates == nil {
+				r.goalUpdates, err = ros.Listen(r.node, "goal_update", poseType, r.updateGoal)
+			}
+			b.AtEnd(func() { r.newestGoal = script.Value{} })
+			input, output := b.Port("input_goal"), b.Port("output_goal")
+			return bt.TickFunc(func(n *bt.Node) bt.Status {
+				if goal := input.Value(); stamp(r.newestGoal) > stamp(goal) {
+					output.Set(r.newestGoal)
+				} else {
+					output.Set(goal)
+				}
+				return n.Child(0).Tick()
+			}), err
+		},
+	}
+}
+
+// updateGoal keeps a pose for the current run only: it must not lead the robot off on a later
+// goal, which may have no stamp.
+func (r *robot) updateGoal(pose script.Value) {
+	if r.executor.State() != executor.Idle {
+		r.newestGoal = pose
+	}
+}
+
+func stamp(pose script.Value) float64 { return rosmsg.Seconds(pose.Get("header", "stamp")) }

@@ -1,0 +1,141 @@
+package navigation
+
+import (
+	"errors"
+	"math"
+	"time"
+
+	"github.com/btexec/btexec/internal/sim/simbot"
+	"github.com/btexec/btexec/pkg/ros"
+)
+
+const (
+	planningTime = 20 * time.Millisecond
+	spacing      = 0.1  // m between the poses of a path
+	longestPath  = 1000 // m
+)
+
+// The first error code of each action, which means unknown, and what a planner adds to it.
+const (
+	toPoseErrors       = 200
+	throughPosesErrors = 300
+	routeErrors        = 400
+	smootherErrors     = 500
+
+	planTFError     = 2
+	goalOutsideMap  = 4
+	noValidRoute    = 5
+	noValidPath     = 8
+	noViapointGiven = 9
+)
+
+type path struct {
+	Header simbot.Header
+	Poses  []simbot.PoseStamped
+}
+
+type planRequest struct {
+	Goal, Start        simbot.PoseStamped
+	Goals              []simbot.PoseStamped
+	UseStart, UsePoses bool
+}
+
+func (s *servers) planToPose(request planRequest, _ *ros.ServerGoal) (simbot.Task, error) {
+	request.Goals = []simbot.PoseStamped{request.Goal}
+	p, err := s.plan(request, toPoseErrors)
+	return s.answerSoon(resultOf(p, toPoseErrors), err), nil
+}
+
+// laterRequest is a planRequest of the releases after Jazzy, in which the goals are a nav_msgs/msg/Goals.
+type laterRequest struct {
+	Start    simbot.PoseStamped
+	Goals    struct{ Goals []simbot.PoseStamped }
+	UseStart bool
+}
+
+func (s *servers) serveThroughPoses() error {
+	const name, typeName = "compute_path_through_poses", "nav2_msgs/action/ComputePathThroughPoses"
+	action, err := s.node.Types().Action(typeName)
+	if err != nil {
+		return err
+	}
+	if _, err := action.Goal.Lookup("goals.goals"); err != nil {
+		return simbot.ServeAction(s.robot, name, typeName, s.planThroughPoses)
+	}
+	return simbot.ServeAction(s.robot, name, typeName, func(r laterRequest, g *ros.ServerGoal) (simbot.Task, error) {
+		return s.planThroughPoses(planRequest{Start: r.Start, Goals: r.Goals.Goals, UseStart: r.UseStart}, g)
+	})
+}
+
+func (s *servers) planThroughPoses(request planRequest, _ *ros.ServerGoal) (simbot.Task, error) {
+	p, err := s.plan(request, throughPosesErrors)
+	return s.answerSoon(resultOf(p, throughPosesErrors), err), nil
+}
+
+// route takes the straight line for the only edge of its graph.
+func (s *servers) route(request planRequest, _ *ros.ServerGoal) (simbot.Task, error) {
+	request.Goals = []simbot.PoseStamped{request.Goal}
+	p, err := s.plan(request, routeErrors)
+	if !request.UsePoses {
+		err = errors.New("the graph has no numbered nodes")
+	}
+	if err != nil {
+		err = &failure{routeErrors + noValidRoute, err.Error()}
+	}
+	return s.answerSoon(resultOf(p, routeErrors), err), nil
+}
+
+// smooth returns the path as it is: a straight one is as smooth as can be.
+func (s *servers) smooth(request struct{ Path path }, _ *ros.ServerGoal) (simbot.Task, error) {
+	return s.answerSoon(resultOf(request.Path, smootherErrors), nil), nil
+}
+
+func (s *servers) answerSoon(result func(error) any, err error) simbot.Task {
+	return simbot.Task{Result: result, Start: func(ended func(error)) func() {
+		return s.node.After(planningTime, func() { ended(err) }).Stop
+	}}
+}
+
+// plan joins the goals with straight lines.
+func (s *servers) plan(request planRequest, codes uint16) (path, error) {
+	if len(request.Goals) == 0 {
+		return path{}, &failure{codes + noViapointGiven, "there are no goals"}
+	}
+	if !request.UseStart {
+		request.Start = s.robot.Stamped(s.robot.State().Pose)
+	}
+	corners, err := planar(append([]simbot.PoseStamped{request.Start}, request.Goals...))
+	switch {
+	case err != nil:
+		return path{}, &failure{codes + planTFError, err.Error()}
+	case length(corners) > longestPath:
+		return path{}, &failure{codes + goalOutsideMap, "the goal is off the map"}
+	case s.blocked:
+		return path{}, &failure{codes + noValidPath, "the path is blocked"}
+	}
+	var poses []simbot.PoseStamped
+	for i, to := range corners[1:] {
+		from := corners[i]
+		dx, dy, steps := to.X-from.X, to.Y-from.Y, math.Ceil(from.Distance(to)/spacing)
+		for step := 0.0; step < steps; step++ {
+			poses = append(poses, s.robot.Stamped(simbot.Pose{X: from.X + dx*step/steps, Y: from.Y + dy*step/steps, Yaw: math.Atan2(dy, dx)}))
+		}
+	}
+	last := s.robot.Stamped(corners[len(corners)-1])
+	return path{last.Header, append(poses, last)}, nil
+}
+
+func planar(poses []simbot.PoseStamped) (flat []simbot.Pose, err error) {
+	flat = make([]simbot.Pose, len(poses))
+	for i := 0; i < len(poses) && err == nil; i++ {
+		flat[i], err = poses[i].Planar()
+	}
+	return flat, err
+}
+
+func length(poses []simbot.Pose) (total float64) {
+	for i := 1; i < len(poses); i++ {
+		total += poses[i-1].Distance(poses[i])
+	}
+	return total
+}

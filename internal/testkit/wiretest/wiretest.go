@@ -1,0 +1,133 @@
+// Package wiretest runs tests on the real DDS wire, confined to loopback, each in a domain of its
+// own.
+//
+//	func TestMain(m *testing.M) { wiretest.Main(m) }
+//
+//	func TestX(t *testing.T) {
+//		wiretest.Each(t, func(t *testing.T, net *wiretest.Net) {
+//			transport := net.Open(t)
+//			robot := net.Start(t, wiretest.Build(t, "cmd/simbot"))
+//			robot.Expect(t, "ready")
+//		})
+//	}
+package wiretest
+
+import (
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/btexec/btexec/internal/testkit/loopback"
+	"github.com/btexec/btexec/pkg/dds"
+	"github.com/btexec/btexec/pkg/ros"
+)
+
+// Patience is how long a test waits for something that must happen.
+const Patience = 60 * time.Second
+
+// Main confines the test process, runs its tests and removes what Build made. In a process made
+// by StartRole it runs that role instead.
+func Main(m *testing.M, roles ...Role) {
+	playRole(roles)
+	_, err := loopback.Confine()
+	if err == nil {
+		binDir, err = os.MkdirTemp("", "btexec-test-")
+	}
+	if err != nil {
+		fmt.Fprintln(os.Stderr, err)
+		os.Exit(1)
+	}
+	defer os.RemoveAll(binDir)
+	m.Run()
+}
+
+// Each runs test once for each middleware that is built in, as parallel subtests.
+func Each(t *testing.T, test func(*testing.T, *Net)) {
+	t.Helper()
+	for _, vendor := range dds.Vendors() {
+		t.Run(vendor.RMW(), func(t *testing.T) {
+			t.Parallel()
+			test(t, New(t, vendor))
+		})
+	}
+}
+
+// A Net is a private ROS graph.
+type Net struct {
+	Vendor ros.Vendor
+	Domain int
+	// Env is the whole environment of a process on this graph. Later entries win.
+	Env []string
+
+	host *Host // where Start runs programs, if not here
+}
+
+// New reserves a graph until the test ends. It skips the test if vendor is not built in.
+func New(t testing.TB, vendor ros.Vendor) *Net {
+	t.Helper()
+	if binDir == "" {
+		t.Fatal("TestMain must call wiretest.Main")
+	}
+	domain, err := loopback.Reserve()
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(domain.Release)
+	return (&Net{Domain: domain.ID, Env: domain.Environ()}).On(t, vendor)
+}
+
+// On is the same graph reached through vendor. It skips the test if that is not built in.
+func (n *Net) On(t testing.TB, vendor ros.Vendor) *Net {
+	t.Helper()
+	if !slices.Contains(dds.Vendors(), vendor) {
+		t.Skipf("%s is not built in", vendor.RMW())
+	}
+	other := n.With("RMW_IMPLEMENTATION=" + vendor.RMW())
+	other.Vendor = vendor
+	return other
+}
+
+// With is the same graph with more variables, each NAME=value.
+func (n *Net) With(variables ...string) *Net {
+	other := *n
+	other.Env = slices.Concat(n.Env, variables)
+	return &other
+}
+
+// Getenv looks a variable up in Env.
+func (n *Net) Getenv(name string) string {
+	for _, variable := range slices.Backward(n.Env) {
+		if value, ok := strings.CutPrefix(variable, name+"="); ok {
+			return value
+		}
+	}
+	return ""
+}
+
+// Open makes a participant in this process, and closes it when the test ends. Whatever goroutine
+// uses it must have stopped by then.
+func (n *Net) Open(t testing.TB) ros.Transport {
+	t.Helper()
+	if n.host != nil {
+		t.Fatal("only a child process can be on another host")
+	}
+	transport, err := dds.OpenEnv("", n.Getenv)
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { transport.Close() })
+	return transport
+}
+
+// Eventually waits until done reports true, and fails the test after Patience.
+func Eventually(t testing.TB, what string, done func() bool) {
+	t.Helper()
+	for deadline := time.Now().Add(Patience); !done(); time.Sleep(2 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			t.Fatalf("timed out waiting for %s", what)
+		}
+	}
+}
