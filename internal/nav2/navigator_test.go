@@ -104,7 +104,7 @@ func checkNavigator(t *testing.T, tree string, hz float64) {
 		"replans on the way": func(t *testing.T, n *navigator) {
 			g, began := n.goTo(8, 2), n.Now()
 			n.Expect(g, ros.GoalSucceeded)
-			took := (n.Now() - began).Seconds()
+			took := (n.Now().Sub(began)).Seconds()
 			if got := float64(n.plans()); math.Abs(got-took*hz) > 1+0.1*got {
 				t.Errorf("planned %v times in %.1f s, want %v Hz", got, took, hz)
 			}
@@ -349,7 +349,7 @@ func TestASteadyTickDoesNotAllocate(t *testing.T) {
 	n := newNavigator(t, "jazzy", shippedTree)
 	n.goTo(8, 0)
 	n.RunFor(1300 * time.Millisecond)
-	if got := testing.AllocsPerRun(10, func() { st.Must(n.Tree().Tick(n.Node().Elapsed())) }); got != 0 {
+	if got := testing.AllocsPerRun(10, func() { st.Must(n.Tree().Tick(time.Duration(n.Node().Elapsed()))) }); got != 0 {
 		t.Errorf("%v allocations", got)
 	}
 }

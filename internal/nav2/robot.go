@@ -40,12 +40,13 @@ func (r *robot) pose(n *bt.Node, frame, within string) tf.Pose {
 const smoothing = 300 * time.Millisecond
 
 type velocity struct {
-	at, stamp time.Duration
-	x, y      float64
+	at    ros.Elapsed
+	stamp ros.Time
+	x, y  float64
 }
 
 type odometry struct {
-	Header struct{ Stamp time.Duration }
+	Header struct{ Stamp ros.Stamp }
 	Twist  struct{ Twist struct{ Linear tf.Vector } }
 }
 
@@ -56,8 +57,8 @@ func (r *robot) listenToOdometry() {
 	var err error
 	r.odometry, err = ros.Listen(r.node, "odom", "nav_msgs/msg/Odometry", func(m odometry) {
 		if v, now := m.Twist.Twist.Linear, r.node.Elapsed(); !math.IsNaN(v.X + v.Y) {
-			r.velocities = slices.DeleteFunc(r.velocities, func(old velocity) bool { return now-old.at > smoothing })
-			r.velocities = append(r.velocities, velocity{now, m.Header.Stamp, v.X, v.Y})
+			r.velocities = slices.DeleteFunc(r.velocities, func(old velocity) bool { return now.Sub(old.at) > smoothing })
+			r.velocities = append(r.velocities, velocity{now, m.Header.Stamp.Time(), v.X, v.Y})
 		}
 	})
 	if err != nil {
@@ -77,13 +78,13 @@ func (r *robot) speed() float64 {
 // braking() is the sharpest recent drop in forward velocity, in m/s². It is unknown once the odometry
 // has been silent for a second.
 func (r *robot) braking([]script.Value) (script.Value, error) {
-	if last := len(r.velocities) - 1; last < 0 || r.node.Elapsed()-r.velocities[last].at > time.Second {
+	if last := len(r.velocities) - 1; last < 0 || r.node.Elapsed().Sub(r.velocities[last].at) > time.Second {
 		return script.Value{}, &leaves.UnknownError{Cause: "no message on odom within 1s"}
 	}
 	sharpest := 0.0
 	for i, v := range r.velocities[1:] {
 		if before := r.velocities[i]; v.stamp > before.stamp {
-			sharpest = max(sharpest, (before.x-v.x)/(v.stamp-before.stamp).Seconds())
+			sharpest = max(sharpest, (before.x-v.x)/v.stamp.Sub(before.stamp).Seconds())
 		}
 	}
 	return script.Float(sharpest), nil

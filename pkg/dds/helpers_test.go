@@ -67,7 +67,7 @@ func (p *probe) write(w ros.Writer, payload []byte) {
 
 // within removes and returns the oldest event that passes test, waiting up to limit for one.
 func (p *probe) within(limit time.Duration, test func(ros.Event) bool) (ros.Event, bool) {
-	for deadline := p.Now() + limit; ; p.Wait(deadline) {
+	for deadline := p.Now().Add(limit); ; p.Wait(deadline) {
 		for ev := (ros.Event{}); p.Next(&ev); {
 			ev.Payload = bytes.Clone(ev.Payload)
 			p.events = append(p.events, ev)

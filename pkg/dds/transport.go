@@ -78,7 +78,7 @@ func open(s settings) (ros.Transport, error) {
 
 func (t *transport) Vendor() ros.Vendor    { return t.vendor }
 func (t *transport) Participant() ros.GUID { return t.guid }
-func (t *transport) Now() time.Duration    { return time.Since(t.start) }
+func (t *transport) Now() ros.Monotonic    { return ros.Monotonic(time.Since(t.start)) }
 func (t *transport) Wall() time.Time       { return time.Now() }
 
 func (t *transport) Next(ev *ros.Event) bool {
@@ -103,7 +103,7 @@ func (t *transport) Close() error {
 	if t.endpoints == nil {
 		return nil
 	}
-	deadline := t.Now() + linger
+	deadline := t.Now().Add(linger)
 	for e := range t.endpoints {
 		for e.writer && !e.Acknowledged() && t.Now() < deadline {
 			time.Sleep(time.Millisecond)

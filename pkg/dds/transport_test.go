@@ -108,7 +108,7 @@ func TestAFloodEvictsOnlyItsOwnTopic(t *testing.T) {
 		}
 		wiretest.Eventually(t, "the flood to arrive", flood.Acknowledged)
 		var got []int
-		for ev := (ros.Event{}); !slices.Contains(got, 999); b.Wait(b.Now() + wiretest.Patience) {
+		for ev := (ros.Event{}); !slices.Contains(got, 999); b.Wait(b.Now().Add(wiretest.Patience)) {
 			for b.Next(&ev) {
 				if ev.Kind == ros.Sample {
 					got = append(got, number(ev))
@@ -146,7 +146,7 @@ func TestTopicsCrossVendors(t *testing.T) {
 func TestWait(t *testing.T) {
 	wiretest.Each(t, func(t *testing.T, net *wiretest.Net) {
 		transport := net.Open(t)
-		until := transport.Now() + 20*time.Millisecond
+		until := transport.Now().Add(20 * time.Millisecond)
 		if transport.Wait(until); transport.Now() < until {
 			t.Error("Wait returned early")
 		}

@@ -9,6 +9,8 @@ import (
 	"unsafe"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/btexec/btexec/pkg/ros"
 )
 
 // The owner sleeps on a futex that the middleware's receiving thread wakes, so that neither Go's
@@ -21,7 +23,7 @@ const (
 	futexPrivate = 128
 )
 
-func (t *transport) Wait(until time.Duration) {
+func (t *transport) Wait(until ros.Monotonic) {
 	bell := t.participant.Bell
 	defer bell.Sleeping.Store(0)
 	for {
@@ -37,7 +39,7 @@ func (t *transport) Wait(until time.Duration) {
 		goyield()
 		// By default Linux may wake a thread 50 µs late. The goroutine may be on any thread by now.
 		_, _, _ = unix.RawSyscall(unix.SYS_PRCTL, unix.PR_SET_TIMERSLACK, 1, 0)
-		timeout := unix.NsecToTimespec(int64(min(max(until-t.Now(), 0), time.Hour)))
+		timeout := unix.NsecToTimespec(int64(min(max(until.Sub(t.Now()), 0), time.Hour)))
 		sleep(&bell.Sleeping, &timeout) // whether woken, interrupted or timed out, look again
 	}
 }

@@ -82,7 +82,7 @@ func (e *Executor) Direct() { e.directed = true }
 func (e *Executor) enter(state State) {
 	e.state, e.missing, e.status.changed = state, nil, true
 	if state == Waiting {
-		e.logged, e.loggedAt = nil, e.node.Now()
+		e.logged, e.loggedAt = nil, time.Duration(e.node.Now())
 	}
 }
 
@@ -182,7 +182,7 @@ func (e *Executor) unstopped() error {
 }
 
 func (e *Executor) tryToStart() {
-	now := e.node.Now()
+	now := time.Duration(e.node.Now())
 	if e.serversUntil == 0 {
 		e.serversUntil = now + e.startupTimeout + 1
 	}
@@ -190,7 +190,7 @@ func (e *Executor) tryToStart() {
 		return
 	}
 	missing := e.lacking(now)
-	e.nextLook = now + 10*(e.node.Now()-now) // a large tree on a busy network must not fill the CPU
+	e.nextLook = now + 10*(time.Duration(e.node.Now())-now) // a large tree on a busy network must not fill the CPU
 	if !slices.Equal(missing, e.missing) {
 		e.missing, e.status.changed = missing, true
 	}
@@ -238,7 +238,7 @@ func (e *Executor) lacking(now time.Duration) []string {
 
 // mayRestart checks a run that follows another with no wait between.
 func (e *Executor) mayRestart() bool {
-	if len(e.lacking(e.node.Now())) > 0 {
+	if len(e.lacking(time.Duration(e.node.Now()))) > 0 {
 		e.enter(Waiting)
 	}
 	return e.state == Running
@@ -271,7 +271,7 @@ func (e *Executor) finished(status bt.Status, cause string, news bool) {
 	case e.onFinish == "repeat" || e.onFinish == "retry" && status == bt.Failure:
 		if e.restarting = true; status == bt.Failure && e.sentGoal && e.restartDelay > 0 {
 			e.enter(Waiting)
-			e.notBefore = e.node.Now() + e.restartDelay
+			e.notBefore = time.Duration(e.node.Now()) + e.restartDelay
 		}
 	case e.onFinish == "exit":
 		e.enter(Idle)
@@ -318,7 +318,7 @@ func (e *Executor) timeJumped() {
 }
 
 func (e *Executor) controlDeadline() time.Duration {
-	now := e.node.Now()
+	now := time.Duration(e.node.Now())
 	switch {
 	case len(e.afterStop) > 0 && e.goals.Settled():
 		return 0

@@ -97,7 +97,7 @@ func TestShutdownWaitsForTheCancelButNotForEver(t *testing.T) {
 		began := r.Now()
 		r.exec.Shutdown()
 		err := r.live(t.Context())
-		r.check(r.Now()-began < 3500*ms, "it took %s", r.Now()-began)
+		r.check(r.Now().Sub(began) < 3500*ms, "it took %s", r.Now().Sub(began))
 		r.check(g.Cancels > 1 && g.Live() == (err != nil) && g.Live() == (mode == rostest.CancelIgnore), "the goal is %s, and Run returned %v", g.Status(), err)
 	}
 }
@@ -193,7 +193,7 @@ func TestAShortLivedSuccessorStillCancelsItsPredecessorsGoal(t *testing.T) {
 		r.exec.Shutdown()
 		err := r.live(t.Context())
 		r.check(orphan.Cancels > 0 && orphan.Live() == want && (err != nil) == want, "the goal is %s, and Run returned %v", orphan.Status(), err)
-		r.check(r.Now()-began < 3500*ms, "it took %s", r.Now()-began)
+		r.check(r.Now().Sub(began) < 3500*ms, "it took %s", r.Now().Sub(began))
 	}
 }
 
@@ -209,7 +209,7 @@ func TestShutdownIsBoundedWhenAGoalIsFoundLate(t *testing.T) {
 	r.RunFor(500 * ms)
 	began := r.Now()
 	r.exec.Shutdown()
-	r.check(r.live(t.Context()) != nil && r.Now()-began < 3500*ms, "it took %s", r.Now()-began)
+	r.check(r.live(t.Context()) != nil && r.Now().Sub(began) < 3500*ms, "it took %s", r.Now().Sub(began))
 }
 
 func TestAPauseKeepsTheBlackboardUntilTheRunIsStopped(t *testing.T) {

@@ -60,13 +60,13 @@ type window struct {
 
 func (e *Executor) openDiagnostics() (err error) {
 	d := &e.diagnostics
-	d.since = e.node.Now()
+	d.since = time.Duration(e.node.Now())
 	d.publisher, err = e.node.Advertise("/diagnostics", "diagnostic_msgs/msg/DiagnosticArray", ros.DefaultQoS)
 	e.node.Every(diagnosticsPeriod, func() {
 		if d.publisher.Subscribers() > 0 {
 			e.warn(d.publisher.Publish(e.diagnose()))
 		}
-		d.window = window{since: e.node.Now()}
+		d.window = window{since: time.Duration(e.node.Now())}
 	})
 	return err
 }
@@ -105,7 +105,7 @@ func (e *Executor) diagnoseLoop() diagnosticStatus {
 	d := &e.diagnostics
 	s := diagnosticStatus{Name: "loop", Message: e.State().String()}
 	s.add("tick rate (Hz)", fmt.Sprintf("%.1f", 1/e.period.Seconds()))
-	s.add("achieved rate (Hz)", fmt.Sprintf("%.1f", float64(d.scheduled)/(e.node.Now()-d.since).Seconds()))
+	s.add("achieved rate (Hz)", fmt.Sprintf("%.1f", float64(d.scheduled)/(time.Duration(e.node.Now())-d.since).Seconds()))
 	s.add("early ticks", strconv.Itoa(d.early))
 	s.add("longest tick", d.longest.String())
 	s.add("worst lateness", d.latest.String())

@@ -30,7 +30,7 @@ type schedule struct {
 
 // Turn takes in what has arrived, ticks if a tick is due, and sends what was asked for. It never
 // blocks, and returns when it must next be called if nothing arrives first.
-func (e *Executor) Turn() time.Duration {
+func (e *Executor) Turn() ros.Monotonic {
 	e.takeIn()
 	if e.state == Waiting {
 		e.tryToStart()
@@ -42,7 +42,7 @@ func (e *Executor) Turn() time.Duration {
 	}
 	e.settle()
 	e.turned()
-	return e.deadline()
+	return ros.Monotonic(e.deadline())
 }
 
 func (e *Executor) turned() {
@@ -70,7 +70,7 @@ func (e *Executor) takeIn() bool {
 }
 
 func (e *Executor) tickIfDue() {
-	now := e.node.Now()
+	now := time.Duration(e.node.Now())
 	tick := Tick{Number: e.tick.Number + 1}
 	switch {
 	case now >= e.nextTick:
@@ -110,7 +110,7 @@ func (e *Executor) earlyTickDue() bool {
 		return true
 	}
 	return e.early < maxEarlyTicks &&
-		(e.news || e.reconfigured || e.binding.Answered() || e.program.Tree.Yielded() || e.node.Elapsed() >= e.nextTimer())
+		(e.news || e.reconfigured || e.binding.Answered() || e.program.Tree.Yielded() || time.Duration(e.node.Elapsed()) >= e.nextTimer())
 }
 
 // nextTimer is when the tree's next timer expires, as Node.Elapsed counts.
@@ -124,14 +124,14 @@ func (e *Executor) nextTimer() time.Duration {
 func (e *Executor) tickTree(began time.Duration) {
 	tree := e.program.Tree
 	if e.timeLeaves && !e.timed {
-		tree.Record(e.node.Now)
+		tree.Record(func() time.Duration { return time.Duration(e.node.Now()) })
 		e.timed = true
 	}
 	e.reconfigured = false
 	e.binding.BeginTick()
-	status, err := tree.Tick(e.node.Elapsed())
+	status, err := tree.Tick(time.Duration(e.node.Elapsed()))
 	e.goals.Cancel()
-	e.tick.Status, e.tick.Took = status, e.node.Now()-began
+	e.tick.Status, e.tick.Took = status, time.Duration(e.node.Now())-began
 
 	fresh := e.began(status, err)
 	e.measure()
@@ -147,7 +147,7 @@ func (e *Executor) tickTree(began time.Duration) {
 }
 
 func (e *Executor) deadline() time.Duration {
-	next := min(e.node.Deadline(), e.goals.Deadline(), e.status.due, e.controlDeadline())
+	next := min(time.Duration(e.node.Deadline()), e.goals.Deadline(), e.status.due, e.controlDeadline())
 	if e.binding != nil && !e.node.SimTime() {
 		next = min(next, e.binding.Expiry())
 	}

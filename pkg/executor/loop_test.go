@@ -62,7 +62,7 @@ func TestTimersFollowTheSimulatedClock(t *testing.T) {
 	r.logged(2*second, "waiting to start: no message on /clock")
 	r.user.Every(10*ms, func() {
 		now += step
-		ok(0, clock.Publish(struct{ Clock ros.Stamp }{ros.StampOf(now)}))
+		ok(0, clock.Publish(struct{ Clock ros.Stamp }{ros.StampOf(ros.Time(now))}))
 	})
 	g := r.goal(r.drive, 1, second)
 	r.RunFor(3 * second)
@@ -94,7 +94,7 @@ func TestASteadyTurnAllocatesNothing(t *testing.T) {
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
 	var before, after runtime.MemStats
 	var allocations uint64
-	r.process.Drive(func() time.Duration {
+	r.process.Drive(func() ros.Monotonic {
 		runtime.ReadMemStats(&before)
 		next := r.exec.Turn()
 		runtime.ReadMemStats(&after)

@@ -74,7 +74,7 @@ func (e *Executor) declareParams() error {
 func (e *Executor) readParams() {
 	p := e.node.Params()
 	if period := time.Duration(float64(time.Second) / ros.ParamAs[float64](p, "tick_rate")); period != e.period {
-		e.nextTick, e.period = max(e.node.Now(), e.nextTick-e.period+period), period
+		e.nextTick, e.period = max(time.Duration(e.node.Now()), e.nextTick-e.period+period), period
 	}
 	e.earlyTicks = ros.ParamAs[bool](p, "early_ticks")
 	e.onFinish = ros.ParamAs[string](p, "on_finish")

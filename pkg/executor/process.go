@@ -7,6 +7,8 @@ import (
 	"time"
 
 	"github.com/btexec/btexec/pkg/bt"
+
+	"github.com/btexec/btexec/pkg/ros"
 )
 
 const (
@@ -68,9 +70,9 @@ func (e *Executor) Run(ctx context.Context) error {
 }
 
 func (e *Executor) linger() {
-	end := e.node.Now() + lingerLimit
-	for e.node.Now() < end && (!e.status.publisher.Acknowledged() || e.binding != nil && !e.binding.Delivered()) {
-		e.node.Wait(min(end, e.node.Now()+lingerPoll))
+	end := time.Duration(e.node.Now()) + lingerLimit
+	for time.Duration(e.node.Now()) < end && (!e.status.publisher.Acknowledged() || e.binding != nil && !e.binding.Delivered()) {
+		e.node.Wait(ros.Monotonic(min(end, time.Duration(e.node.Now())+lingerPoll)))
 		e.node.Spin()
 	}
 }
@@ -84,7 +86,7 @@ func (e *Executor) abandon(value any) {
 	e.goals.HaltAll(cause)
 	e.goals.Cancel()
 	e.log.Error(cause + "; cancelling every goal before exiting")
-	for e.goals.SettleWithin(shutdownLimit); ; e.node.Wait(e.goals.Deadline()) {
+	for e.goals.SettleWithin(shutdownLimit); ; e.node.Wait(ros.Monotonic(e.goals.Deadline())) {
 		guarded(func() { e.node.Spin() })
 		if e.goals.Update(); e.goals.Settled() {
 			break

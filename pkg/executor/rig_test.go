@@ -171,7 +171,7 @@ type skewed struct {
 	by *time.Duration
 }
 
-func (s skewed) Now() time.Duration { return s.Transport.Now() + *s.by }
+func (s skewed) Now() ros.Monotonic { return s.Transport.Now().Add(*s.by) }
 
 func (r *rig) run(tree string, args ...string) {
 	r.Helper()

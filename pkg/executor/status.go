@@ -69,7 +69,7 @@ func (e *Executor) openStatus() error {
 }
 
 func (e *Executor) publishStatus() {
-	s, now := &e.status, e.node.Now()
+	s, now := &e.status, time.Duration(e.node.Now())
 	if s.leavesChanged {
 		s.due = min(s.due, s.sentAt+leavesGap)
 	}

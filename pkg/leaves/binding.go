@@ -67,7 +67,7 @@ type Binding struct {
 // Bind connects a tree that was built from the catalog's Nodes since the last Bind.
 func (c *Catalog) Bind(tree *bt.Tree, node *ros.Node, supervisor *goals.Supervisor) *Binding {
 	b := &Binding{
-		node: node, goals: supervisor, boundAt: node.Now(), jumps: node.TimeJumps(), byNode: map[*bt.Node]leaf{},
+		node: node, goals: supervisor, boundAt: time.Duration(node.Now()), jumps: node.TimeJumps(), byNode: map[*bt.Node]leaf{},
 		feeds: map[feedKey]*feed{}, publishers: map[feedKey]*ros.Publisher{}, clients: map[clientKey]*ros.Client{},
 		actions: map[string]*rosmsg.Action{},
 	}
@@ -152,7 +152,7 @@ func (b *Binding) Explain(n *bt.Node) string {
 func (b *Binding) Update() {
 	jumped := b.jumps != b.node.TimeJumps()
 	b.jumps = b.node.TimeJumps()
-	b.now = b.node.Elapsed()
+	b.now = time.Duration(b.node.Elapsed())
 	for _, c := range b.conditions {
 		if jumped && c.maxAge != ros.Never {
 			c.senders, c.expiry = c.senders[:0], b.now
@@ -163,7 +163,7 @@ func (b *Binding) Update() {
 
 // Expiry is the ROS time, as Node.Elapsed gives it, at which the next message grows too old.
 func (b *Binding) Expiry() time.Duration {
-	first := ros.Never
+	first := time.Duration(ros.Never)
 	for _, c := range b.conditions {
 		first = min(first, c.expiry)
 	}

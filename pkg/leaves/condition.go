@@ -362,7 +362,7 @@ func (c *Condition) Age() (time.Duration, bool) {
 	if len(c.senders) == 0 {
 		return 0, false
 	}
-	return c.binding.node.Elapsed() - c.senders[len(c.senders)-1].at, true
+	return time.Duration(c.binding.node.Elapsed()) - c.senders[len(c.senders)-1].at, true
 }
 
 // IsBool reports whether the ith of Fields is true or false rather than a number.

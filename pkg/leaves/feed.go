@@ -81,11 +81,11 @@ func (b *Binding) feed(key feedKey) (*feed, error) {
 }
 
 func (f *feed) receive(payload []byte, from ros.GUID) {
-	f.binding.now = f.binding.node.Elapsed()
+	f.binding.now = time.Duration(f.binding.node.Elapsed())
 	if !f.binding.begun && !slices.Contains(f.heard, from) {
 		f.heard = append(f.heard, from)
 		if p := f.binding.node.Graph().Peer(from); p == nil || p.QoS.Latched {
-			f.replayed = f.binding.node.Now() + historyWait
+			f.replayed = time.Duration(f.binding.node.Now()) + historyWait
 		}
 	}
 	for _, c := range f.conditions {
@@ -109,10 +109,10 @@ func (f *feed) depart(publisher ros.GUID) {
 // answer from a default, from some of them or from a latched history could let a goal past an e-stop.
 func (f *feed) catchingUp() bool {
 	node := f.binding.node
-	if node.Now() < f.replayed {
+	if time.Duration(node.Now()) < f.replayed {
 		return true
 	}
-	return node.Now()-f.binding.boundAt < discoveryWait && slices.ContainsFunc(node.Graph().Publishers(f.Name()), func(p *ros.Peer) bool {
+	return time.Duration(node.Now())-f.binding.boundAt < discoveryWait && slices.ContainsFunc(node.Graph().Publishers(f.Name()), func(p *ros.Peer) bool {
 		return !slices.Contains(f.heard, p.GUID) && p.GUID.Prefix() != node.Transport().Participant().Prefix()
 	})
 }

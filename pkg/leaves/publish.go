@@ -2,6 +2,7 @@ package leaves
 
 import (
 	"fmt"
+	"time"
 
 	"github.com/btexec/btexec/pkg/bt"
 	"github.com/btexec/btexec/pkg/ros"
@@ -58,7 +59,7 @@ func (p *publisher) prepare() (need, error) {
 		return ready, nil // the tree may set the port
 	}
 	writer, err := p.advertise(topic)
-	if err == nil && writer.Subscribers() == 0 && p.binding.node.Now()-p.binding.boundAt < discoveryWait {
+	if err == nil && writer.Subscribers() == 0 && time.Duration(p.binding.node.Now())-p.binding.boundAt < discoveryWait {
 		err = fmt.Errorf("no subscriber of %s yet", writer.Name())
 	}
 	if err != nil {

@@ -66,7 +66,7 @@ func newRequest(b *bt.Builder, u *use, c call) *request {
 func (r *request) Tick(n *bt.Node) bt.Status {
 	r.live()
 	r.refresh()
-	now := n.Now()
+	now := time.Duration(n.Now())
 	if !r.running {
 		return r.start(now)
 	}

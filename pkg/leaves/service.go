@@ -45,14 +45,14 @@ func (s *serviceCall) whyNot() error { return s.client.WhyNot() }
 func (s *serviceCall) refusal() error { return s.client.Mismatch() }
 
 func (s *serviceCall) begin(payload []byte) {
-	s.payload, s.queuedAt = payload, s.binding.node.Now()
+	s.payload, s.queuedAt = payload, time.Duration(s.binding.node.Now())
 	s.binding.calls = append(s.binding.calls, s)
 }
 
 // send sends the request if it can, and reports whether it has stopped waiting to be sent.
 func (s *serviceCall) send() bool {
 	if !s.client.Available() {
-		if s.refusal() == nil && s.binding.node.Now()-s.queuedAt < s.binding.goals.ServerTimeout {
+		if s.refusal() == nil && time.Duration(s.binding.node.Now())-s.queuedAt < s.binding.goals.ServerTimeout {
 			return false
 		}
 		s.ending, s.why, s.payload = goals.Unavailable, s.client.WhyNot().Error(), nil

@@ -174,7 +174,7 @@ func (s *ActionServer) cancelCandidates(id GoalID, before Stamp) ([]*ServerGoal,
 	byID, byTime := id != GoalID{}, before != Stamp{}
 	var goals []*ServerGoal
 	for _, g := range s.goals {
-		if g.status == GoalExecuting && (g.ID == id || !byID && !byTime || byTime && g.stamp.Duration() <= before.Duration()) {
+		if g.status == GoalExecuting && (g.ID == id || !byID && !byTime || byTime && g.stamp.Time() <= before.Time()) {
 			goals = append(goals, g)
 		}
 	}

@@ -35,7 +35,7 @@ type announcer struct {
 	writer   *port
 	gidSize  int
 	stale    bool
-	written  time.Duration
+	written  Monotonic
 	withdraw *Timer
 }
 
@@ -111,14 +111,14 @@ func (a *announcer) flush(drained bool) {
 	n.warn(err)
 	if a.gidSize == shortGID {
 		a.written = n.Now()
-		a.withdraw.At(a.written + withdrawPoll)
+		a.withdraw.At(a.written.Add(withdrawPoll))
 	}
 }
 
 // tryWithdraw closes the writer one poll after every reader has the sample, so that they can take it.
 func (a *announcer) tryWithdraw() {
 	now := a.node.Now()
-	if now-a.written >= withdrawLimit {
+	if now.Sub(a.written) >= withdrawLimit {
 		a.closeWriter()
 		return
 	}
@@ -126,9 +126,9 @@ func (a *announcer) tryWithdraw() {
 		return !p.Writer && !slices.Contains(a.writer.matched, p.GUID)
 	})
 	if !missing && a.writer.acknowledged() {
-		a.written = now - withdrawLimit
+		a.written = now.Add(-withdrawLimit)
 	}
-	a.withdraw.At(now + withdrawPoll)
+	a.withdraw.At(now.Add(withdrawPoll))
 }
 
 func (a *announcer) closeWriter() {

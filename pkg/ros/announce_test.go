@@ -24,7 +24,7 @@ func newStockNode(w *world, distro string) *stockNode {
 	}
 	s := &stockNode{Participant: w.Join()}
 	must(s.NewReader(e))
-	s.Drive(func() time.Duration {
+	s.Drive(func() ros.Monotonic {
 		for ev := new(ros.Event); s.Next(ev); {
 			if ev.Kind != ros.Sample {
 				continue

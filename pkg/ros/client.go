@@ -47,7 +47,7 @@ type Client struct {
 type call struct {
 	id       CallID
 	seq      int64
-	deadline time.Duration
+	deadline Monotonic
 	done     func(Reply)
 }
 
@@ -124,8 +124,7 @@ func (c *Client) Call(request []byte, timeout time.Duration, done func(Reply)) (
 		return 0, fmt.Errorf("cannot call %s: %w", c.name, err)
 	}
 	if done != nil {
-		now := n.Now()
-		c.pending = append(c.pending, call{id: c.last, seq: seq, deadline: now + min(timeout, Never-now), done: done})
+		c.pending = append(c.pending, call{id: c.last, seq: seq, deadline: n.Now().Add(timeout), done: done})
 		c.setExpiry()
 	}
 	return c.last, nil
@@ -250,7 +249,7 @@ func (c *Client) take(i int) call {
 }
 
 func (c *Client) setExpiry() {
-	first := Never
+	first := Monotonic(Never)
 	for _, p := range c.pending {
 		first = min(first, p.deadline)
 	}

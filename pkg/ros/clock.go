@@ -12,15 +12,15 @@ type Stamp struct {
 	Nanosec uint32
 }
 
-// StampOf converts a time since the epoch.
-func StampOf(t time.Duration) Stamp {
-	return Stamp{Sec: int32(t / time.Second), Nanosec: uint32(t % time.Second)}
+const second = Time(time.Second)
+
+// StampOf returns the stamp for a time.
+func StampOf(t Time) Stamp {
+	return Stamp{Sec: int32(t / second), Nanosec: uint32(t % second)}
 }
 
-// Duration returns the time since the epoch.
-func (s Stamp) Duration() time.Duration {
-	return time.Duration(s.Sec)*time.Second + time.Duration(s.Nanosec)
-}
+// Time is the reverse of StampOf.
+func (s Stamp) Time() Time { return Time(s.Sec)*second + Time(s.Nanosec) }
 
 func readStamp(r *rosmsg.Reader) Stamp {
 	return Stamp{Sec: int32(r.Int(4)), Nanosec: uint32(r.Uint(4))}
@@ -34,26 +34,26 @@ func writeStamp(w *rosmsg.Writer, s Stamp) {
 // clock follows /clock while use_sim_time is true.
 type clock struct {
 	sub   *Subscription // nil on system time
-	sim   time.Duration
+	sim   Time
 	heard bool
 	jumps int
 }
 
 // Time returns ROS time since the epoch, for stamps: /clock under use_sim_time, else system time.
-func (n *Node) Time() time.Duration {
+func (n *Node) Time() Time {
 	if n.SimTime() {
 		return n.clock.sim
 	}
-	return time.Duration(n.transport.Wall().UnixNano())
+	return Time(n.transport.Wall().UnixNano())
 }
 
 // Elapsed returns ROS time for measuring durations: /clock under use_sim_time, else Now, so that
 // setting the system clock expires nothing. It only goes back when TimeJumps changes.
-func (n *Node) Elapsed() time.Duration {
+func (n *Node) Elapsed() Elapsed {
 	if n.SimTime() {
-		return n.clock.sim
+		return Elapsed(n.clock.sim)
 	}
-	return n.Now()
+	return Elapsed(n.Now())
 }
 
 // SimTime reports whether use_sim_time is set.
@@ -98,7 +98,7 @@ func (n *Node) chooseClock() error {
 
 func (c *clock) receive(payload []byte, _ GUID) {
 	r := rosmsg.NewReader(payload)
-	now := readStamp(&r).Duration()
+	now := readStamp(&r).Time()
 	if r.Err() != nil {
 		return
 	}

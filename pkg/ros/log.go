@@ -171,6 +171,6 @@ func (r *rosout) flush(last bool) {
 			Stamp     Stamp
 			Level     uint8
 			Name, Msg string
-		}{StampOf(time.Duration(r.node.transport.Wall().UnixNano())), level, line.logger, Printable(line.text)})
+		}{StampOf(Time(r.node.transport.Wall().UnixNano())), level, line.logger, Printable(line.text)})
 	}
 }

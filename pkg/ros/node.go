@@ -52,7 +52,7 @@ type Node struct {
 	rosout   *rosout // nil when disabled
 
 	warned      []string
-	warnedUntil time.Duration
+	warnedUntil Monotonic
 
 	pairs    int // clients and services created
 	event    Event
@@ -115,7 +115,7 @@ func (n *Node) Params() *Params { return &n.params }
 func (n *Node) Transport() Transport { return n.transport }
 
 // Now returns monotonic time since an arbitrary start. Timers and deadlines use it.
-func (n *Node) Now() time.Duration { return n.transport.Now() }
+func (n *Node) Now() Monotonic { return n.transport.Now() }
 
 // Spin runs the callbacks of a bounded number of waiting events, then of the timers that are due.
 // It never blocks, and reports whether it took every event.
@@ -133,7 +133,7 @@ func (n *Node) Spin() (drained bool) {
 }
 
 // Deadline returns when Spin must next be called if no event arrives first, or Never.
-func (n *Node) Deadline() time.Duration {
+func (n *Node) Deadline() Monotonic {
 	if n.announce.stale {
 		return 0
 	}
@@ -144,7 +144,7 @@ func (n *Node) Deadline() time.Duration {
 }
 
 // Wait sleeps until an event arrives, Wake is called, or Now reaches until or Deadline.
-func (n *Node) Wait(until time.Duration) { n.transport.Wait(min(until, n.Deadline())) }
+func (n *Node) Wait(until Monotonic) { n.transport.Wait(min(until, n.Deadline())) }
 
 // Wake makes the current or the next Wait return.
 func (n *Node) Wake() { n.transport.Wake() }
@@ -183,7 +183,7 @@ func (n *Node) warn(err error) {
 		return
 	}
 	if now := n.Now(); now >= n.warnedUntil {
-		n.warned, n.warnedUntil = n.warned[:0], now+warningPeriod
+		n.warned, n.warnedUntil = n.warned[:0], now.Add(warningPeriod)
 	}
 	if text := err.Error(); len(n.warned) < maxWarnings && !slices.Contains(n.warned, text) {
 		n.warned = append(n.warned, text)

@@ -12,7 +12,7 @@ func TestTimers(t *testing.T) {
 	w := newWorld(t, memnet.Options{})
 	n := w.node("n")
 	var at []float64
-	note := func() { at = append(at, n.Now().Seconds()) }
+	note := func() { at = append(at, n.Now().Sub(0).Seconds()) }
 	n.After(1500*time.Millisecond, note)
 	n.After(time.Second, note).Stop()
 	every := n.Every(time.Second, note)
@@ -44,24 +44,24 @@ func TestSimTime(t *testing.T) {
 	n := w.node("n")
 	pub := must(w.node("gazebo").Advertise("/clock", "rosgraph_msgs/msg/Clock", ros.DefaultQoS))
 	publish := func(now time.Duration) {
-		check(t, pub.Publish(struct{ Clock ros.Stamp }{ros.StampOf(now)}))
+		check(t, pub.Publish(struct{ Clock ros.Stamp }{ros.StampOf(ros.Time(now))}))
 		w.settle()
 	}
 	publish(time.Second)
-	equal(t, n.Elapsed(), w.Now())
-	equal(t, n.Time(), time.Duration(n.Transport().Wall().UnixNano()))
+	equal(t, n.Elapsed(), ros.Elapsed(w.Now()))
+	equal(t, n.Time(), ros.Time(n.Transport().Wall().UnixNano()))
 
 	check(t, n.Params().Set(ros.Setting{Name: "use_sim_time", Value: true}))
 	w.settle()
 	equal(t, []any{n.TimeKnown(), n.TimeJumps()}, []any{false, 1})
 	publish(90500 * time.Millisecond)
-	equal(t, []any{n.TimeKnown(), n.Time().Seconds(), n.Elapsed().Seconds(), n.TimeJumps()}, []any{true, 90.5, 90.5, 1})
+	equal(t, []any{n.TimeKnown(), n.Time().Seconds(), n.Elapsed().Sub(0).Seconds(), n.TimeJumps()}, []any{true, 90.5, 90.5, 1})
 	publish(0)
 	equal(t, n.TimeJumps(), 2)
 
 	check(t, n.Params().Set(ros.Setting{Name: "use_sim_time", Value: false}))
 	w.settle()
-	equal(t, []any{n.Elapsed(), n.TimeJumps(), pub.Subscribers()}, []any{w.Now(), 3, 0})
+	equal(t, []any{n.Elapsed(), n.TimeJumps(), pub.Subscribers()}, []any{ros.Elapsed(w.Now()), 3, 0})
 }
 
 func TestGraph(t *testing.T) {

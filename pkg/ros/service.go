@@ -38,7 +38,7 @@ type Request struct {
 type heldReply struct {
 	to      Request
 	payload []byte
-	until   time.Duration
+	until   Monotonic
 }
 
 // NewService offers a service. Requests from another vendor are logged and never handled.
@@ -118,7 +118,7 @@ func (r Request) Write(payload []byte) error {
 	if len(s.held) == maxHeldReplies {
 		s.held = slices.Delete(s.held, 0, 1)
 	}
-	s.held = append(s.held, heldReply{to: r, payload: slices.Clone(payload), until: s.node.Now() + maxReplyWait})
+	s.held = append(s.held, heldReply{to: r, payload: slices.Clone(payload), until: s.node.Now().Add(maxReplyWait)})
 	s.node.After(maxReplyWait, s.release)
 	return nil
 }

@@ -62,13 +62,13 @@ func TestTimeoutAbandonAndDeath(t *testing.T) {
 		equal(t, c.Acknowledged(), true)
 
 		process(server).Crash()
-		start, ended := w.Now(), time.Duration(0)
+		start, ended := w.Now(), ros.Monotonic(0)
 		must(ros.Call(c, nil, 3*time.Second, func(_ sum, err error) {
 			equal(t, errors.Is(err, ros.ErrTimeout), true)
 			ended = w.Now()
 		}))
 		w.RunFor(5 * time.Second)
-		equal(t, ended-start, 3*time.Second)
+		equal(t, ended.Sub(start), 3*time.Second)
 		equal(t, []bool{c.Available(), c.Acknowledged()}, []bool{true, false})
 		w.RunFor(time.Minute)
 		wantError(t, c.WhyNot(), "no server for /add")

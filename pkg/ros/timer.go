@@ -9,7 +9,7 @@ import (
 type Timer struct {
 	node   *Node
 	run    func()
-	due    time.Duration
+	due    Monotonic
 	period time.Duration
 	index  int // in the heap, or -1
 }
@@ -20,7 +20,7 @@ func (n *Node) NewTimer(run func()) *Timer { return &Timer{node: n, run: run, in
 // After runs a function once, after d.
 func (n *Node) After(d time.Duration, run func()) *Timer {
 	t := n.NewTimer(run)
-	t.At(n.Now() + d)
+	t.At(n.Now().Add(d))
 	return t
 }
 
@@ -32,7 +32,7 @@ func (n *Node) Every(period time.Duration, run func()) *Timer {
 }
 
 // At moves the timer's next run to when Node.Now reaches due. Never stops it.
-func (t *Timer) At(due time.Duration) {
+func (t *Timer) At(due Monotonic) {
 	t.due = due
 	switch {
 	case due == Never:
@@ -57,7 +57,7 @@ func (n *Node) runTimers() {
 	for left := len(n.timers); left > 0 && len(n.timers) > 0 && n.timers[0].due <= now; left-- {
 		t := n.timers[0]
 		if t.period > 0 {
-			t.At(now + t.period - (now-t.due)%t.period)
+			t.At(now.Add(t.period - now.Sub(t.due)%t.period))
 		} else {
 			t.Stop()
 		}

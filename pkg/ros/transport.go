@@ -2,12 +2,8 @@ package ros
 
 import (
 	"encoding/hex"
-	"math"
 	"time"
 )
-
-// Never is a deadline that does not come.
-const Never time.Duration = math.MaxInt64
 
 // A Transport is one DDS participant that moves bytes. It knows nothing of ROS.
 //
@@ -26,12 +22,12 @@ type Transport interface {
 	// blocks, and does not allocate for a Sample.
 	Next(ev *Event) bool
 	// Wait returns once an event is waiting, Wake is called, or Now reaches until, which may be Never.
-	Wait(until time.Duration)
+	Wait(until Monotonic)
 	// Wake makes the current or the next Wait return.
 	Wake()
 
 	// Now is monotonic time since an arbitrary start.
-	Now() time.Duration
+	Now() Monotonic
 	// Wall is the system time.
 	Wall() time.Time
 

@@ -31,7 +31,7 @@ func onWire(t *testing.T, test func(*testing.T, wired)) {
 
 func (w wired) until(what string, done func() bool) {
 	w.t.Helper()
-	for deadline := w.a.Now() + time.Minute; !done(); w.a.Wait(w.a.Now() + time.Millisecond) {
+	for deadline := w.a.Now().Add(time.Minute); !done(); w.a.Wait(w.a.Now().Add(time.Millisecond)) {
 		if w.a.Now() > deadline {
 			w.t.Fatalf("gave up waiting for %s", what)
 		}

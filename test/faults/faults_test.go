@@ -33,7 +33,7 @@ func (w *world) run() {
 	w.heal()
 	// What is still on its way, or waits in a frozen server, must have time to become a live goal.
 	for _, s := range w.servers {
-		w.net.RunFor(max(0, s.thawsAt-w.net.Now()))
+		w.net.RunFor(max(0, s.thawsAt.Sub(w.net.Now())))
 	}
 	w.net.RunFor(400 * ms)
 	w.net.RunUntil(10*time.Second, w.quiet)
@@ -47,7 +47,7 @@ func story(seed uint64) string {
 	var times []time.Duration
 	w = newWorld(seed, newCatalog(), zap.New(core, zap.Hooks(func(zapcore.Entry) error {
 		if times = append(times, 0); w != nil {
-			times[len(times)-1] = w.net.Now()
+			times[len(times)-1] = time.Duration(w.net.Now())
 		}
 		return nil
 	})))

@@ -37,10 +37,10 @@ type account struct {
 	id         ros.GoalID
 	owner      *incarnation
 	leaf       *bt.Node
-	sentAt     time.Duration
+	sentAt     ros.Monotonic
 	replaced   bool
-	orphanedAt time.Duration // when its leaf stopped running, or Never
-	cancelAt   time.Duration // its latest cancel request
+	orphanedAt ros.Monotonic // when its leaf stopped running, or Never
+	cancelAt   ros.Monotonic // its latest cancel request
 }
 
 func newOracle() oracle { return oracle{sent: map[ros.GoalID]*account{}} }
@@ -128,20 +128,20 @@ func (w *world) goalLeft(id ros.GoalID, leaf *bt.Node) {
 func (w *world) cannotTell(s *server, g *rostest.Goal, a *account) bool {
 	now := w.net.Now()
 	switch {
-	case now >= s.muteFrom+muteFor && s.muteUntil >= s.muteFrom+muteFor && now < s.muteUntil+news:
+	case now >= s.muteFrom.Add(muteFor) && s.muteUntil >= s.muteFrom.Add(muteFor) && now < s.muteUntil.Add(news):
 		return true // the server seemed dead
 	case a.owner != w.exec && !w.exec.wire.listed[a.id]:
 		return !w.calm || g.Accepted > w.exec.born || w.exec.born < s.thawsAt // a predecessor's, which no status has shown yet
-	case a.owner == w.exec && now >= a.sentAt+serverTimeout && (g.Accepted == ros.Never || now < g.Accepted+news):
+	case a.owner == w.exec && now >= a.sentAt.Add(serverTimeout) && (g.Accepted == ros.Never || now < g.Accepted.Add(news)):
 		return true // the server denied knowing it
 	}
 	// A server that has nothing to say is known to live by its acknowledgements. A poor network
 	// delays them, and a killed server hides them.
-	recent := func(until time.Duration) bool { return until > 0 && now < until+news }
+	recent := func(until ros.Monotonic) bool { return until > 0 && now < until.Add(news) }
 	if w.calm {
 		return w.killedIsListed(s) && recent(w.exec.awakeAt)
 	}
-	return recent(s.thawsAt) || recent(w.exec.awakeAt) || now >= a.sentAt+muteFor && (w.net.Loss > 0.05 || w.killedIsListed(s))
+	return recent(s.thawsAt) || recent(w.exec.awakeAt) || now >= a.sentAt.Add(muteFor) && (w.net.Loss > 0.05 || w.killedIsListed(s))
 }
 
 // killedIsListed reports whether DDS still lists a killed server of the name, which acknowledges nothing.
@@ -162,13 +162,13 @@ func (w *world) judge() {
 		// A cancel needs a matched server, and a new executor must first find the goal and rule out a twin.
 		due := a.orphanedAt
 		if a.cancelAt > 0 {
-			due = a.cancelAt + longestCancelGap
+			due = a.cancelAt.Add(longestCancelGap)
 		}
 		if s.thawsAt > 0 || x.awakeAt > 0 {
-			due = max(due, max(s.thawsAt, x.awakeAt)+2*time.Second)
+			due = max(due, max(s.thawsAt, x.awakeAt).Add(2*time.Second))
 		}
 		if a.owner != x {
-			due = max(due, max(x.born, g.Accepted, s.thawsAt, x.awakeAt)+4500*ms)
+			due = max(due, max(x.born, g.Accepted, s.thawsAt, x.awakeAt).Add(4500*ms))
 		}
 		if now >= due {
 			w.violate("goal %s of %s is live with no leaf and no pending cancel", a.id, a.leaf.Name())

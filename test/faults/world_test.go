@@ -42,8 +42,8 @@ type world struct {
 type incarnation struct {
 	*executor.Executor
 	wire    *wire
-	born    time.Duration
-	awakeAt time.Duration // the end of its last freeze
+	born    ros.Monotonic
+	awakeAt ros.Monotonic // the end of its last freeze
 }
 
 // A server is one process of an action server.
@@ -51,10 +51,10 @@ type server struct {
 	*rostest.Server
 	name    string
 	process *memnet.Participant
-	thawsAt time.Duration // the end of its last freeze or stall
+	thawsAt ros.Monotonic // the end of its last freeze or stall
 
-	muteFrom, muteUntil time.Duration // when it last could neither answer nor be seen to acknowledge
-	listedUntil         time.Duration // the end of its lease, if it was killed
+	muteFrom, muteUntil ros.Monotonic // when it last could neither answer nor be seen to acknowledge
+	listedUntil         ros.Monotonic // the end of its lease, if it was killed
 }
 
 func must[T any](value T, err error) T {
@@ -168,7 +168,7 @@ func (w *world) startExecutor() {
 			return nil
 		}}},
 	}))
-	x.wire.Drive(func() time.Duration {
+	x.wire.Drive(func() ros.Monotonic {
 		x.wire.hiding = !w.healed && x.State() == executor.Running && w.IntN(8) == 0
 		next := x.Turn()
 		if len(x.wire.ahead) > 0 {
@@ -203,7 +203,7 @@ func (w *world) mishap() {
 		w.net.After(w.upTo(500*ms), w.startExecutor)
 	case kind == 14:
 		pause := w.upTo(1500 * ms)
-		e.awakeAt = now + pause
+		e.awakeAt = now.Add(pause)
 		e.wire.Freeze(pause)
 	default:
 		w.operate(e, kind-15)
@@ -223,7 +223,7 @@ func (w *world) harm(s *server) {
 		s.pause(w.net.Now(), d, true)
 	case 2:
 		s.process.Crash()
-		s.listedUntil = w.net.Now() + s.process.Lease + news
+		s.listedUntil = w.net.Now().Add(s.process.Lease + news)
 		w.net.After(d/2, func() { w.startServer(s.name) })
 	default:
 		must(0, s.process.Close())
@@ -231,12 +231,12 @@ func (w *world) harm(s *server) {
 	}
 }
 
-func (s *server) pause(now, d time.Duration, mute bool) {
-	if s.thawsAt = max(s.thawsAt, now+d); mute {
-		if now > s.muteUntil+news {
+func (s *server) pause(now ros.Monotonic, d time.Duration, mute bool) {
+	if s.thawsAt = max(s.thawsAt, now.Add(d)); mute {
+		if now > s.muteUntil.Add(news) {
 			s.muteFrom = now
 		}
-		s.muteUntil = max(s.muteUntil, now+d)
+		s.muteUntil = max(s.muteUntil, now.Add(d))
 	}
 }
 

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/btexec/btexec/pkg/ros"
 	"github.com/btexec/btexec/pkg/rosmsg"
 )
 
@@ -28,22 +29,22 @@ type frame struct {
 	pose   Pose   // within parent
 	valid  bool
 	static bool
-	stamp  time.Duration // 0 if the publisher gives none
-	seen   time.Duration
+	stamp  ros.Time // 0 if the publisher gives none
+	seen   ros.Elapsed
 }
 
 // A moment is now by the two clocks that a transform's age is measured with.
 type moment struct {
-	time    time.Duration // compares with stamps
-	elapsed time.Duration // compares with times of arrival
+	time    ros.Time    // compares with stamps
+	elapsed ros.Elapsed // compares with times of arrival
 }
 
 // age goes by the stamp, and also by arrival because localizers stamp transforms ahead of time.
 func (f *frame) age(now moment) time.Duration {
 	if f.stamp == 0 {
-		return now.elapsed - f.seen
+		return now.elapsed.Sub(f.seen)
 	}
-	return max(now.elapsed-f.seen, now.time-f.stamp)
+	return max(now.elapsed.Sub(f.seen), now.time.Sub(f.stamp))
 }
 
 // frame returns the frame of that name, adding it if there is room. tf2 ignores a leading slash.
@@ -63,7 +64,7 @@ func (b *buffer) add(payload []byte, static bool, now moment) error {
 	r := rosmsg.NewReader(payload)
 	number := func() float64 { return math.Float64frombits(r.Uint(8)) }
 	for range r.Count(smallestTransform) {
-		stamp := time.Duration(r.Int(4))*time.Second + time.Duration(r.Uint(4))
+		stamp := ros.Stamp{Sec: int32(r.Int(4)), Nanosec: uint32(r.Uint(4))}.Time()
 		parentName, childName := r.Text(), r.Text()
 		pose := Pose{Vector{number(), number(), number()}, Quaternion{number(), number(), number(), number()}}
 		if r.Err() != nil {

@@ -8,6 +8,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/btexec/btexec/pkg/ros"
 	"github.com/btexec/btexec/pkg/rosmsg"
 )
 
@@ -93,9 +94,9 @@ func TestWhatIsKnown(t *testing.T) {
 	} {
 		b := &New().buffer
 		for _, m := range c.sent {
-			_ = b.add(message(t, m.parent, m.child, m.stamp, m.pose), false, moment{100 * s, 0})
+			_ = b.add(message(t, m.parent, m.child, m.stamp, m.pose), false, moment{ros.Time(100 * s), 0})
 		}
-		pose, err := b.lookup("b", "a", moment{100*s + c.age, c.age})
+		pose, err := b.lookup("b", "a", moment{ros.Time(100*s + c.age), ros.Elapsed(c.age)})
 		if got := fmt.Sprintf("%.1f %v", pose.Position.X, err); !strings.Contains(got, c.want) {
 			t.Errorf("%s: got %s, want %s", name, got, c.want)
 		}

@@ -3,8 +3,8 @@ package tf
 import (
 	"fmt"
 	"math"
-	"time"
 
+	"github.com/btexec/btexec/pkg/ros"
 	"github.com/btexec/btexec/pkg/script"
 )
 
@@ -122,7 +122,8 @@ func (p Pose) Value() script.Value {
 }
 
 // Stamped returns p as a geometry_msgs/msg/PoseStamped.
-func (p Pose) Stamped(frame string, stamp time.Duration) script.Value {
-	at := script.Record(timeShape, script.Int(int64(stamp/time.Second)), script.Int(int64(stamp%time.Second)))
+func (p Pose) Stamped(frame string, when ros.Time) script.Value {
+	stamp := ros.StampOf(when)
+	at := script.Record(timeShape, script.Int(int64(stamp.Sec)), script.Int(int64(stamp.Nanosec)))
 	return script.Record(stampedShape, script.Record(headerShape, at, script.String(frame)), p.Value())
 }

@@ -2,6 +2,7 @@ package goals
 
 import (
 	"slices"
+	"time"
 
 	"github.com/btexec/btexec/pkg/ros"
 )
@@ -166,7 +167,7 @@ func (v *Server) statusGone(from ros.GUID) {
 	for _, g := range v.supervisor.goals {
 		if g.Server == v && g.Accepted() && !g.heir && g.host.id == from.Prefix() && (g.lister == from || g.lister == ros.GUID{}) {
 			g.doubt = true
-			g.result.start(v.supervisor.node.Now(), firstResultGap)
+			g.result.start(time.Duration(v.supervisor.node.Now()), firstResultGap)
 		}
 	}
 }

@@ -101,7 +101,7 @@ func (g *Goal) Halt() {
 	if g.halted || g.phase == ended {
 		return
 	}
-	g.halted, g.haltedAt = true, g.Server.supervisor.node.Now()
+	g.halted, g.haltedAt = true, time.Duration(g.Server.supervisor.node.Now())
 	g.cancel.start(g.haltedAt, firstCancelGap)
 	if g.phase == queued {
 		g.phase = ended
@@ -145,7 +145,7 @@ func (g *Goal) State() string {
 
 // Ending says what became of a goal that is no longer followed, or why one is overdue.
 func (g *Goal) Ending() string {
-	took := milliseconds(g.Server.supervisor.node.Now() - g.haltedAt)
+	took := milliseconds(time.Duration(g.Server.supervisor.node.Now()) - g.haltedAt)
 	switch {
 	case g.cancelling() && g.host.silent:
 		return "cancel unconfirmed, as its server is gone or has stopped answering"
@@ -180,7 +180,7 @@ func (g *Goal) overdueAt() time.Duration {
 	return due
 }
 
-func (g *Goal) enter(p phase) { g.phase, g.since = p, g.Server.supervisor.node.Now() }
+func (g *Goal) enter(p phase) { g.phase, g.since = p, time.Duration(g.Server.supervisor.node.Now()) }
 
 // decide tells the leaf how the goal went. The first outcome stands.
 func (g *Goal) decide(o Outcome, format string, args ...any) {

@@ -46,7 +46,7 @@ func newLineage(node *ros.Node) lineage {
 	heartbeat, _ := node.ResolveTopic(HeartbeatTopic)
 	return lineage{
 		name: markOf([]byte(node.FullName() + " " + heartbeat)), process: markOf(process[:]),
-		count: first, probe: first, twins: map[mark]time.Duration{}, sweepEnd: node.Now() + sweepFor,
+		count: first, probe: first, twins: map[mark]time.Duration{}, sweepEnd: time.Duration(node.Now()) + sweepFor,
 	}
 }
 
@@ -71,7 +71,7 @@ func (l *lineage) related(id ros.GoalID) bool { return mark(id[:]) == l.name }
 // Heartbeat notes that another executor of our name is alive, so that its goals are left alone.
 // It reports whether that is news.
 func (s *Supervisor) Heartbeat(from ros.GUID) bool {
-	prefix, now := from.Prefix(), s.node.Now()
+	prefix, now := from.Prefix(), time.Duration(s.node.Now())
 	if prefix == s.node.Transport().Participant().Prefix() {
 		return false
 	}

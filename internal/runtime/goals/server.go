@@ -152,7 +152,7 @@ func (v *Server) patience() time.Duration { return v.supervisor.ServerTimeout * 
 // heard notes a message from a host.
 func (v *Server) heard(from ros.GUID) *host {
 	h := v.host(from.Prefix())
-	h.heardAt, h.silentAt, h.silent = v.supervisor.node.Now(), ros.Never, false
+	h.heardAt, h.silentAt, h.silent = time.Duration(v.supervisor.node.Now()), ros.Never, false
 	if !h.present {
 		h.silentAt = h.heardAt + v.patience()
 	}
@@ -165,7 +165,7 @@ func (v *Server) cancel(id ros.GoalID) {
 		return
 	}
 	v.supervisor.warn(v.client.Cancel(id))
-	limit := v.supervisor.node.Now() + v.patience()
+	limit := time.Duration(v.supervisor.node.Now()) + v.patience()
 	for _, h := range v.hosts {
 		h.silentAt = min(h.silentAt, limit)
 	}

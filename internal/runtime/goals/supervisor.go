@@ -99,14 +99,14 @@ func (s *Supervisor) HaltAll(cause string) {
 
 // Settled reports whether no goal is left that is worth waiting for: a halted one, or a predecessor's.
 func (s *Supervisor) Settled() bool {
-	return s.node.Now() >= s.waitEnd || !slices.ContainsFunc(s.goals, s.awaited)
+	return time.Duration(s.node.Now()) >= s.waitEnd || !slices.ContainsFunc(s.goals, s.awaited)
 }
 
 func (s *Supervisor) awaited(g *Goal) bool { return g.holds() && !g.overdue || s.undecided(g) }
 
 // SettleWithin makes Settled true for good after d at the latest, for a process that must end.
 func (s *Supervisor) SettleWithin(d time.Duration) {
-	s.waitEnd = min(s.waitEnd, s.node.Now()+d)
+	s.waitEnd = min(s.waitEnd, time.Duration(s.node.Now())+d)
 	s.next = min(s.next, s.waitEnd)
 }
 
@@ -126,7 +126,7 @@ func (s *Supervisor) Deadline() time.Duration { return s.next }
 // Cancel sends the cancels that are due. It does nothing else, so that they leave first.
 func (s *Supervisor) Cancel() {
 	for _, g := range s.goals {
-		if g.cancelling() && g.cancel.fire(s.node.Now(), lastCancelGap) {
+		if g.cancelling() && g.cancel.fire(time.Duration(s.node.Now()), lastCancelGap) {
 			g.Server.cancel(g.ID)
 		}
 	}
@@ -135,7 +135,7 @@ func (s *Supervisor) Cancel() {
 // Update applies the passing of time: it notices dead servers, repeats requests and fails the
 // goals that cannot go on. Call it after each Spin and each Send.
 func (s *Supervisor) Update() {
-	now := s.node.Now()
+	now := time.Duration(s.node.Now())
 	s.next = ros.Never
 	s.due(now, s.waitEnd)
 	changed := s.graph != s.node.Graph().Version()

@@ -282,7 +282,7 @@ func (s *server) message(l *layout, m *mission, outcome, reason string) (script.
 		case v.Kind() != script.KindNone:
 			return v
 		case name == elapsedName:
-			return script.Float(max(0, s.node.Elapsed()-m.began).Seconds())
+			return script.Float(max(0, s.node.Elapsed().Sub(ros.Elapsed(m.began))).Seconds())
 		case outcome == "":
 		case name == outcomeName:
 			return script.String(outcome)

@@ -89,7 +89,7 @@ func (s *server) receive(g *ros.ServerGoal) {
 		g.Reject()
 		return
 	}
-	m := &mission{ServerGoal: g, began: s.node.Elapsed(), joined: update}
+	m := &mission{ServerGoal: g, began: time.Duration(s.node.Elapsed()), joined: update}
 	if update {
 		s.end(s.conclude(ros.GoalAborted, "goal "+g.ID.String()+" took over the run"))
 	} else {
@@ -134,7 +134,7 @@ func (s *server) cancel(g *ros.ServerGoal) {
 
 func (s *server) startWaiting() {
 	// The executor stops waiting for absent servers after startup_timeout, and that comes first.
-	s.patience.At(s.node.Now() + ros.ParamAs[time.Duration](s.params, "startup_timeout") + time.Second)
+	s.patience.At(ros.Monotonic(time.Duration(s.node.Now()) + ros.ParamAs[time.Duration](s.params, "startup_timeout") + time.Second))
 }
 
 // giveUp ends a goal whose run cannot start, so that the robot does not set off long afterwards.
@@ -241,7 +241,7 @@ func (s *server) end(m *mission) {
 
 func (s *server) close() {
 	const poll = 5 * time.Millisecond
-	for end := s.node.Now() + lingerLimit; !s.server.Acknowledged() && s.node.Now() < end; s.node.Spin() {
-		s.node.Wait(s.node.Now() + poll)
+	for end := time.Duration(s.node.Now()) + lingerLimit; !s.server.Acknowledged() && time.Duration(s.node.Now()) < end; s.node.Spin() {
+		s.node.Wait(ros.Monotonic(time.Duration(s.node.Now()) + poll))
 	}
 }

@@ -23,7 +23,7 @@ func TestStandingInForNav2sNavigatorOnTheWire(t *testing.T) {
 		client := st.NewClient(node, "navigate_to_pose", "nav2_msgs/NavigateToPose")
 		await := func(what string, done func() bool) {
 			wiretest.Eventually(t, what, func() bool {
-				node.Wait(node.Now() + 10*time.Millisecond)
+				node.Wait(node.Now().Add(10 * time.Millisecond))
 				node.Spin()
 				return done()
 			})

@@ -84,7 +84,7 @@ func (r *Rig) getenv(name string) string {
 // Await keeps the observations current until done holds. It fails if that takes longer than
 // Patience, or a process ends that should not.
 func (r *Rig) Await(what string, done func() bool) error {
-	for deadline := r.node.Now() + r.Patience; r.ctx.Err() == nil; r.node.Wait(r.node.Now() + 20*time.Millisecond) {
+	for deadline := r.node.Now().Add(r.Patience); r.ctx.Err() == nil; r.node.Wait(r.node.Now().Add(20 * time.Millisecond)) {
 		r.node.Spin()
 		if r.OnSpin != nil {
 			r.OnSpin()

@@ -3,12 +3,14 @@ package simbot
 import (
 	"math"
 	"time"
+
+	"github.com/btexec/btexec/pkg/ros"
 )
 
 // A Body is the robot's physics. The Robot decides everything else.
 type Body interface {
 	// Sense returns the newest state, or why there is none. now is the node's monotonic time.
-	Sense(now time.Duration) (State, error)
+	Sense(now ros.Monotonic) (State, error)
 	// Act sets what the body does until the next call.
 	Act(Command)
 }

@@ -15,7 +15,7 @@ type kinematic struct {
 }
 
 func newKinematic(node *ros.Node) (*kinematic, error) {
-	k := &kinematic{params: node.Params(), state: State{Time: node.Now(), Arm: Arm{Fingers: fingersOpen}}}
+	k := &kinematic{params: node.Params(), state: State{Time: time.Duration(node.Now()), Arm: Arm{Fingers: fingersOpen}}}
 	k.params.Observe(func(batch []ros.Setting) {
 		for _, s := range batch {
 			if s.Name == "battery_level" {
@@ -35,7 +35,8 @@ func newKinematic(node *ros.Node) (*kinematic, error) {
 
 func (k *kinematic) Act(c Command) { k.command = c }
 
-func (k *kinematic) Sense(now time.Duration) (State, error) {
+func (k *kinematic) Sense(at ros.Monotonic) (State, error) {
+	now := time.Duration(at) // this body keeps real time
 	s, v := &k.state, k.command.Velocity
 	// A starved process slows the robot down instead of carrying it past its goal.
 	dt := min(now-s.Time, 2*stepPeriod).Seconds()

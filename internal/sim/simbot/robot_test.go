@@ -137,14 +137,14 @@ func TestRejectsImpossibleGoals(t *testing.T) {
 type puppet struct {
 	state   simbot.State
 	err     error
-	start   time.Duration
+	start   ros.Monotonic
 	command simbot.Command
 }
 
 func (p *puppet) Act(c simbot.Command) { p.command = c }
 
-func (p *puppet) Sense(now time.Duration) (simbot.State, error) {
-	p.state.Time = now - p.start
+func (p *puppet) Sense(now ros.Monotonic) (simbot.State, error) {
+	p.state.Time = now.Sub(p.start)
 	return p.state, p.err
 }
 

@@ -48,7 +48,7 @@ func newTelemetry(node *ros.Node, ownTime bool) (*telemetry, error) {
 
 func (t *telemetry) stamp(s State) ros.Stamp {
 	if t.clock != nil {
-		return ros.StampOf(s.Time)
+		return ros.StampOf(ros.Time(s.Time))
 	}
 	return ros.StampOf(t.node.Time())
 }

@@ -66,18 +66,18 @@ func (o *Operator) Stop(pressed bool) { o.Must(o.stop.Set(pressed)) }
 // Until spins until done reports true, and fails the test if that takes too long.
 func (o *Operator) Until(what string, done func() bool) {
 	o.t.Helper()
-	deadline := o.Now() + wiretest.Patience
+	deadline := o.Now().Add(wiretest.Patience)
 	for o.Spin(); !done(); o.Spin() {
 		if o.Now() > deadline {
 			o.t.Fatalf("timed out waiting for %s; the executor's status is %+v", what, o.Status)
 		}
-		o.Wait(o.Now() + 5*time.Millisecond)
+		o.Wait(o.Now().Add(5 * time.Millisecond))
 	}
 }
 
 // Pass spins for a while.
 func (o *Operator) Pass(d time.Duration) {
-	for end := o.Now() + d; o.Now() < end; o.Spin() {
+	for end := o.Now().Add(d); o.Now() < end; o.Spin() {
 		o.Wait(end)
 	}
 }

@@ -46,7 +46,7 @@ func (p *Participant) tell(to *Participant, kind packetKind, e *endpoint) {
 		delay = n.upTo(n.Discovery)
 	}
 	way := lane{to: to, writers: e.writer}
-	at := max(p.lanes[way], n.now+n.latency()+delay)
+	at := max(p.lanes[way], n.now.Add(n.latency()+delay))
 	p.lanes[way] = at
 	packet := n.packet(kind)
 	packet.to, packet.endpoint = to, e

@@ -4,7 +4,6 @@ import (
 	"encoding/binary"
 	"errors"
 	"slices"
-	"time"
 
 	"github.com/btexec/btexec/pkg/ros"
 )
@@ -108,8 +107,8 @@ type link struct {
 	writerSide, readerSide bool
 
 	sent, received int64         // sequence numbers
-	arrival        time.Duration // of the newest sample sent
-	acknowledged   time.Duration // when the writer hears of the newest one received
+	arrival        ros.Monotonic // of the newest sample sent
+	acknowledged   ros.Monotonic // when the writer hears of the newest one received
 	early          []*packet     // reliable samples that came before the reader matched
 }
 
@@ -153,7 +152,7 @@ func (l *link) setReaderSide(matched bool) {
 func (l *link) sendHistory() {
 	w := l.writer
 	for _, kept := range w.history {
-		if l.reader.QoS.Latched && (w.QoS.Lifespan == 0 || w.owner.net.now-kept.at < w.QoS.Lifespan) {
+		if l.reader.QoS.Latched && (w.QoS.Lifespan == 0 || w.owner.net.now.Sub(kept.at) < w.QoS.Lifespan) {
 			l.send(kept.payload, kept.seq, ros.SampleID{})
 		}
 	}
@@ -180,7 +179,7 @@ func (l *link) send(payload []byte, seq int64, related ros.SampleID) {
 	}
 	p.to, p.link, p.local, p.endpoint, p.seq = to, l, l.reader, l.writer, seq
 	p.payload = append(p.payload, payload...)
-	l.sent, l.arrival = seq, max(l.arrival, n.now+delay)
+	l.sent, l.arrival = seq, max(l.arrival, n.now.Add(delay))
 	n.send(p, l.arrival)
 }
 
@@ -196,7 +195,7 @@ func (l *link) arrive(p *packet) {
 		l.early = n.keepLast(append(l.early, p), l.writer.QoS.Depth)
 		return
 	}
-	l.received, l.acknowledged = p.seq, n.now+n.Latency
+	l.received, l.acknowledged = p.seq, n.now.Add(n.Latency)
 	if p.dropped {
 		n.recycle(p)
 		return

@@ -54,7 +54,7 @@ type Sample struct {
 type Network struct {
 	Options
 
-	now          time.Duration
+	now          ros.Monotonic
 	rand         *rand.Rand
 	participants []*Participant // those not crashed or closed
 	joined       int
@@ -71,7 +71,7 @@ func New(opts Options) *Network {
 }
 
 // Now returns the virtual time.
-func (n *Network) Now() time.Duration { return n.now }
+func (n *Network) Now() ros.Monotonic { return n.now }
 
 // NewNode joins the network with a node that is spun as the network runs.
 func (n *Network) NewNode(opts ros.Options) (*ros.Node, *Participant, error) {
@@ -89,7 +89,7 @@ func (n *Network) NewNode(opts ros.Options) (*ros.Node, *Participant, error) {
 func (n *Network) After(d time.Duration, run func()) {
 	p := n.packet(callPacket)
 	p.run = run
-	n.send(p, n.now+d)
+	n.send(p, n.now.Add(d))
 }
 
 // RunFor lets d pass.
@@ -98,7 +98,7 @@ func (n *Network) RunFor(d time.Duration) { n.RunUntil(d, func() bool { return f
 // RunUntil runs until done holds or limit has passed, and reports which. It asks after each turn
 // of a participant and each arrival.
 func (n *Network) RunUntil(limit time.Duration, done func() bool) bool {
-	end := n.now + min(limit, ros.Never-n.now)
+	end := n.now.Add(limit)
 	n.poke()
 	for !done() {
 		if !n.step(end) {
@@ -116,8 +116,8 @@ func (n *Network) poke() {
 }
 
 // step does the next thing, or else moves the clock to end and reports false.
-func (n *Network) step(end time.Duration) bool {
-	at, next := ros.Never, (*Participant)(nil)
+func (n *Network) step(end ros.Monotonic) bool {
+	at, next := ros.Monotonic(ros.Never), (*Participant)(nil)
 	for _, p := range n.participants {
 		if due := p.nextTurn(); due < at {
 			at, next = due, p

@@ -151,19 +151,19 @@ func TestWaitRunsTheNetwork(t *testing.T) {
 	p.take(0)
 	p.After(time.Second, func() { p.write("a") })
 	p.to.Wait(ros.Never)
-	want(t, p.Now(), 2001*time.Millisecond)
+	want(t, p.Now().Sub(0), 2001*time.Millisecond)
 	want(t, p.take(0), "a")
 	p.to.Wake()
-	p.to.Wait(time.Hour)
-	want(t, p.Now(), 2001*time.Millisecond)
-	p.to.Wait(time.Hour)
-	want(t, p.Now(), time.Hour)
+	p.to.Wait(ros.Monotonic(time.Hour))
+	want(t, p.Now().Sub(0), 2001*time.Millisecond)
+	p.to.Wait(ros.Monotonic(time.Hour))
+	want(t, p.Now().Sub(0), time.Hour)
 }
 
 func TestBusyParticipantLetsTimePass(t *testing.T) {
 	n := memnet.New(memnet.Options{})
 	turns := 0
-	n.Join().Drive(func() time.Duration { turns++; return 0 })
+	n.Join().Drive(func() ros.Monotonic { turns++; return 0 })
 	n.RunFor(time.Second)
 	want(t, turns, 10001)
 }
@@ -172,7 +172,7 @@ func TestSeedDecidesEverything(t *testing.T) {
 	run := func(seed uint64) string {
 		var trace strings.Builder
 		p := newPair(t, memnet.Options{Seed: seed, Jitter: time.Second, Discovery: time.Second, Loss: 0.2}, ros.DefaultQoS)
-		p.to.Drive(func() time.Duration {
+		p.to.Drive(func() ros.Monotonic {
 			for ev := new(ros.Event); p.to.Next(ev); {
 				fmt.Fprintln(&trace, p.Now(), *ev)
 			}

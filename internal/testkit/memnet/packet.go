@@ -2,7 +2,6 @@ package memnet
 
 import (
 	"container/heap"
-	"time"
 
 	"github.com/btexec/btexec/pkg/ros"
 )
@@ -20,7 +19,7 @@ const (
 // A packet is something in flight, and then an event that waits for its participant.
 type packet struct {
 	kind  packetKind
-	at    time.Duration
+	at    ros.Monotonic
 	order uint64
 	to    *Participant
 
@@ -51,7 +50,7 @@ func (n *Network) packet(kind packetKind) *packet {
 
 func (n *Network) recycle(p *packet) { n.spare = append(n.spare, p) }
 
-func (n *Network) send(p *packet, at time.Duration) {
+func (n *Network) send(p *packet, at ros.Monotonic) {
 	n.sent++
 	p.at, p.order = at, n.sent
 	heap.Push(&n.flight, p)

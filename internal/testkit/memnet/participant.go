@@ -29,18 +29,18 @@ type Participant struct {
 
 	endpoints []*endpoint
 	topics    map[string]*topic
-	lanes     map[lane]time.Duration // when the newest discovery packet sent on each arrives
+	lanes     map[lane]ros.Monotonic // when the newest discovery packet sent on each arrives
 
 	queue   []*packet // events, from head on
 	head    int
 	current *packet   // whose payload the owner may be reading
 	backlog []*packet // arrived while frozen
 
-	turn    func() time.Duration
-	due     time.Duration
+	turn    func() ros.Monotonic
+	due     ros.Monotonic
 	busy    bool // in its turn, or in Wait
-	resume  time.Duration
-	thaw    time.Duration
+	resume  ros.Monotonic
+	thaw    ros.Monotonic
 	freezes int
 	expired bool // its lease ended during this freeze
 	woken   atomic.Bool
@@ -51,7 +51,7 @@ func (n *Network) Join() *Participant { return n.JoinAs(n.Vendor) }
 
 // JoinAs adds a participant of the given vendor.
 func (n *Network) JoinAs(vendor ros.Vendor) *Participant {
-	p := &Participant{net: n, Lease: 10 * time.Second, topics: map[string]*topic{}, lanes: map[lane]time.Duration{}}
+	p := &Participant{net: n, Lease: 10 * time.Second, topics: map[string]*topic{}, lanes: map[lane]ros.Monotonic{}}
 	if vendor == ros.FastDDS {
 		p.Lease = 20 * time.Second
 	}
@@ -69,17 +69,17 @@ func (n *Network) JoinAs(vendor ros.Vendor) *Participant {
 
 // Drive has the network call turn whenever an event is waiting, Wake was called, or the deadline
 // that it last returned has come. Nil stops that.
-func (p *Participant) Drive(turn func() (deadline time.Duration)) { p.turn, p.due = turn, p.net.now }
+func (p *Participant) Drive(turn func() (deadline ros.Monotonic)) { p.turn, p.due = turn, p.net.now }
 
 // DriveNode has the network spin a node that was created on p.
 func (p *Participant) DriveNode(node *ros.Node) {
-	p.Drive(func() time.Duration {
+	p.Drive(func() ros.Monotonic {
 		node.Spin()
 		return node.Deadline()
 	})
 }
 
-func (p *Participant) nextTurn() time.Duration {
+func (p *Participant) nextTurn() ros.Monotonic {
 	switch {
 	case p.turn == nil || p.busy || p.state != alive:
 		return ros.Never
@@ -95,12 +95,12 @@ func (p *Participant) takeTurn() {
 	p.due = p.turn()
 	p.busy = false
 	if now := p.net.now; p.due <= now || p.head < len(p.queue) || p.woken.Load() {
-		p.resume = max(p.resume, now+busyTurn)
+		p.resume = max(p.resume, now.Add(busyTurn))
 	}
 }
 
 // Stall gives the participant no turn for d, as if its thread hung. Its DDS still acknowledges.
-func (p *Participant) Stall(d time.Duration) { p.resume = max(p.resume, p.net.now+d) }
+func (p *Participant) Stall(d time.Duration) { p.resume = max(p.resume, p.net.now.Add(d)) }
 
 // Freeze stops the whole process for d, as SIGSTOP does. If that outlasts its lease, the others
 // lose it, and find it again afterwards.
@@ -109,7 +109,7 @@ func (p *Participant) Freeze(d time.Duration) {
 	if p.state == gone {
 		return
 	}
-	p.thaw = max(p.thaw, n.now+d)
+	p.thaw = max(p.thaw, n.now.Add(d))
 	n.After(d, p.unfreeze)
 	if p.state == frozen {
 		return
@@ -177,21 +177,21 @@ func (p *Participant) Vendor() ros.Vendor { return p.guid.Vendor() }
 func (p *Participant) Participant() ros.GUID { return p.guid }
 
 // Now returns the virtual time.
-func (p *Participant) Now() time.Duration { return p.net.now }
+func (p *Participant) Now() ros.Monotonic { return p.net.now }
 
 // Wall returns the virtual time, counted from the start of 2026.
-func (p *Participant) Wall() time.Time { return epoch.Add(p.net.now) }
+func (p *Participant) Wall() time.Time { return epoch.Add(time.Duration(p.net.now)) }
 
 // Wake gives the participant a turn, or ends its Wait.
 func (p *Participant) Wake() { p.woken.Store(true) }
 
 // Wait runs the rest of the network until there is something to do. If nothing can ever happen
 // again, it returns with the clock unchanged.
-func (p *Participant) Wait(until time.Duration) {
+func (p *Participant) Wait(until ros.Monotonic) {
 	n, busy := p.net, p.busy
 	p.busy = true
 	if until <= n.now && p.head == len(p.queue) {
-		until = n.now + busyTurn
+		until = n.now.Add(busyTurn)
 	}
 	for p.head == len(p.queue) && !p.woken.Swap(false) && n.step(until) {
 		continue

@@ -50,7 +50,7 @@ type Goal struct {
 	// Plan may be changed at any time, and then governs the steps still to come.
 	Plan Plan
 
-	Received, Accepted, FirstCancel, Ended time.Duration
+	Received, Accepted, FirstCancel, Ended ros.Monotonic
 	Cancels                                int // requests that named it
 	Rejected                               bool
 

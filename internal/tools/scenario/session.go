@@ -38,7 +38,7 @@ type Session struct {
 	world
 
 	started  bool
-	origin   time.Duration
+	origin   ros.Monotonic
 	mark     time.Duration // when the last step happened; `within` counts from it
 	events   []event
 	recent   int               // the first event since the last step that acted
@@ -145,7 +145,7 @@ func (s *Session) Now() time.Duration {
 	if !s.started {
 		return 0
 	}
-	return s.net.Now() - s.origin
+	return s.net.Now().Sub(s.origin)
 }
 
 // Trace returns the last things that happened.
@@ -238,7 +238,7 @@ func (s *Session) runTo(st *step, end time.Duration, done func() bool) bool {
 	return s.net.RunUntil(max(end-s.Now(), 0), func() bool { return s.fault != nil || done() }) && s.fault == nil
 }
 
-func (s *Session) turn() time.Duration {
+func (s *Session) turn() ros.Monotonic {
 	next := s.executor.Turn()
 	if done, _ := s.executor.Done(); done {
 		s.process.Drive(nil)

@@ -5,7 +5,6 @@ import (
 	"maps"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/btexec/btexec/internal/testkit/memnet"
 	"github.com/btexec/btexec/pkg/ros"
@@ -53,7 +52,7 @@ func (s *Session) openWorld() (err error) {
 	}
 	watcher := s.net.Join()
 	var ev ros.Event
-	watcher.Drive(func() time.Duration {
+	watcher.Drive(func() ros.Monotonic {
 		for watcher.Next(&ev) {
 			if ev.Kind != ros.Lost && ev.Remote.Prefix() == s.process.Participant().Prefix() {
 				s.check(s.discovered(ev.Endpoint, ev.Kind == ros.WriterFound))

@@ -20,7 +20,7 @@ type sampledCondition struct {
 	*leaves.Condition
 	answer leaves.Answer
 	fields []journal.Field
-	at     time.Duration
+	at     ros.Monotonic
 }
 
 func newConditionSampler(conditions []*leaves.Condition) conditionSampler {
@@ -36,14 +36,14 @@ func newConditionSampler(conditions []*leaves.Condition) conditionSampler {
 
 // sample adds to frame the conditions whose answer has changed; if due, also those whose values
 // have; and to a key frame, all.
-func (s conditionSampler) sample(frame *journal.Frame, now time.Duration, due, key bool) {
+func (s conditionSampler) sample(frame *journal.Frame, now ros.Monotonic, due, key bool) {
 	for i := range s {
 		c := &s[i]
 		turned := key || c.Answer() != c.answer
 		if !turned && !due {
 			continue
 		}
-		if c.takeFields() || turned || now >= c.at+ageInterval {
+		if c.takeFields() || turned || now >= c.at.Add(ageInterval) {
 			c.answer, c.at = c.Answer(), now
 			frame.Conditions = append(frame.Conditions, c.reading())
 		}

@@ -8,6 +8,7 @@ import (
 	"github.com/btexec/btexec/internal/watch/journal"
 	"github.com/btexec/btexec/pkg/bt"
 	"github.com/btexec/btexec/pkg/executor"
+	"github.com/btexec/btexec/pkg/ros"
 )
 
 // sampleInterval is how often tick timing, condition values and feedback are taken.
@@ -36,11 +37,11 @@ type feed struct {
 	timing     journal.Timing // Mean holds the sum
 	run, shown journal.Run
 	waiting    []string
-	nextSample time.Duration
+	nextSample ros.Monotonic
 }
 
 func newFeed(e *executor.Executor, j *journal.Journal) *feed {
-	return &feed{executor: e, journal: j, epoch: time.Now().Add(-e.Node().Now())}
+	return &feed{executor: e, journal: j, epoch: time.Now().Add(-time.Duration(e.Node().Now()))}
 }
 
 func (f *feed) hooks() executor.Hooks {
@@ -110,7 +111,7 @@ func (f *feed) put(key bool) {
 	now := f.stamp()
 	due := now >= f.nextSample
 	if due {
-		f.nextSample = now + sampleInterval
+		f.nextSample = now.Add(sampleInterval)
 		f.tracker.Sweep(frame)
 		f.takeTiming()
 	}
@@ -131,9 +132,9 @@ func (f *feed) put(key bool) {
 	f.journal.Put(frame)
 }
 
-func (f *feed) stamp() time.Duration {
+func (f *feed) stamp() ros.Monotonic {
 	now := f.executor.Node().Now()
-	f.frame.Time, f.frame.Tick = f.epoch.Add(now).UnixMicro(), f.ticks
+	f.frame.Time, f.frame.Tick = f.epoch.Add(time.Duration(now)).UnixMicro(), f.ticks
 	return now
 }
 

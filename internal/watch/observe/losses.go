@@ -22,7 +22,7 @@ func lossHooks(node *ros.Node, j *journal.Journal, out *outputs) executor.Hooks 
 		return out.recorder.Err()
 	}
 	var reported uint64
-	var quietUntil time.Duration
+	var quietUntil ros.Monotonic
 	return executor.Hooks{
 		Turned: func() {
 			dropped := j.Dropped()
@@ -34,7 +34,7 @@ func lossHooks(node *ros.Node, j *journal.Journal, out *outputs) executor.Hooks 
 				why = err.Error()
 			}
 			node.Log().Warn(fmt.Sprintf("monitoring dropped %d frames (%d in all): %s", dropped-reported, dropped, why))
-			reported, quietUntil = dropped, node.Now()+warningGap
+			reported, quietUntil = dropped, node.Now().Add(warningGap)
 		},
 		Diagnose: func(add func(key, value string)) {
 			add("monitoring frames dropped", strconv.FormatUint(j.Dropped(), 10))

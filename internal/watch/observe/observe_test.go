@@ -175,7 +175,7 @@ func TestSteadyTurnsDoNotAllocate(t *testing.T) {
 	// Every turn takes a full sample here, with conditions and feedback to report.
 	var tick executor.Tick
 	allocs := testing.AllocsPerRun(1000, func() {
-		f.nextSample, f.conditions[0].at, f.goals.marks[0].feedbacks = 0, -time.Hour, 0
+		f.nextSample, f.conditions[0].at, f.goals.marks[0].feedbacks = 0, ros.Monotonic(-time.Hour), 0
 		hooks.Ticked(&tick)
 		hooks.Turned()
 	})

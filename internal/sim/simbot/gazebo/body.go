@@ -9,6 +9,7 @@ import (
 
 	"github.com/btexec/btexec/internal/sim/gz"
 	"github.com/btexec/btexec/internal/sim/simbot"
+	"github.com/btexec/btexec/pkg/ros"
 )
 
 const (
@@ -33,7 +34,7 @@ type sensors struct {
 type Body struct {
 	node    *gz.Node
 	command simbot.Command
-	heardAt time.Duration
+	heardAt ros.Monotonic
 
 	mu      sync.Mutex
 	sensors sensors
@@ -66,14 +67,14 @@ func keep[T gz.Incoming[T]](b *Body, topic string, store func(T)) gz.Subscriptio
 }
 
 // Sense implements simbot.Body.
-func (b *Body) Sense(now time.Duration) (simbot.State, error) {
+func (b *Body) Sense(now ros.Monotonic) (simbot.State, error) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	if b.heard {
 		b.heard, b.heardAt = false, now
 	}
 	s := b.sensors
-	if now-b.heardAt > silenceLimit || s.odometry == nil || s.battery == nil || s.joints == nil {
+	if now.Sub(b.heardAt) > silenceLimit || s.odometry == nil || s.battery == nil || s.joints == nil {
 		return simbot.State{}, errAbsent
 	}
 	pose, twist := s.odometry.Pose, s.odometry.Twist
