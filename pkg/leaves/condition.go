@@ -52,7 +52,6 @@ type sender struct {
 type verdict struct {
 	answer Answer
 	doubt  doubt
-	field  *field
 	err    error
 }
 
@@ -253,22 +252,6 @@ func (c *Condition) unheard() verdict {
 
 func (c *Condition) judge(values []script.Value) verdict {
 	c.msg.show(values)
-	if c.msg.notANumber() == nil {
-		return c.decide()
-	}
-	// NaN marks what a sensor does not measure, so it counts only if the expressions come to read it.
-	defer c.msg.show(values)
-	first := c.msg.notANumber()
-	for f := first; f != nil; f = c.msg.notANumber() {
-		f.Set(script.Value{})
-	}
-	if v := c.decide(); v.err == nil {
-		return v
-	}
-	return verdict{doubt: notANumber, field: first}
-}
-
-func (c *Condition) decide() verdict {
 	holds, err := c.test(c.validIf)
 	if err == nil && !holds {
 		return verdict{doubt: invalid}
@@ -281,6 +264,9 @@ func (c *Condition) decide() verdict {
 	}
 	if err == nil {
 		return verdict{answer: answerOf(holds)}
+	}
+	if errors.Is(err, script.ErrNaN) {
+		return verdict{doubt: notANumber, err: err}
 	}
 	if _, ours := errors.AsType[portError](err); ours {
 		return verdict{doubt: misused, err: err}
@@ -303,7 +289,7 @@ func (c *Condition) why(v verdict) string {
 	case undecodable:
 		return fmt.Sprintf("the message on %s is not a %s as defined here: %v", topic, c.Type, v.err)
 	case notANumber:
-		return fmt.Sprintf("%s is NaN on %s", v.field.label, topic)
+		return fmt.Sprintf("%v on %s", v.err, topic)
 	case invalid:
 		return fmt.Sprintf("the message on %s is outside valid_if%s", topic, c.evidence())
 	case disputed:

@@ -107,6 +107,7 @@ func (c *Catalog) declare(w *source.Walker, key, node *yaml.Node) *declaration {
 	typed := r.readType(key)
 	r.readBehavior(key)
 	if typed {
+		r.defaultAnswer(key)
 		u := newUse(d, nil, &w.Errors)
 		if r.sound() {
 			u.typecheck(&w.Errors)

@@ -34,6 +34,9 @@ func quaternion(args []script.Value) (script.Value, error) {
 		if err != nil {
 			return angle, fmt.Errorf("quaternion: %w", err)
 		}
+		if angle.IsNaN() || math.IsInf(angle.Float(), 0) {
+			return angle, fmt.Errorf("quaternion(%v) is %w", angle, script.ErrNaN)
+		}
 		axis := i + 3 - len(args)
 		sin[axis], cos[axis] = math.Sincos(angle.Float() / 2)
 	}

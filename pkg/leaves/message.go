@@ -2,7 +2,6 @@ package leaves
 
 import (
 	"fmt"
-	"math"
 	"slices"
 	"strings"
 
@@ -138,21 +137,4 @@ func (m *message) clear() {
 		m.blank = slices.Clone(values)
 	}
 	m.show(m.blank)
-}
-
-// notANumber returns a deciding field that holds NaN, or nil.
-func (m *message) notANumber() *field {
-	for _, f := range m.fields {
-		if f.decides && hasNaN(f.Get()) {
-			return f
-		}
-	}
-	return nil
-}
-
-func hasNaN(v script.Value) bool {
-	if v.Kind() == script.KindFloat {
-		return math.IsNaN(v.Float())
-	}
-	return slices.ContainsFunc(v.Items(), hasNaN)
 }

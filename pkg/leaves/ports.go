@@ -126,6 +126,8 @@ func (p *portDecl) convert(v script.Value) (script.Value, error) {
 	switch {
 	case v.Kind() == script.KindNone:
 		return v, nil
+	case v.IsNaN() && p.Type != bt.TypeFloat && p.Type != bt.TypeAny:
+		return v, nanError{fmt.Errorf("its value is %w", script.ErrNaN)}
 	case p.message != nil && text:
 		node, err := source.ParseYAML("", []byte(v.Text()))
 		if err == nil {

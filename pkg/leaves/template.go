@@ -2,6 +2,7 @@ package leaves
 
 import (
 	"errors"
+	"fmt"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
@@ -37,7 +38,18 @@ func (e *expression) fill(u *use) (script.Value, error) {
 			return script.Value{}, nil
 		}
 	}
+	if err == nil && e.shapes && e.sendsNaN(v) {
+		err = fmt.Errorf("%s is %w", e.script, script.ErrNaN)
+	}
 	return v, u.blame(e, err)
+}
+
+// sendsNaN reports whether a value is NaN, or is text that its field would take as NaN.
+func (e *expression) sendsNaN(v script.Value) bool {
+	if v.Kind() == script.KindString && e.field != nil && (e.field.Kind == rosmsg.Float32 || e.field.Kind == rosmsg.Float64) {
+		v, _ = v.ToFloat() // encoding reports other text
+	}
+	return v.IsNaN()
 }
 
 func (c compound) fill(u *use) (_ script.Value, err error) {

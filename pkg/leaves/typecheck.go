@@ -37,6 +37,8 @@ func (u *use) typecheck(errs *source.Errors) {
 		switch {
 		case errors.Is(err, script.ErrNoValue): // an item of an empty list
 			continue
+		case errors.Is(err, script.ErrNaN): // zeros are no real measurement
+			continue
 		case err != nil:
 		case e.test && !v.IsNumber():
 			err = errors.New("the condition's value is a " + v.Kind().String() + ", not true or false")

@@ -52,7 +52,7 @@ func newUse(d *declaration, node *bt.Node, errs *source.Errors) *use {
 	}
 	for i, e := range d.expressions {
 		var err error
-		u.bound[i].Program, err = e.script.Bind(scope{u, e})
+		u.bound[i].Program, err = e.script.BindStrict(scope{u, e})
 		if _, lacking := errors.AsType[noFieldError](err); !lacking || !e.lax {
 			errs.Add(e.pos, err)
 		}
@@ -193,7 +193,11 @@ func (u *use) encode(buf []byte) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	return u.sent.Append(buf, v)
+	buf, err = u.sent.Append(buf, v)
+	if errors.Is(err, script.ErrNaN) {
+		err = nanError{err}
+	}
+	return buf, err
 }
 
 // test evaluates a condition. One that was not declared, or was left out, holds.
@@ -219,6 +223,22 @@ func (u *use) missing(e *expression) (found *input) {
 // A portError is a fault of the tree, as opposed to one of a message.
 type portError struct{ error }
 
+func (e portError) Unwrap() error { return e.error }
+
+// A nanError says that an expression met NaN, which makes its leaf unknown.
+type nanError struct{ error }
+
+// Error names a lone field of the topic's message as logs do elsewhere, without "msg.".
+func (e nanError) Error() string {
+	text := e.error.Error()
+	if strings.Count(text, "msg.") == 1 {
+		return strings.TrimPrefix(text, "msg.")
+	}
+	return text
+}
+
+func (e nanError) Unwrap() []error { return []error{e.error, &UnknownError{Cause: e.Error()}} }
+
 // blame turns an expression's error into one that names the port or the line at fault.
 func (u *use) blame(e *expression, err error) error {
 	if err == nil {
@@ -226,6 +246,9 @@ func (u *use) blame(e *expression, err error) error {
 	}
 	if _, unknown := errors.AsType[*UnknownError](err); unknown {
 		return err
+	}
+	if errors.Is(err, script.ErrNaN) {
+		return nanError{err}
 	}
 	if in := u.missing(e); in != nil && errors.Is(err, script.ErrNoValue) {
 		if err = in.err; err == nil {

@@ -29,6 +29,10 @@ func (r *Reader) field(f *Field, like script.Value) script.Value {
 		return r.item(f, like)
 	}
 	items := make([]script.Value, r.length(f))
+	if f.Kind == Float32 && !r.bigEndian {
+		r.floats(items)
+		return script.List(items...)
+	}
 	like = script.Value{}
 	for i := range items {
 		like = r.item(f, like)
@@ -70,7 +74,7 @@ func (r *Reader) item(f *Field, like script.Value) script.Value {
 	case Int8, Int16, Int32, Int64:
 		return script.Int(r.Int(size))
 	case Float32:
-		return script.Float(float64(math.Float32frombits(uint32(r.Uint(size)))))
+		return script.Float(widen(uint32(r.Uint(size))))
 	case Float64:
 		return script.Float(math.Float64frombits(r.Uint(size)))
 	case String:

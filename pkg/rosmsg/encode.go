@@ -207,6 +207,8 @@ func numberBits(k Kind, v script.Value) (uint64, error) {
 	n := number(v)
 	switch f := n.Float(); {
 	case n.Kind() > script.KindFloat:
+	case n.IsComputedNaN():
+		return 0, fmt.Errorf("a script computed %w for it", script.ErrNaN)
 	case k == Float64 && math.IsNaN(f):
 		return quietNaN, nil
 	case k == Float64:

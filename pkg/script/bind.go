@@ -18,8 +18,16 @@ func Compile(text string, scope Scope) (*Program, error) {
 }
 
 // Bind resolves the script's names in scope. It returns the scope's errors as they are.
-func (s *Script) Bind(scope Scope) (*Program, error) {
-	b := binder{scope: scope}
+func (s *Script) Bind(scope Scope) (*Program, error) { return s.bind(binder{scope: scope}) }
+
+// BindStrict is Bind for a script that judges measurements. It differs from BehaviorTree.CPP in two
+// ways: computing or using NaN is an error that wraps ErrNaN, and comparisons overlook the rounding
+// error of arithmetic, so that 0.07 * 100 is not above 7.
+func (s *Script) BindStrict(scope Scope) (*Program, error) {
+	return s.bind(binder{scope: scope, strict: true})
+}
+
+func (s *Script) bind(b binder) (*Program, error) {
 	var result operand
 	for _, statement := range s.statements {
 		if result = b.expr(statement); statement.kind == exprName || statement.kind == exprField || statement.kind == exprIndex {
@@ -29,7 +37,7 @@ func (s *Script) Bind(scope Scope) (*Program, error) {
 	if b.err != nil {
 		return nil, b.err
 	}
-	return &Program{code: b.code, result: result}, nil
+	return &Program{code: b.code, result: result, strict: b.strict}, nil
 }
 
 // An operand is where an expression's value will be once its code has run.
@@ -40,6 +48,7 @@ type operand struct {
 
 type binder struct {
 	scope   Scope
+	strict  bool
 	code    []instruction
 	landing int // where the latest jump lands
 	err     error
@@ -260,7 +269,7 @@ func (b *binder) list(e *expr) operand {
 	for i, arg := range e.args {
 		var ok bool
 		if items[i], ok = constant(arg); !ok {
-			return b.invoke(e, makeList)
+			return b.invoke(e, &Func{Call: makeList, takesNaN: true})
 		}
 	}
 	return operand{new(List(items...)), e.text}
@@ -282,12 +291,16 @@ func (b *binder) call(e *expr) operand {
 	case !own && e.name == "has":
 		return b.unary(opHas, e.text, new(Value), b.expr(e.args[0]))
 	default:
-		return b.invoke(e, f.Call)
+		return b.invoke(e, f)
 	}
 	return operand{new(Value), e.text}
 }
 
-func (b *binder) invoke(e *expr, call func([]Value) (Value, error)) operand {
+func (b *binder) invoke(e *expr, f *Func) operand {
+	call := f.Call
+	if b.strict && !f.takesNaN {
+		call = refusingNaN(e, call)
+	}
 	args := make([]Value, len(e.args))
 	for i, arg := range e.args {
 		b.move(&args[i], b.expr(arg))

@@ -13,6 +13,10 @@ const Tolerance = 0x1p-23
 // Close reports whether two numbers are equal under ==.
 func Close(x, y float64) bool { return x == y || math.Abs(x-y) <= Tolerance }
 
+// withinRounding reports whether two finite numbers differ only in the last two bits or so, as the
+// results of a few operations on decimal fractions do.
+func withinRounding(x, y float64) bool { return math.Abs(x-y) < math.Abs(x)*0x1p-51 }
+
 // ParseNumber reads a decimal number: an integer if it is written as one, else a float.
 func ParseNumber(text string) (Value, bool) {
 	if !mayBeNumber(text) {

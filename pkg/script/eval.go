@@ -13,6 +13,7 @@ var ErrNoValue = errors.New("has no value")
 type Program struct {
 	code   []instruction
 	result operand
+	strict bool // see Script.BindStrict
 }
 
 type opcode uint8
@@ -99,7 +100,7 @@ func (p *Program) run(test bool) (bool, error) {
 			if in.op == opMove && in.x.kind != KindNone {
 				*in.dst = *in.x
 			} else if in.op > opAssign || !in.target.assignNumber(in.x) {
-				if err := in.general(); err != nil {
+				if err := in.general(p.strict); err != nil {
 					return false, err
 				}
 			}
@@ -110,10 +111,18 @@ func (p *Program) run(test bool) (bool, error) {
 		if !xOK || !yOK {
 			var done bool
 			var err error
-			if x, y, done, err = in.coerce(); err != nil {
+			if x, y, done, err = in.coerce(p.strict); err != nil {
 				return false, err
 			} else if done {
 				continue
+			}
+		}
+		if p.strict && in.op != opJump {
+			if err := in.checkNumbers(x, y); err != nil {
+				return false, err
+			}
+			if in.op.compares() && withinRounding(x, y) {
+				y = x
 			}
 		}
 		switch in.op {
@@ -170,6 +179,9 @@ func (p *Program) run(test bool) (bool, error) {
 		}
 	}
 	if test && !p.result.isTruth() {
+		if p.strict && p.result.IsNaN() {
+			return false, notANumber(p.result.text)
+		}
 		return false, notTruth(p.result.text, *p.result.Value)
 	}
 	return p.result.bits<<1 != 0, nil // the shift drops the sign of -0.0

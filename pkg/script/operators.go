@@ -25,12 +25,14 @@ func (in *instruction) missing() error {
 
 // coerce serves an operator on numbers that was given something else. It either returns numbers to
 // go on with, or has done the whole operation.
-func (in *instruction) coerce() (x, y float64, done bool, err error) {
+func (in *instruction) coerce(strict bool) (x, y float64, done bool, err error) {
 	a, b := *in.x, *in.y
 	switch {
 	case a.kind == KindNone || b.kind == KindNone:
 		err = in.missing()
 	case in.op == opJump:
+	case strict && (a.holdsNaN() || b.holdsNaN()):
+		err = in.operandIsNaN(a.holdsNaN())
 	case in.op == opJumpIfFalse && a.kind == KindString:
 		x = float64(len(a.ref.text))
 	case in.op == opAdd && a.kind == KindString && b.kind == KindString:
@@ -86,7 +88,7 @@ func same(a, b Value) bool {
 }
 
 // general runs an instruction that takes values of any kind, or gives the error of a move.
-func (in *instruction) general() error {
+func (in *instruction) general(strict bool) error {
 	x := *in.x
 	switch {
 	case in.op == opHas:
@@ -98,6 +100,8 @@ func (in *instruction) general() error {
 		return in.assign(x)
 	case in.y.kind == KindNone:
 		return in.missing()
+	case strict && (x.IsNaN() || in.y.IsNaN()):
+		return in.operandIsNaN(x.IsNaN())
 	}
 	var err error
 	switch in.op {
@@ -105,6 +109,9 @@ func (in *instruction) general() error {
 		err = in.concat()
 	case opIn:
 		err = in.contains(*in.y, x)
+		if strict && err == nil && (x.holdsNaN() || in.dst.Float() == 0 && in.y.holdsNaN()) {
+			err = in.operandIsNaN(x.holdsNaN())
+		}
 	case opField:
 		err = in.field(x, in.y.Text())
 	case opIndex:
@@ -196,5 +203,9 @@ func makeList(items []Value) (Value, error) {
 	if slices.ContainsFunc(items, func(v Value) bool { return v.kind == KindList }) {
 		return Value{}, errors.New("a list cannot hold a list")
 	}
-	return List(slices.Clone(items)...), nil
+	items = slices.Clone(items)
+	for i := range items {
+		items[i] = markNaN(items[i])
+	}
+	return List(items...), nil
 }

@@ -51,6 +51,8 @@ type Func struct {
 
 	// Call must not keep args, none of which is none. Eval returns its error as it is.
 	Call func(args []Value) (Value, error)
+
+	takesNaN bool // it may be given NaN in a strict program
 }
 
 // Vars is the simplest Scope: a Var for each name, made when a script first mentions it.

@@ -53,6 +53,7 @@ func ParseYAML(file string, text []byte) (*yaml.Node, error) {
 		top = doc.Content[0]
 	}
 	r := resolver{Walker: Walker{File: file}, anchors: map[*yaml.Node]extent{}}
+	r.Errors = swallowedText(file, text, top)
 	r.resolve(top)
 	if err := r.Err(); err != nil {
 		return nil, err
@@ -73,12 +74,17 @@ func checkSeparators(file string, text []byte) error {
 	return nil
 }
 
-func lineAt(text []byte, offset int) int { return 1 + bytes.Count(text[:offset], []byte("\n")) }
+func lineAt(text []byte, offset int) int {
+	return 1 + max(bytes.Count(text[:offset], []byte("\n")), bytes.Count(text[:offset], []byte("\r")))
+}
 
 // IsNull reports whether n is absent, empty or null.
 func IsNull(n *yaml.Node) bool { return n == nil || n.Kind == yaml.ScalarNode && n.Tag == "!!null" }
 
-var yamlErrorPrefix = regexp.MustCompile(`^yaml: (?:line (\d+): )?`)
+var (
+	yamlErrorPrefix = regexp.MustCompile(`^yaml: (?:line (\d+): )?`)
+	unknownAnchor   = regexp.MustCompile(`^unknown anchor '(.*)' referenced`)
+)
 
 func syntaxError(file string, text []byte, err error) error {
 	pos, cause := Pos{file, 1}, err.Error()
@@ -87,6 +93,10 @@ func syntaxError(file string, text []byte, err error) error {
 		if line, err := strconv.Atoi(m[1]); err == nil {
 			pos.Line = line
 		}
+	}
+	if m := unknownAnchor.FindStringSubmatch(cause); m != nil {
+		pos.Line = lineAt(text, max(0, bytes.Index(text, []byte("*"+m[1]))))
+		return pos.Errorf("YAML reads *%s as an alias, but there is no &%s; put quotes around a value that starts with *", m[1], m[1])
 	}
 	for _, slip := range slips {
 		if at := slip.pattern.FindIndex(text); at != nil && strings.Contains(cause, slip.cause) {
@@ -105,6 +115,7 @@ var slips = []struct {
 	{regexp.MustCompile("\u00a0"), "", "has a no-break space"},
 	{regexp.MustCompile(`(?m)^ *\t[ \t]*[^\s#]`), "", "is indented with a tab; use spaces"},
 	{regexp.MustCompile("(?m)^[^#\n]*[:-] +[@`%]"), "cannot start any token", "needs quotes around the value that starts with a symbol"},
+	{regexp.MustCompile(`(?m)^[^#\n]*[:-] +[&*]`), "alphabetic or numeric", "needs quotes around the value that starts with & or *"},
 	{regexp.MustCompile(`(?m)^[^#\n]*: +![^!]`), "", "needs quotes around the value that starts with !"},
 	{regexp.MustCompile(`(?m)^[ -]*\w+: +[^\s"'{[#][^#\n]*: `), "mapping values", "needs quotes around the value that has a colon in it"},
 }
@@ -121,9 +132,6 @@ type resolver struct {
 
 // resolve replaces the aliases and merge keys below n.
 func (r *resolver) resolve(n *yaml.Node) extent {
-	if n.Style&yaml.TaggedStyle != 0 && !strings.HasPrefix(n.Tag, "!!") {
-		r.Errorf(n, "YAML reads %s as a tag; put quotes around a value that starts with !", n.Tag)
-	}
 	total := extent{nodes: 1, depth: 1, text: len(n.Value)}
 	for i, child := range n.Content {
 		size, done := r.anchors[child.Alias]

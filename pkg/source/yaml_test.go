@@ -131,3 +131,24 @@ func FuzzParseYAML(f *testing.F) {
 		}
 	})
 }
+
+func TestTextThatYAMLWouldSwallowIsRefused(t *testing.T) {
+	for value, want := range map[string]string{
+		"! msg.data": "reads ! as a tag", "! (a && b)": "reads ! as a tag", "!": "reads ! as a tag", "! 'x'": "reads ! as a tag",
+		"{é: ! x}": "reads ! as a tag", "[a, ! b]": "reads ! as a tag", "! {x}": "reads ! as a tag", "&a ! x\nc: *a": "reads ! as a tag",
+		"!!msg.data": "reads !!msg.data as a tag", "!(a) + b": "reads !(a) as a tag",
+		"&R and D": "reads &R as an anchor", "&x": "reads &x as an anchor", "&& x": "needs quotes", "*star": "reads *star as an alias",
+		"#ff0000": "reads #ff0000 as a comment", "aisle #3": "reads #3 as a comment",
+
+		`"! x"`: "", "a && ! b": "", "!!str 5": "", "&a x\nc: *a": "", "&a 5": "", "&a {c: 1}": "", "x # 3 of them": "", "x #note": "",
+		"#note\n  c: 1": "", "|\n  ! x": "", "a\n  ! b": "",
+	} {
+		for _, newline := range []string{"\n", "\r\n", "\r"} {
+			text := strings.ReplaceAll("\ufeffa: é\nb: "+value+"\n", "\n", newline)
+			_, err := source.ParseYAML("f.yaml", []byte(text))
+			if want == "" && err != nil || want != "" && (!strings.Contains(fmt.Sprint(err), want) || !strings.HasPrefix(err.Error(), "f.yaml:2:")) {
+				t.Errorf("%q: got %v, want %q", text, err, want)
+			}
+		}
+	}
+}

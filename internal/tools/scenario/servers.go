@@ -6,6 +6,7 @@ import (
 	"github.com/btexec/btexec/internal/testkit/memnet"
 	"github.com/btexec/btexec/internal/testkit/rostest"
 	"github.com/btexec/btexec/pkg/ros"
+	"github.com/btexec/btexec/pkg/rosmsg"
 	"github.com/btexec/btexec/pkg/script"
 )
 
@@ -56,11 +57,25 @@ func (s *Session) startServer(sv *server) error {
 	}
 	_, err = node.NewService(sv.name, t, func(payload []byte, from ros.Request) {
 		s.record(event{kind: "request", name: sv.name, typ: t.Request, payload: payload})
-		if response := sv.response; sv.after != ros.Never {
+		if response := succeeding(t.Response, sv.response); sv.after != ros.Never {
 			node.After(sv.after, func() { s.check(from.Reply(response)) })
 		}
 	})
 	return err
+}
+
+// succeeding gives a response `success: true`, if its type has that field and the scenario leaves it out.
+func succeeding(t *rosmsg.Type, response script.Value) script.Value {
+	const name = "success"
+	f, err := t.Field(name)
+	if err != nil || f.TypeName() != "bool" || response.Get(name).Kind() != script.KindNone {
+		return response
+	}
+	shape := &script.Shape{Fields: []string{name}}
+	if response.Kind() == script.KindRecord {
+		shape.Fields = append(shape.Fields, response.Shape().Fields...)
+	}
+	return script.Record(shape, append([]script.Value{script.Bool(true)}, response.Items()...)...)
 }
 
 func (s *Session) serveGoals(sv *server, node *ros.Node) error {

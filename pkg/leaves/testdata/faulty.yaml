@@ -57,3 +57,4 @@ NumberAsPose:
   message: {pose: "{x}"} # want: geometry_msgs/msg/Pose
 Sequence: {succeed_if: true} # want: Sequence
 Empty: # want: Empty needs one of
+EitherWay: {topic: stop, type: std_msgs/msg/Bool, max_age: 1s} # want: needs succeed_if
