@@ -22,7 +22,7 @@ func (r *robot) cancelType(tag, server string) *bt.Manifest {
 			{Name: "server_name", Type: bt.TypeString, Default: server},
 			{Name: "server_timeout", Description: "Ignored; see the parameter cancel_timeout."},
 		},
-		Traits: bt.Traits{Declared: true},
+		Traits: bt.Traits{Declared: true, Instant: true},
 		Build: func(b *bt.Builder) (bt.Behavior, error) {
 			name := b.Port("server_name")
 			return bt.TickFunc(func(n *bt.Node) bt.Status {

@@ -28,7 +28,7 @@ type pace interface {
 func controllerType(tag, description string, ports []bt.PortInfo, build func(*bt.Builder) (pace, error)) *bt.Manifest {
 	return &bt.Manifest{
 		Tag: tag, Kind: bt.KindDecorator, Description: description, Ports: ports,
-		Traits: bt.Traits{Async: true, Declared: true},
+		Traits: bt.Traits{Waits: true, Declared: true},
 		Build: func(b *bt.Builder) (bt.Behavior, error) {
 			pace, err := build(b)
 			c := &controller{pace: pace}

@@ -54,7 +54,7 @@ func newStage(xml string) (*stage, error) {
 	catalog := st.Must(executor.NewCatalog(rosmsg.NewRegistry(""), []executor.Extension{nav2.Extension(tf.New())}))
 	for _, tag := range []string{"A", "B", "C", "D"} {
 		catalog.Nodes.Replace(&bt.Manifest{
-			Tag: tag, Ports: []bt.PortInfo{{Name: "do"}}, Traits: bt.Traits{Async: true},
+			Tag: tag, Ports: []bt.PortInfo{{Name: "do"}},
 			Build: func(*bt.Builder) (bt.Behavior, error) { return &actor{stage: s}, nil },
 		})
 	}

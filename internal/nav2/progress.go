@@ -72,7 +72,7 @@ func (r *robot) isGoalNearbyType() *bt.Manifest {
 
 func (r *robot) truncatePathLocalType() *bt.Manifest {
 	return &bt.Manifest{
-		Tag: "TruncatePathLocal", Kind: bt.KindAction,
+		Tag: "TruncatePathLocal", Kind: bt.KindAction, Traits: bt.Traits{Instant: true},
 		Description: "Writes the part of a path that is around the robot.",
 		Ports: []bt.PortInfo{
 			messagePort("input_path", bt.In, pathType, "The path."),

@@ -1,9 +1,16 @@
 package bt
 
 var (
-	_ = builtin(Manifest{Tag: "AlwaysSuccess", Kind: KindAction, Description: "Succeeds.", Build: Shared(&always{Success})})
-	_ = builtin(Manifest{Tag: "AlwaysFailure", Kind: KindAction, Description: "Fails.", Build: Shared(&always{Failure})})
+	_ = builtin(alwaysManifest("AlwaysSuccess", "Succeeds.", Success))
+	_ = builtin(alwaysManifest("AlwaysFailure", "Fails.", Failure))
 )
+
+func alwaysManifest(tag, description string, status Status) Manifest {
+	return Manifest{
+		Tag: tag, Kind: KindAction, Description: description, Traits: Traits{Instant: true},
+		Build: Shared(&always{status}),
+	}
+}
 
 type always struct{ status Status }
 

@@ -107,9 +107,7 @@ func (b *Builder) buildBehavior() error {
 	if err != nil {
 		return err
 	}
-	if !m.builtin && !m.Kind.IsLeaf() {
-		behavior = &tidy{halterOf(behavior), behavior, m.Kind == KindDecorator}
-	}
+	behavior = enforce(m, behavior)
 	behavior, err = b.withScripts(behavior)
 	b.details().behavior, b.details().halter = behavior, halterOf(behavior)
 	b.install()
@@ -137,21 +135,3 @@ func (s nodeScope) Resolve(path script.Path, write bool) (*script.Var, int, erro
 }
 
 func (nodeScope) Func(string) *script.Func { return nil }
-
-// tidy resets children for controls and decorators written outside the engine, so that none of
-// them can finish and leave a child running.
-type tidy struct {
-	Halter
-	inner     Behavior
-	decorator bool
-}
-
-func (t *tidy) Tick(n *Node) Status {
-	status := t.inner.Tick(n)
-	if status != Running || t.decorator && n.children[0].status.Completed() {
-		n.ResetChildren()
-	}
-	return status
-}
-
-func (t *tidy) Place() int { return placeOf(t.inner) }

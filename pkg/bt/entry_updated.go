@@ -11,7 +11,7 @@ var (
 
 func updatedManifest(tag string, kind Kind, otherwise Status, description string) Manifest {
 	return Manifest{
-		Tag: tag, Kind: kind, Description: description, Traits: Traits{Async: otherwise == Running},
+		Tag: tag, Kind: kind, Description: description, Traits: Traits{Instant: kind == KindAction, Waits: otherwise == Running},
 		Ports: []PortInfo{{Name: "entry", Type: TypeKey, Required: true, Description: "The entry to watch."}},
 		Build: func(b *Builder) (Behavior, error) {
 			u := &entryUpdated{b.Port("entry").Entry().Watch(), otherwise}

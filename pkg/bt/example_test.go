@@ -53,7 +53,7 @@ var scaleType = &bt.Manifest{
 		{Name: "factor", Type: bt.TypeFloat, Default: "2"},
 		{Name: "result", Type: bt.TypeFloat, Direction: bt.Out},
 	},
-	Traits: bt.Traits{Declared: true},
+	Traits: bt.Traits{Instant: true},
 	Build: func(b *bt.Builder) (bt.Behavior, error) {
 		value, factor, result := b.Port("value"), b.Port("factor"), b.Port("result")
 		return bt.TickFunc(func(*bt.Node) bt.Status {

@@ -9,7 +9,7 @@ type relabel struct{ onSuccess, onFailure, onSkipped Status }
 func (r relabel) manifest(tag, description string) Manifest {
 	return Manifest{
 		Tag: tag, Kind: KindDecorator, Description: description,
-		Traits: Traits{Async: r.onSuccess == Running}, Build: Shared(&r),
+		Traits: Traits{Waits: r.onSuccess == Running}, Build: Shared(&r),
 	}
 }
 

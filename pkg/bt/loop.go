@@ -17,7 +17,7 @@ var (
 
 func loopManifest(tag string, item PortType) Manifest {
 	return Manifest{
-		Tag: tag, Kind: KindDecorator, Traits: Traits{Async: true},
+		Tag: tag, Kind: KindDecorator, Traits: Traits{Waits: true},
 		Description: fmt.Sprintf("Runs its child for each %v in a queue, one item per tick, until the child fails.", item),
 		Ports: []PortInfo{
 			{Name: "queue", Required: true, Description: "Items separated by semicolons, or an entry with such text or a list."},

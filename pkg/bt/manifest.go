@@ -46,8 +46,12 @@ type Manifest struct {
 
 // Traits tell the tools that reason about a tree what a type of node does.
 type Traits struct {
-	// Async is set if the node can return Running of its own accord.
-	Async bool
+	// Instant is set if an action never returns Running. Conditions never do, whether it is set or
+	// not. The engine aborts the tick in which such a leaf does, so that proofs can rely on it.
+	Instant bool
+
+	// Waits is set if a control or decorator can return Running while none of its children does.
+	Waits bool
 
 	// Cooldown is set if, after failing, the node fails at once for a while.
 	Cooldown bool
@@ -67,6 +71,15 @@ type Traits struct {
 
 // Builtin reports whether the type comes with the engine.
 func (m *Manifest) Builtin() bool { return m.builtin }
+
+// Asynchronous reports whether the node can return Running of its own accord: it is an action that
+// is not Instant, or a control or decorator that Waits.
+func (m *Manifest) Asynchronous() bool {
+	if m.Kind.IsLeaf() {
+		return m.Kind == KindAction && !m.Instant
+	}
+	return m.Waits
+}
 
 // Port returns the port that an attribute sets, or nil.
 func (m *Manifest) Port(attribute string) *PortInfo {

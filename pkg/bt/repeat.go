@@ -14,7 +14,7 @@ const endless = -1
 
 func repeatManifest(tag, port string, againOn Status, description string) Manifest {
 	return Manifest{
-		Tag: tag, Kind: KindDecorator, Description: description, Traits: Traits{Async: true},
+		Tag: tag, Kind: KindDecorator, Description: description, Traits: Traits{Waits: true},
 		Ports: []PortInfo{{Name: port, Type: TypeInt, Required: true, Description: "How many times; -1 is without end."}},
 		Build: func(b *Builder) (Behavior, error) {
 			r := &repeat{againOn: againOn, limit: b.Port(port)}

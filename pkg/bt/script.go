@@ -4,7 +4,7 @@ import "github.com/btexec/btexec/pkg/script"
 
 var (
 	_ = builtin(Manifest{
-		Tag: "Script", Kind: KindAction, Description: "Runs a script and succeeds.",
+		Tag: "Script", Kind: KindAction, Traits: Traits{Instant: true}, Description: "Runs a script and succeeds.",
 		Ports: []PortInfo{{Name: "code", Type: TypeScript, Required: true, Description: "The script."}},
 		Build: func(b *Builder) (Behavior, error) {
 			c, err := b.code("code")

@@ -8,7 +8,7 @@ import (
 )
 
 var _ = builtin(Manifest{
-	Tag: "SetBlackboard", Kind: KindAction,
+	Tag: "SetBlackboard", Kind: KindAction, Traits: Traits{Instant: true},
 	Description: "Writes a literal, or copies an entry. Fails if that entry has no value.",
 	Ports: []PortInfo{
 		{Name: "value", Required: true, Description: "The literal, or {key} to copy."},

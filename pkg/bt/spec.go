@@ -45,7 +45,7 @@ func (s *Spec) With(name, value string) *Spec {
 
 // Action returns a leaf that behaves as given. If behavior is a Halter, it is told of halts.
 func Action(name string, behavior Behavior) *Spec {
-	return (&Manifest{Tag: name, Kind: KindAction, Traits: Traits{Async: true}, Build: Shared(behavior)}).New()
+	return (&Manifest{Tag: name, Kind: KindAction, Build: Shared(behavior)}).New()
 }
 
 // Condition returns a leaf that succeeds when holds returns true, and otherwise fails.

@@ -34,7 +34,7 @@ func (t *timed) Halt(*Node) { t.timer.Stop() }
 
 func timedManifest(tag string, kind Kind, port, description string, behavior func(*timed) Behavior) Manifest {
 	return Manifest{
-		Tag: tag, Kind: kind, Description: description, Traits: Traits{Async: tag != "Timeout"},
+		Tag: tag, Kind: kind, Description: description, Traits: Traits{Waits: tag == "Delay"},
 		Ports: []PortInfo{{Name: port, Type: TypeInt, Required: true, Description: "Milliseconds."}},
 		Build: func(b *Builder) (Behavior, error) {
 			t := &timed{span: b.Port(port)}

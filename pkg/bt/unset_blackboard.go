@@ -1,7 +1,7 @@
 package bt
 
 var _ = builtin(Manifest{
-	Tag: "UnsetBlackboard", Kind: KindAction,
+	Tag: "UnsetBlackboard", Kind: KindAction, Traits: Traits{Instant: true},
 	Description: "Removes an entry from the node's own blackboard, and succeeds. Leaves remapped and @ keys alone.",
 	Ports:       []PortInfo{{Name: "key", Type: TypeString, Required: true, Description: "The key, without braces."}},
 	Build: func(b *Builder) (Behavior, error) {

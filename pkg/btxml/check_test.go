@@ -17,10 +17,10 @@ func testNodes() *bt.Registry {
 	nodes := bt.NewRegistry()
 	for _, m := range []*bt.Manifest{
 		{Tag: "IsOk", Kind: bt.KindCondition, Traits: bt.Traits{Topic: "ok"}, Ports: []bt.PortInfo{{Name: "level", Type: bt.TypeInt}}},
-		{Tag: "Move", Traits: bt.Traits{Async: true, Server: "navigate"}, Ports: []bt.PortInfo{{Name: "x", Type: bt.TypeFloat, Required: true}}},
-		{Tag: "Grasp", Traits: bt.Traits{Async: true, Server: "{server}"}, Ports: []bt.PortInfo{{Name: "server", Default: "gripper"}}},
-		{Tag: "Patient", Traits: bt.Traits{Async: true, Server: "patient", Cooldown: true}},
-		{Tag: "Ask", Traits: bt.Traits{Async: true, Service: "ask"}, Ports: []bt.PortInfo{{Name: "answer", Direction: bt.Out}}},
+		{Tag: "Move", Traits: bt.Traits{Server: "navigate"}, Ports: []bt.PortInfo{{Name: "x", Type: bt.TypeFloat, Required: true}}},
+		{Tag: "Grasp", Traits: bt.Traits{Server: "{server}"}, Ports: []bt.PortInfo{{Name: "server", Default: "gripper"}}},
+		{Tag: "Patient", Traits: bt.Traits{Server: "patient", Cooldown: true}},
+		{Tag: "Ask", Traits: bt.Traits{Service: "ask"}, Ports: []bt.PortInfo{{Name: "answer", Direction: bt.Out}}},
 	} {
 		m.Build = bt.Shared(bt.TickFunc(func(*bt.Node) bt.Status { return bt.Success }))
 		nodes.Replace(m)

@@ -48,7 +48,7 @@ func findWaits(tree *bt.Tree) []waits {
 			child := all[n.Child(i).ID()]
 			w.end, w.any, w.long = child.end, cmp.Or(w.any, child.any), cmp.Or(w.long, child.long)
 		}
-		if m := n.Manifest(); m.Async {
+		if m := n.Manifest(); m.Asynchronous() {
 			if w.any = cmp.Or(w.any, n); m.Kind.IsLeaf() && !m.Builtin() && m.Service == "" {
 				w.long = n
 			}

@@ -20,6 +20,9 @@ var directions = map[string]bt.Direction{
 	"input_port": bt.In, "output_port": bt.Out, "inout_port": bt.InOut, "bidirectional_port": bt.InOut,
 }
 
+// standInTraits make the warnings pass over a leaf that nothing defines: it may well answer at once.
+var standInTraits = bt.Traits{Instant: true}
+
 // standIn is the Build of a type that is only described, or unknown.
 var standIn = bt.Shared(bt.TickFunc(func(n *bt.Node) bt.Status {
 	n.Abort(errors.New("no leaves file or Go code defines this node"))
@@ -57,7 +60,7 @@ func (l *loader) readModels(f *file, models element) {
 		case id == "":
 			l.findings.errorf(f.pos(e), "<%s> needs the attribute ID", e.name())
 		case l.models[id] == nil:
-			l.models[id] = &bt.Manifest{Tag: id, Kind: kind, Ports: l.readPorts(f, e), Build: standIn}
+			l.models[id] = &bt.Manifest{Tag: id, Kind: kind, Ports: l.readPorts(f, e), Traits: standInTraits, Build: standIn}
 		}
 	}
 }

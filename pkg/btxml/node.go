@@ -130,7 +130,7 @@ func unknownType(tag string, kind bt.Kind) *bt.Manifest {
 	if kind == bt.KindSubTree {
 		kind = bt.KindAction
 	}
-	return &bt.Manifest{Tag: tag, Kind: kind, AnyPorts: true, Build: standIn}
+	return &bt.Manifest{Tag: tag, Kind: kind, AnyPorts: true, Traits: standInTraits, Build: standIn}
 }
 
 func (l *loader) knownNames() []string {

@@ -317,6 +317,7 @@ func (d *declaration) manifest() *bt.Manifest {
 		m.Scripts = append(m.Scripts, e.script.String())
 	}
 	m.Cooldown = d.retryAfter > 0
+	m.Instant = d.Kind == expressionKind || d.Kind == publishKind
 	switch d.Kind {
 	case topicKind:
 		m.Kind, m.Topic = bt.KindCondition, d.Name
@@ -327,10 +328,10 @@ func (d *declaration) manifest() *bt.Manifest {
 		}
 		m.Ports = append(m.Ports, whenUnknownPort)
 	case actionKind:
-		m.Async, m.Server = true, d.Name
+		m.Server = d.Name
 		m.Ports = append(m.Ports, failureReasonPort)
 	case serviceKind:
-		m.Async, m.Service = true, d.Name
+		m.Service = d.Name
 		m.Ports = append(m.Ports, failureReasonPort)
 	}
 	return m

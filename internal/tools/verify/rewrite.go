@@ -45,7 +45,7 @@ func (r *rewriter) rewriteParts(s *bt.Spec, n *bt.Node) {
 		}
 	}
 	// A pause halts the running leaves and starts them again, which only their scripts can tell.
-	if q := r.sites[n.ID()].leaf; r.pause == nil && len(parts) > 1 && n.NumChildren() == 0 && (n.Manifest().Async || q != nil && q.async()) {
+	if q := r.sites[n.ID()].leaf; r.pause == nil && len(parts) > 1 && n.NumChildren() == 0 && (n.Manifest().Builtin() && n.Manifest().Asynchronous() || q != nil && q.async()) {
 		r.pause = r.add(&question{node: n, words: pauseWords, rare: true}, "")
 		r.pause.label = "~/pause"
 	}
@@ -167,6 +167,7 @@ func (r *rewriter) freeLeaf(s *bt.Spec, p *part) {
 	n, m := p.node, s.Manifest
 	if r.free[m] == nil {
 		free := *m
+		free.Instant = false // its question says whether it can run
 		free.Build, r.free[m] = bt.Shared(r.model), &free
 	}
 	s.Manifest = r.free[m]
@@ -175,7 +176,7 @@ func (r *rewriter) freeLeaf(s *bt.Spec, p *part) {
 	defined := r.catalog.Nodes.Lookup(m.Tag) != nil
 	_, declared := r.catalog.Interface(m.Tag)
 	switch condition := m.Kind == bt.KindCondition || slices.Contains(r.subject.Conditions, m.Tag); {
-	case m.Async || !condition && !declared && !m.Declared: // the author of a Go action may have left out Async
+	case m.Asynchronous() || !defined && !condition:
 		q.statuses = slices.Insert(q.statuses, 0, bt.Running)
 	case condition:
 		// One that is written in Go may have state of its own, as Nav2's GoalUpdated has.

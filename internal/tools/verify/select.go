@@ -79,7 +79,7 @@ func (m *model) actions(texts ...string) ([]int, error) {
 		}
 		before := len(ids)
 		for _, n := range nodes {
-			if n.NumChildren() == 0 && n.Manifest().Builtin() && n.Manifest().Async {
+			if n.NumChildren() == 0 && n.Manifest().Builtin() && n.Manifest().Asynchronous() {
 				ids = append(ids, n.ID())
 			}
 			ids = m.appendActions(ids, n)

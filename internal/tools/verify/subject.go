@@ -84,7 +84,7 @@ func (s Subject) withGuards(names *names, guards []string) (Subject, error) {
 			return s, err
 		}
 		for _, n := range nodes {
-			if m := n.Manifest(); m.Kind == bt.KindAction && !m.Async && !m.Builtin() {
+			if m := n.Manifest(); m.Kind == bt.KindAction && !m.Asynchronous() && !m.Builtin() {
 				tags = append(tags, m.Tag)
 			}
 		}

@@ -176,12 +176,16 @@ func TestGoControlMustDeclareItsState(t *testing.T) {
 }
 
 func TestGoActionMayRunUnlessItSaysOtherwise(t *testing.T) {
-	catalog := newCatalog(t)
-	catalog.Nodes.Replace(&bt.Manifest{Tag: "A", Build: bt.Shared(bt.TickFunc(func(*bt.Node) bt.Status { return bt.Running }))})
-	subject := undefined(write(t, t.TempDir(), "t.xml", `<Sequence><G/><A/></Sequence>`))
-	results, err := verify.Verify(t.Context(), subject, catalog, verify.Options{Guards: []string{"G"}})
-	if err != nil || results[0].Verdict != verify.Refuted {
-		t.Errorf("got %v, %v", results, err)
+	subject := undefined(write(t, t.TempDir(), "t.xml", `<Sequence><G/><A/><ReactiveSequence><G/><B/></ReactiveSequence></Sequence>`))
+	for traits, want := range map[bt.Traits]verify.Verdict{
+		{}: verify.Refuted, {Declared: true}: verify.Refuted, {Instant: true}: verify.Proved,
+	} {
+		catalog := newCatalog(t)
+		catalog.Nodes.Replace(&bt.Manifest{Tag: "A", Traits: traits, Build: bt.Shared(bt.TickFunc(func(*bt.Node) bt.Status { return bt.Success }))})
+		results, err := verify.Verify(t.Context(), subject, catalog, verify.Options{Guards: []string{"G"}})
+		if err != nil || results[0].Verdict != want {
+			t.Errorf("%+v: got %v, %v", traits, results, err)
+		}
 	}
 }
 
