@@ -17,6 +17,9 @@ const (
 	// linger is the longest that Close waits for its last samples to be acknowledged.
 	linger = 200 * time.Millisecond
 
+	// discoveryTime is how long the endpoints that are already there are given to show up.
+	discoveryTime = 800 * time.Millisecond
+
 	headerSize = 4 // of a payload's encapsulation
 	maxName    = 255
 	maxDepth   = 1 << 20
@@ -35,12 +38,13 @@ func Vendors() []ros.Vendor {
 }
 
 type transport struct {
-	vendor      ros.Vendor
-	guid        ros.GUID
-	start       time.Time
-	participant *shim.Participant
-	endpoints   map[*endpoint]struct{} // nil once closed
-	woken       atomic.Bool
+	vendor       ros.Vendor
+	guid         ros.GUID
+	start        time.Time
+	participant  *shim.Participant
+	endpoints    map[*endpoint]struct{} // nil once closed
+	woken        atomic.Bool
+	discoveryEnd ros.Monotonic // Never once it is reported
 }
 
 func open(s settings) (ros.Transport, error) {
@@ -68,23 +72,29 @@ func open(s settings) (ros.Transport, error) {
 		return nil, fmt.Errorf("%s cannot join domain %d: %w", s.vendor.RMW(), s.domain, err)
 	}
 	return &transport{
-		vendor:      s.vendor,
-		guid:        p.GUID(),
-		start:       time.Now(),
-		participant: p,
-		endpoints:   map[*endpoint]struct{}{},
+		vendor:       s.vendor,
+		guid:         p.GUID(),
+		start:        time.Now(),
+		participant:  p,
+		endpoints:    map[*endpoint]struct{}{},
+		discoveryEnd: ros.Monotonic(discoveryTime),
 	}, nil
 }
 
 func (t *transport) Vendor() ros.Vendor    { return t.vendor }
 func (t *transport) Participant() ros.GUID { return t.guid }
 func (t *transport) Now() ros.Monotonic    { return ros.Monotonic(time.Since(t.start)) }
+func (t *transport) Virtual() bool         { return false }
 func (t *transport) Wall() time.Time       { return time.Now() }
 
 func (t *transport) Next(ev *ros.Event) bool {
 	e, ok := t.participant.Next()
 	if !ok {
-		return false
+		if t.discoveryEnd == ros.Never || t.Now() < t.discoveryEnd {
+			return false
+		}
+		*ev, t.discoveryEnd = ros.Event{Kind: ros.Discovered}, ros.Never
+		return true
 	}
 	*ev = ros.Event{Kind: ros.EventKind(e.Kind())}
 	ev.Local, ev.Remote = e.GUIDs()
@@ -176,6 +186,8 @@ func (e *endpoint) Write(payload []byte, related ros.SampleID) (int64, error) {
 }
 
 func (e *endpoint) Acknowledged() bool { return e.owner == nil || e.c.Acknowledged() }
+
+func (e *endpoint) Connected() bool { return e.owner != nil }
 
 func (e *endpoint) Close() error {
 	if e.owner != nil {

@@ -24,6 +24,7 @@ const (
 )
 
 func (t *transport) Wait(until ros.Monotonic) {
+	until = min(until, t.discoveryEnd)
 	bell := t.participant.Bell
 	defer bell.Sleeping.Store(0)
 	for {

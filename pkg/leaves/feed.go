@@ -74,7 +74,7 @@ func (b *Binding) feed(key feedKey) (*feed, error) {
 			f.Subscription, err = b.node.Subscribe(key.name, key.typ, key.qos, f.receive)
 		}
 		if err == nil {
-			f.Gone = f.depart
+			f.Gone = func(publisher ros.GUID, _ bool) { f.depart(publisher) }
 		}
 		return f, err
 	})

@@ -77,7 +77,9 @@ func (c *ActionClient) watch() error {
 	if c.status, err = c.node.Subscribe(c.name+StatusSuffix, status, QoS{Latched: true, Depth: 32}, c.statusReceived); err != nil {
 		return err
 	}
-	c.status.Gone = c.on.Gone
+	if c.on.Gone != nil {
+		c.status.Gone = func(from GUID, _ bool) { c.on.Gone(from) }
+	}
 	return nil
 }
 

@@ -1,7 +1,6 @@
 package ros
 
 import (
-	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -48,8 +47,7 @@ func (a *announcer) start(n *Node, distro string) (err error) {
 	}
 	e := endpoint(discoveryTopic, a.typ, QoS{Latched: true, Depth: 1000}, eitherLayout)
 	reader, err := n.newReader(e, func(ev *Event) {
-		from := ev.Remote.Prefix()
-		n.graph.nodes[from] = append(n.graph.nodes[from][:0], ev.Payload...)
+		n.graph.setRoster(ev.Remote.Prefix(), decodeRoster(ev.Payload))
 	})
 	if err == nil {
 		reader.onPeer = a.peerChanged
@@ -62,9 +60,10 @@ func (a *announcer) portsChanged(p *port) { a.stale = a.stale || p.Topic != disc
 func (a *announcer) peerChanged(p *Peer, found bool) {
 	graph := &a.node.graph
 	if !found {
-		maps.DeleteFunc(graph.nodes, func(participant Prefix, _ []byte) bool {
-			return !slices.ContainsFunc(graph.on(discoveryTopic), func(p *Peer) bool { return p.GUID.Prefix() == participant })
-		})
+		participant := p.GUID.Prefix()
+		if !slices.ContainsFunc(graph.on(discoveryTopic), func(other *Peer) bool { return other.GUID.Prefix() == participant }) {
+			delete(graph.rosters, participant)
+		}
 	}
 	if p.Writer {
 		return
@@ -162,14 +161,15 @@ func (a *announcer) encode() []byte {
 	return w.Payload()
 }
 
-type nodeInfo struct {
-	name      string
-	endpoints []GUID
+// A roster is what one participant says of its nodes.
+type roster struct {
+	nodes  []string        // their full names
+	owners map[GUID]string // the node of each endpoint
 }
 
-// decodeNodes reads a ParticipantEntitiesInfo of either layout. The long one has eight zeros where
+// decodeRoster reads a ParticipantEntitiesInfo of either layout. The long one has eight zeros where
 // the short one has its count of nodes.
-func decodeNodes(payload []byte) []nodeInfo {
+func decodeRoster(payload []byte) roster {
 	r := rosmsg.NewReader(payload)
 	readID(&r)
 	padding := 0
@@ -177,18 +177,19 @@ func decodeNodes(payload []byte) []nodeInfo {
 		padding = longGID - shortGID
 	}
 	r.Bytes(padding)
-	nodes := make([]nodeInfo, r.Count(16))
-	for i := range nodes {
-		nodes[i].name = join(string(r.Text()), string(r.Text()))
+	decoded := roster{owners: map[GUID]string{}}
+	for range r.Count(16) {
+		name := join(string(r.Text()), string(r.Text()))
+		decoded.nodes = append(decoded.nodes, name)
 		for range 2 { // readers, then writers
 			for range r.Count(shortGID + padding) {
-				nodes[i].endpoints = append(nodes[i].endpoints, readID(&r))
+				decoded.owners[readID(&r)] = name
 				r.Bytes(padding)
 			}
 		}
 	}
 	if r.Err() != nil {
-		return nil
+		return roster{}
 	}
-	return nodes
+	return decoded
 }

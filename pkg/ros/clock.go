@@ -1,6 +1,7 @@
 package ros
 
 import (
+	"slices"
 	"time"
 
 	"github.com/btexec/btexec/pkg/rosmsg"
@@ -33,10 +34,10 @@ func writeStamp(w *rosmsg.Writer, s Stamp) {
 
 // clock follows /clock while use_sim_time is true.
 type clock struct {
-	sub   *Subscription // nil on system time
-	sim   Time
-	heard bool
-	jumps int
+	sub     *Subscription // nil on system time
+	sim     Time
+	sources []GUID // the publishers that have spoken and not left
+	jumps   int
 }
 
 // Time returns ROS time since the epoch, for stamps: /clock under use_sim_time, else system time.
@@ -59,8 +60,9 @@ func (n *Node) Elapsed() Elapsed {
 // SimTime reports whether use_sim_time is set.
 func (n *Node) SimTime() bool { return n.clock.sub != nil }
 
-// TimeKnown is false while the node waits for its first /clock message.
-func (n *Node) TimeKnown() bool { return !n.SimTime() || n.clock.heard }
+// TimeKnown is false under use_sim_time until /clock speaks, and again once every publisher that
+// has spoken on it has left.
+func (n *Node) TimeKnown() bool { return !n.SimTime() || len(n.clock.sources) > 0 }
 
 // TimeJumps counts how often /clock went back or use_sim_time changed. Readings of Elapsed from
 // either side of a jump cannot be compared.
@@ -93,10 +95,14 @@ func (n *Node) chooseClock() error {
 		return err
 	}
 	n.clock.sub, err = n.Subscribe("/clock", t, QoS{BestEffort: true, Depth: 1}, n.clock.receive)
-	return err
+	if err != nil {
+		return err
+	}
+	n.clock.sub.Gone = func(publisher GUID, _ bool) { n.clock.sources = without(n.clock.sources, publisher) }
+	return nil
 }
 
-func (c *clock) receive(payload []byte, _ GUID) {
+func (c *clock) receive(payload []byte, from GUID) {
 	r := rosmsg.NewReader(payload)
 	now := readStamp(&r).Time()
 	if r.Err() != nil {
@@ -105,5 +111,8 @@ func (c *clock) receive(payload []byte, _ GUID) {
 	if now < c.sim {
 		c.jumps++
 	}
-	c.sim, c.heard = now, true
+	c.sim = now
+	if !slices.Contains(c.sources, from) {
+		c.sources = append(c.sources, from)
+	}
 }

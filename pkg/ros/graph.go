@@ -12,13 +12,18 @@ type Peer struct {
 	Endpoint
 	GUID   GUID
 	Writer bool
+
+	node    string // the full name of its node, once that has said
+	foundAt Monotonic
+	clean   bool // it has left, and did so in order
 }
 
 // A Graph is what discovery has told a node.
 type Graph struct {
 	peers   map[GUID]*Peer
 	topics  map[string]*topic
-	nodes   map[Prefix][]byte // each participant's newest ros_discovery_info, decoded on demand
+	rosters map[Prefix]roster
+	leaving *Peer // while the ports are told that it is gone
 	version uint64
 }
 
@@ -29,10 +34,11 @@ type topic struct {
 }
 
 func newGraph() Graph {
-	return Graph{peers: map[GUID]*Peer{}, topics: map[string]*topic{}, nodes: map[Prefix][]byte{}}
+	return Graph{peers: map[GUID]*Peer{}, topics: map[string]*topic{}, rosters: map[Prefix]roster{}}
 }
 
-// Version changes whenever an endpoint is found, lost, matched or unmatched.
+// Version changes whenever an endpoint is found, lost, matched or unmatched, when a participant
+// says which nodes it has, and when Node.Discovering turns false.
 func (g *Graph) Version() uint64 { return g.version }
 
 // Peer returns the endpoint with the given GUID, or nil if it is gone or not found yet.
@@ -79,23 +85,34 @@ func (g *Graph) Topics() []TopicInfo {
 // Nodes returns the sorted full names of the nodes on the network, one entry per node.
 func (g *Graph) Nodes() []string {
 	var names []string
-	for _, info := range g.nodes {
-		for _, node := range decodeNodes(info) {
-			names = append(names, node.name)
-		}
+	for _, r := range g.rosters {
+		names = append(names, r.nodes...)
 	}
 	slices.Sort(names)
 	return names
 }
 
 // NodeOf returns the full name of the node that owns an endpoint, or "" if it has not said.
+// The name is kept until the endpoint has left, so it is still there in Subscription.Gone.
 func (g *Graph) NodeOf(guid GUID) string {
-	for _, node := range decodeNodes(g.nodes[guid.Prefix()]) {
-		if slices.Contains(node.endpoints, guid) {
-			return node.name
+	if p := g.peers[guid]; p != nil {
+		return p.node
+	}
+	if g.leaving != nil && g.leaving.GUID == guid {
+		return g.leaving.node
+	}
+	return g.rosters[guid.Prefix()].owners[guid]
+}
+
+// setRoster takes in what a participant says of its nodes.
+func (g *Graph) setRoster(participant Prefix, r roster) {
+	g.version++
+	g.rosters[participant] = r
+	for guid, node := range r.owners {
+		if p := g.peers[guid]; p != nil {
+			p.node = node
 		}
 	}
-	return ""
 }
 
 // describe names a peer in a message, such as "the publisher of /scan (node /lidar)".
@@ -122,18 +139,18 @@ func (g *Graph) topic(ddsName string) *topic {
 	return t
 }
 
-func (g *Graph) add(ev *Event) {
+func (g *Graph) add(ev *Event, now Monotonic) {
 	if g.peers[ev.Remote] != nil {
 		return
 	}
-	p := &Peer{Endpoint: ev.Endpoint, GUID: ev.Remote, Writer: ev.Kind == WriterFound}
+	p := &Peer{Endpoint: ev.Endpoint, GUID: ev.Remote, Writer: ev.Kind == WriterFound, node: g.NodeOf(ev.Remote), foundAt: now}
 	g.peers[p.GUID] = p
 	t := g.topic(p.Topic)
 	t.peers = append(t.peers, p)
 	g.changed(t, p, true)
 }
 
-func (g *Graph) remove(guid GUID) {
+func (g *Graph) remove(guid GUID, clean bool) {
 	p := g.peers[guid]
 	if p == nil {
 		return
@@ -141,7 +158,9 @@ func (g *Graph) remove(guid GUID) {
 	delete(g.peers, guid)
 	t := g.topics[p.Topic]
 	t.peers = without(t.peers, p)
+	p.clean, g.leaving = clean, p
 	g.changed(t, p, false)
+	g.leaving = nil
 	g.prune(p.Topic)
 }
 

@@ -96,7 +96,7 @@ func wantError(t *testing.T, err error, text string) {
 
 func equal[T any](t *testing.T, got, want T) {
 	t.Helper()
-	if diff := cmp.Diff(want, got, cmpopts.EquateEmpty()); diff != "" {
+	if diff := cmp.Diff(want, got, cmpopts.EquateEmpty(), cmpopts.IgnoreUnexported(ros.Peer{})); diff != "" {
 		t.Errorf("(-want +got)\n%s", diff)
 	}
 }

@@ -51,6 +51,8 @@ type Node struct {
 	params   Params
 	rosout   *rosout // nil when disabled
 
+	discovered bool
+
 	warned      []string
 	warnedUntil Monotonic
 
@@ -117,6 +119,13 @@ func (n *Node) Transport() Transport { return n.transport }
 // Now returns monotonic time since an arbitrary start. Timers and deadlines use it.
 func (n *Node) Now() Monotonic { return n.transport.Now() }
 
+// Virtual reports whether the node runs on a simulated network, whose time is not real.
+func (n *Node) Virtual() bool { return n.transport.Virtual() }
+
+// Discovering reports whether the graph may still lack endpoints that were there before the node
+// joined. On DDS that lasts about a second. It turns false during a Spin, and ends a Wait to do so.
+func (n *Node) Discovering() bool { return !n.discovered }
+
 // Spin runs the callbacks of a bounded number of waiting events, then of the timers that are due.
 // It never blocks, and reports whether it took every event.
 func (n *Node) Spin() (drained bool) {
@@ -166,9 +175,12 @@ func (n *Node) Close() error {
 func (n *Node) dispatch(ev *Event) {
 	switch ev.Kind {
 	case ReaderFound, WriterFound:
-		n.graph.add(ev)
+		n.graph.add(ev, n.Now())
 	case Lost:
-		n.graph.remove(ev.Remote)
+		n.graph.remove(ev.Remote, ev.Clean)
+	case Discovered:
+		n.discovered = true
+		n.graph.version++
 	default:
 		if p := n.ports[ev.Local]; p != nil {
 			p.handle(ev)

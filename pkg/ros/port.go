@@ -32,11 +32,12 @@ var ErrClosed = errors.New("the endpoint is closed")
 // A port is one DDS reader or writer of a node.
 type port struct {
 	Endpoint
-	node    *Node
-	guid    GUID
-	reader  Reader
-	writer  Writer
-	matched []GUID
+	node     *Node
+	guid     GUID
+	reader   Reader
+	writer   Writer
+	matched  []GUID
+	openedAt Monotonic
 
 	onSample func(*Event)
 	onMatch  func()                    // matched has changed
@@ -65,7 +66,7 @@ func (n *Node) newWriter(e Endpoint) (*port, error) {
 }
 
 func (n *Node) addPort(p *port) *port {
-	p.node = n
+	p.node, p.openedAt = n, n.Now()
 	n.ports[p.guid] = p
 	n.order = append(n.order, p)
 	t := n.graph.topic(p.Topic)

@@ -1,9 +1,16 @@
 package ros
 
 import (
+	"slices"
+	"time"
+
 	"github.com/btexec/btexec/pkg/rosmsg"
 	"github.com/btexec/btexec/pkg/script"
 )
+
+// matchWait is how long DDS is given to match a reader that it has found. One that is unmatched
+// after that asks for some QoS that the writer lacks, such as a deadline.
+const matchWait = 250 * time.Millisecond
 
 // A Publisher writes messages to a topic.
 type Publisher struct {
@@ -53,6 +60,24 @@ func (p *Publisher) Publish(message any) error {
 
 // Subscribers returns the number of matched readers.
 func (p *Publisher) Subscribers() int { return len(p.port.matched) }
+
+// Connected reports whether every subscriber on the graph that can hear the publisher will get a
+// message that is written now. It is false for a moment after either of them is created, and may
+// stay so while a dead or frozen subscriber is on the graph. Nothing wakes the node when it changes.
+func (p *Publisher) Connected() bool {
+	port := p.port
+	if port.closed() {
+		return false
+	}
+	now := port.node.Now()
+	for _, peer := range port.peers() {
+		hears := !peer.Writer && peer.Type == port.Type && peer.QoS.Hears(port.QoS)
+		if hears && now < max(peer.foundAt, port.openedAt).Add(matchWait) && !slices.Contains(port.matched, peer.GUID) {
+			return false
+		}
+	}
+	return port.writer.Connected()
+}
 
 // Acknowledged reports whether every matched reliable reader has every message.
 func (p *Publisher) Acknowledged() bool { return p.port.acknowledged() }

@@ -13,9 +13,10 @@ type Handler func(payload []byte, from GUID)
 
 // A Subscription reads a topic.
 type Subscription struct {
-	// Gone, if set, is called when a publisher has left the graph. A message of its own that was
-	// already waiting may still follow.
-	Gone func(publisher GUID)
+	// Gone, if set, is called when a publisher has left the graph, after its last message. clean is
+	// true if the publisher was withdrawn or its process exited in order. It is false if its lease
+	// ran out, as when it was killed, frozen or cut off, and if the middleware cannot tell.
+	Gone func(publisher GUID, clean bool)
 
 	node    *Node
 	name    string
@@ -129,7 +130,7 @@ func (s *Subscription) peerChanged(p *Peer, found bool) {
 			s.feed(p.GUID).live = false
 		}
 		if s.Gone != nil {
-			s.Gone(p.GUID)
+			s.Gone(p.GUID, p.clean)
 		}
 	case s.mismatch(p) != nil:
 		s.refused = append(s.refused, p.GUID)

@@ -52,7 +52,7 @@ func TestFollowGetsWhatWasLatchedBeforeIt(t *testing.T) {
 	var heard []number
 	sub := must(ros.Listen(w.node("listener"), "n", intType, func(m number) { heard = append(heard, m) }))
 	var gone ros.GUID
-	sub.Gone = func(g ros.GUID) { gone = g }
+	sub.Gone = func(g ros.GUID, _ bool) { gone = g }
 	w.settle()
 	equal(t, heard, []number{{2}})
 	check(t, pub.Close())

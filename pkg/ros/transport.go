@@ -30,6 +30,8 @@ type Transport interface {
 	Now() Monotonic
 	// Wall is the system time.
 	Wall() time.Time
+	// Virtual reports whether these clocks are simulated, so that time passes only between turns.
+	Virtual() bool
 
 	Close() error
 }
@@ -51,6 +53,9 @@ type Writer interface {
 	// Acknowledged reports whether every matched reliable reader has acknowledged every sample.
 	// A killed peer stays matched until its lease ends, but stops acknowledging at once.
 	Acknowledged() bool
+	// Connected reports whether every matched reader has matched the writer too. Until then, a
+	// reader may drop what is written.
+	Connected() bool
 	Close() error
 }
 
@@ -82,7 +87,8 @@ const (
 	Unmatched                    // Local, Remote
 	ReaderFound                  // Remote, Endpoint
 	WriterFound                  // Remote, Endpoint
-	Lost                         // Remote: an endpoint that was found is gone
+	Lost                         // Remote, Clean: an endpoint that was found is gone
+	Discovered                   // once, after the endpoints that were there before this participant joined
 )
 
 // An Event is a received sample or a change in the graph.
@@ -94,6 +100,7 @@ type Event struct {
 	Related  SampleID
 	Payload  []byte // read-only, and valid until the next call of Next even if the reader closes
 	Endpoint Endpoint
+	Clean    bool // it was withdrawn, or its process left in order; false if that is not certain
 }
 
 // SampleID names one sample of one writer.

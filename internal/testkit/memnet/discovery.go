@@ -24,10 +24,23 @@ func (p *Participant) introduce(to *Participant) {
 }
 
 // withdraw has the others lose all of p's endpoints.
-func (p *Participant) withdraw() {
+func (p *Participant) withdraw(kind packetKind) {
 	for _, e := range p.endpoints {
-		p.broadcast(lostPacket, e)
+		p.broadcast(kind, e)
 	}
+}
+
+// discover tells a new participant of all that is there, and then that it has heard it all.
+func (p *Participant) discover() {
+	n := p.net
+	last := n.now
+	for _, other := range n.participants {
+		other.introduce(p)
+		last = max(last, other.lanes[lane{to: p}], other.lanes[lane{to: p, writers: true}])
+	}
+	done := n.packet(discoveredPacket)
+	done.to = p
+	n.send(done, last)
 }
 
 func (p *Participant) broadcast(kind packetKind, e *endpoint) {
@@ -47,6 +60,9 @@ func (p *Participant) tell(to *Participant, kind packetKind, e *endpoint) {
 	}
 	way := lane{to: to, writers: e.writer}
 	at := max(p.lanes[way], n.now.Add(n.latency()+delay))
+	if kind == withdrawnPacket {
+		at = max(at, e.lastArrival(to))
+	}
 	p.lanes[way] = at
 	packet := n.packet(kind)
 	packet.to, packet.endpoint = to, e
@@ -72,11 +88,11 @@ func (p *Participant) learn(e *endpoint) {
 	t.known = append(t.known, e)
 }
 
-func (p *Participant) forget(e *endpoint) {
+func (p *Participant) forget(e *endpoint, clean bool) {
 	if t := p.topics[e.Topic]; t != nil && slices.Contains(t.known, e) {
 		t.known = without(t.known, e)
 		p.rematch(t, e, false)
-		p.notify(ros.Lost, nil, e)
+		p.notify(ros.Lost, nil, e).clean = clean
 	}
 }
 

@@ -53,8 +53,8 @@ func (e *endpoint) GUID() ros.GUID { return e.guid }
 func (e *endpoint) Close() error {
 	if p := e.owner; !e.closed && p.state != gone {
 		p.endpoints = without(p.endpoints, e)
-		p.forget(e)
-		p.broadcast(lostPacket, e)
+		p.forget(e, true)
+		p.broadcast(withdrawnPacket, e)
 	}
 	e.closed = true
 	return nil
@@ -99,6 +99,20 @@ func (e *endpoint) Acknowledged() bool {
 	return !slices.ContainsFunc(e.links, func(l *link) bool {
 		return l.writerSide && l.reliable() && (l.received < l.sent || e.owner.net.now < l.acknowledged)
 	})
+}
+
+func (e *endpoint) Connected() bool {
+	return !slices.ContainsFunc(e.links, func(l *link) bool { return l.writerSide && !l.readerSide })
+}
+
+// lastArrival returns when the last sample that a writer has sent to a participant gets there.
+func (e *endpoint) lastArrival(to *Participant) (last ros.Monotonic) {
+	for _, l := range e.links {
+		if l.reader.owner == to {
+			last = max(last, l.arrival)
+		}
+	}
+	return last
 }
 
 // A link joins a writer and a reader. Each side matches when its own participant finds the other.

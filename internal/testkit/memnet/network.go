@@ -155,8 +155,10 @@ func (n *Network) arrive(p *packet) {
 		return
 	case p.kind == foundPacket:
 		to.learn(p.endpoint)
+	case p.kind == discoveredPacket:
+		to.notify(ros.Discovered, nil, nil)
 	default:
-		to.forget(p.endpoint)
+		to.forget(p.endpoint, p.kind == withdrawnPacket)
 	}
 	n.recycle(p)
 }

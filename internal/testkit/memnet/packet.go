@@ -11,7 +11,9 @@ type packetKind uint8
 const (
 	samplePacket packetKind = iota
 	foundPacket
-	lostPacket
+	withdrawnPacket // an endpoint has left in order
+	expiredPacket   // the lease of an endpoint's participant has ended
+	discoveredPacket
 	matchEvent // never in flight
 	callPacket
 )
@@ -32,6 +34,7 @@ type packet struct {
 	payload  []byte
 	resent   bool // it was lost once, so it needs its writer alive
 	dropped  bool // it is acknowledged, but never delivered
+	clean    bool // of a Lost event
 	run      func()
 }
 

@@ -60,9 +60,7 @@ func (n *Network) JoinAs(vendor ros.Vendor) *Participant {
 	binary.BigEndian.PutUint64(p.guid[2:], n.rand.Uint64())
 	binary.BigEndian.PutUint32(p.guid[8:], uint32(n.joined))
 	binary.BigEndian.PutUint32(p.guid[12:], 0x1c1)
-	for _, other := range n.participants {
-		other.introduce(p)
-	}
+	p.discover()
 	n.participants = append(n.participants, p)
 	return p
 }
@@ -120,7 +118,7 @@ func (p *Participant) Freeze(d time.Duration) {
 	n.After(p.Lease, func() {
 		if p.state == frozen && p.freezes == freeze {
 			p.expired = true
-			p.withdraw()
+			p.withdraw(expiredPacket)
 		}
 	})
 }
@@ -148,7 +146,7 @@ func (p *Participant) unfreeze() {
 func (p *Participant) Crash() {
 	if p.state != gone {
 		p.leave()
-		p.net.After(p.Lease, p.withdraw)
+		p.net.After(p.Lease, func() { p.withdraw(expiredPacket) })
 	}
 }
 
@@ -156,7 +154,7 @@ func (p *Participant) Crash() {
 func (p *Participant) Close() error {
 	if p.state != gone {
 		p.leave()
-		p.withdraw()
+		p.withdraw(withdrawnPacket)
 	}
 	return nil
 }
@@ -182,7 +180,10 @@ func (p *Participant) Now() ros.Monotonic { return p.net.now }
 // Wall returns the virtual time, counted from the start of 2026.
 func (p *Participant) Wall() time.Time { return epoch.Add(time.Duration(p.net.now)) }
 
-// Wake gives the participant a turn, or ends its Wait.
+// Virtual is true.
+func (p *Participant) Virtual() bool { return true }
+
+// Wake gives the participant a turn, or ends its Wait. Any goroutine may call it.
 func (p *Participant) Wake() { p.woken.Store(true) }
 
 // Wait runs the rest of the network until there is something to do. If nothing can ever happen
@@ -212,7 +213,10 @@ func (p *Participant) Next(ev *ros.Event) bool {
 		if e.local != nil && e.local.closed {
 			continue
 		}
-		*ev = ros.Event{Kind: e.event, Remote: e.endpoint.guid, Seq: e.seq, Related: e.related, Payload: e.payload}
+		*ev = ros.Event{Kind: e.event, Seq: e.seq, Related: e.related, Payload: e.payload, Clean: e.clean}
+		if e.endpoint != nil {
+			ev.Remote = e.endpoint.guid
+		}
 		switch e.event {
 		case ros.ReaderFound, ros.WriterFound:
 			ev.Endpoint = e.endpoint.Endpoint
@@ -228,10 +232,11 @@ func (p *Participant) Next(ev *ros.Event) bool {
 	return false
 }
 
-func (p *Participant) notify(kind ros.EventKind, local, remote *endpoint) {
+func (p *Participant) notify(kind ros.EventKind, local, remote *endpoint) *packet {
 	e := p.net.packet(matchEvent)
 	e.event, e.local, e.endpoint = kind, local, remote
 	p.queue = append(p.queue, e)
+	return e
 }
 
 func without[T comparable](list []T, item T) []T {
