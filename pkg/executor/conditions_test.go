@@ -20,7 +20,7 @@ func TestALatchedEStopIsHeardBeforeAnyGoal(t *testing.T) {
 	r.run(guardedDrive, "on_finish:=retry")
 	r.RunFor(time.Minute)
 	r.check(len(r.drive.Goals) == 0, "a goal was sent")
-	r.check(r.logs.Len() < 10, "a held e-stop fills the log")
+	r.check(r.Logs.Len() < 10, "a held e-stop fills the log")
 }
 
 func TestARunWaitsForALateBestEffortPublisher(t *testing.T) {

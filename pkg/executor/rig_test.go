@@ -1,16 +1,14 @@
 package executor_test
 
 import (
-	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"testing"
 	"time"
 
 	"go.uber.org/zap"
-	"go.uber.org/zap/zaptest/observer"
 
+	"github.com/btexec/btexec/internal/testkit/memexec"
 	"github.com/btexec/btexec/internal/testkit/memnet"
 	"github.com/btexec/btexec/internal/testkit/rostest"
 	"github.com/btexec/btexec/pkg/executor"
@@ -51,9 +49,7 @@ var latched = ros.QoS{Latched: true, Depth: 10}
 // a latched e-stop.
 type rig struct {
 	testing.TB
-	*memnet.Network
-	dir        string
-	types      *rosmsg.Registry
+	*memexec.Rig
 	skew       *time.Duration // if set, added to the executor's clock
 	user       *ros.Node
 	stop       *ros.Publisher
@@ -63,7 +59,6 @@ type rig struct {
 
 	exec    *executor.Executor
 	process *memnet.Participant
-	logs    *observer.ObservedLogs
 	ticks   []executor.Tick
 }
 
@@ -72,32 +67,19 @@ type server struct {
 	process *memnet.Participant
 }
 
-func ok[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
+func ok[T any](value T, err error) T { return memexec.Must(value, err) }
 
 func newRig(t testing.TB) *rig {
-	r := &rig{TB: t, Network: memnet.New(memnet.Options{}), dir: t.TempDir(), types: rosmsg.Default()}
+	r := &rig{TB: t, Rig: memexec.NewRig(t, zap.DebugLevel)}
 	r.user = r.node("user")
 	r.stop = r.advertise("stop", "std_msgs/msg/Bool", latched)
 	r.press(false)
 	r.drive, r.dock = r.serve("drive"), r.serve("dock")
 	r.write("leaves.yaml", testLeaves)
-	t.Cleanup(func() {
-		if t.Failed() && r.logs != nil {
-			t.Logf("the executor's log:\n%s", r.log())
-		}
-	})
 	return r
 }
 
-func (r *rig) node(name string) *ros.Node {
-	node, _, err := r.NewNode(ros.Options{Name: name, Types: r.types, Minimal: true})
-	return ok(node, err)
-}
+func (r *rig) node(name string) *ros.Node { return r.AddNode(name, nil) }
 
 func (r *rig) serve(name string) *server { return r.serveAs(name, fibonacci) }
 
@@ -120,47 +102,26 @@ func (r *rig) battery(level *float64) *ros.Timer {
 	return r.user.Every(100*ms, func() { ok(0, p.Publish(struct{ Percentage float64 }{*level})) })
 }
 
-func (r *rig) write(name, text string) string {
-	path := filepath.Join(r.dir, name)
-	ok(0, os.MkdirAll(filepath.Dir(path), 0o700))
-	ok(0, os.WriteFile(path, []byte(text), 0o600))
-	return path
-}
+func (r *rig) write(name, text string) string { return r.Write(name, text) }
 
 func (r *rig) declare(leaves string) { r.write("leaves.yaml", testLeaves+leaves) }
 
 // launch starts an executor. Each of args is name:=value, or else a ROS argument as it stands.
 func (r *rig) launch(tree string, args ...string) error {
-	argv := []string{"--ros-args", "-p", "leaves_files:=" + filepath.Join(r.dir, "leaves.yaml"), "-p", "tree_file:=" + r.write("tree.xml", tree)}
-	for _, arg := range args {
-		if strings.Contains(arg, ":=") && argv[len(argv)-1] != "--remap" {
-			argv = append(argv, "-p")
+	opts := memexec.Options{Hooks: executor.Hooks{Ticked: func(tick *executor.Tick) {
+		if len(r.ticks) < cap(r.ticks) && !tick.Between {
+			r.ticks = append(r.ticks, *tick)
 		}
-		argv = append(argv, arg)
-	}
-	parsed, _, err := ros.ParseArgs(argv)
-	if err != nil {
-		return err
-	}
-	core, logs := observer.New(zap.DebugLevel)
-	r.process, r.logs = r.Join(), logs
-	watch := executor.Extension{Attach: func(e *executor.Executor) error {
-		e.Observe(executor.Hooks{Ticked: func(tick *executor.Tick) {
-			if len(r.ticks) < cap(r.ticks) && !tick.Between {
-				r.ticks = append(r.ticks, *tick)
-			}
-		}})
-		return nil
-	}}
-	var transport ros.Transport = r.process
+	}}}
+	opts.Extensions = r.extensions
 	if r.skew != nil {
-		transport = skewed{transport, r.skew}
+		opts.Wrap = func(p *memnet.Participant) ros.Transport { return skewed{p, r.skew} }
 	}
-	r.exec, err = executor.New(transport, executor.Options{
-		Args: parsed, Types: r.types, Log: zap.New(core), Extensions: append(r.extensions, watch),
-	})
+	files := []string{"leaves_files:=" + filepath.Join(r.Dir, "leaves.yaml"), "tree_file:=" + r.write("tree.xml", tree)}
+	r.Logs.TakeAll() // what an earlier executor said must not pass for this one's
+	launched, err := r.Launch(opts, append(files, args...)...)
 	if err == nil {
-		r.process.Drive(r.exec.Turn)
+		r.exec, r.process = launched.Executor, launched.Process
 	}
 	return err
 }
@@ -191,9 +152,7 @@ func (r *rig) ticksIn(d time.Duration) []executor.Tick {
 
 func (r *rig) within(limit time.Duration, what string, holds func() bool) {
 	r.Helper()
-	if !r.RunUntil(limit, holds) {
-		r.Fatalf("not within %s: %s", limit, what)
-	}
+	r.Within(limit, what, holds)
 }
 
 func (r *rig) check(holds bool, format string, args ...any) {
@@ -215,23 +174,12 @@ func (r *rig) canceled(g *rostest.Goal, limit time.Duration) {
 	r.within(limit, "the goal is canceled", func() bool { return g.Status() == ros.GoalCanceled })
 }
 
-func (r *rig) log() string {
-	var text strings.Builder
-	for _, entry := range r.logs.All() {
-		text.WriteString(entry.Message + "\n")
-	}
-	return text.String()
-}
+func (r *rig) log() string { return r.LogText() }
 
 // logged waits for a line of the log to match.
 func (r *rig) logged(limit time.Duration, pattern string) {
 	r.Helper()
-	re, seen := regexp.MustCompile(pattern), -1
-	r.within(limit, "the log says "+pattern, func() bool {
-		grown := r.logs.Len() > seen
-		seen = r.logs.Len()
-		return grown && re.MatchString(r.log())
-	})
+	r.Logged(limit, pattern)
 }
 
 func (r *rig) entry(key string) script.Value { return r.exec.Tree().Blackboard().Get(key) }

@@ -213,7 +213,7 @@ Go:
 func TestATypeUnknownAtBuildTimeNeedsOnlyItsDefinition(t *testing.T) {
 	r := newRig(t)
 	r.write("share/arm_msgs/srv/Lift.srv", "float64 height\n---\nbool success\nstring message\n")
-	r.types = rosmsg.NewRegistry("", r.dir)
+	r.Types = rosmsg.NewRegistry("", r.Dir)
 	r.declare(`
 Lift:
   service: lift

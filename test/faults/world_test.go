@@ -7,6 +7,7 @@ import (
 
 	"go.uber.org/zap"
 
+	"github.com/btexec/btexec/internal/testkit/memexec"
 	"github.com/btexec/btexec/internal/testkit/memnet"
 	"github.com/btexec/btexec/internal/testkit/rostest"
 	"github.com/btexec/btexec/pkg/btxml"
@@ -57,12 +58,7 @@ type server struct {
 	listedUntil         ros.Monotonic // the end of its lease, if it was killed
 }
 
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
+func must[T any](value T, err error) T { return memexec.Must(value, err) }
 
 func newWorld(seed uint64, catalog *leaves.Catalog, log *zap.Logger) *world {
 	w := &world{Rand: rand.New(rand.NewPCG(seed, 1)), catalog: catalog, log: log, oracle: newOracle()}
@@ -158,16 +154,16 @@ func (w *world) startExecutor() {
 	} {
 		args.Set(s)
 	}
-	x := &incarnation{wire: &wire{process: w.net.Join(), world: w, newest: map[string]bool{}, listed: map[ros.GoalID]bool{}}, born: w.net.Now()}
-	x.wire.Lease = 2 * time.Second
+	x := &incarnation{wire: &wire{world: w, newest: map[string]bool{}, listed: map[ros.GoalID]bool{}}, born: w.net.Now()}
 	w.exec = x
-	x.Executor = must(executor.New(x.wire, executor.Options{
-		Args: args, Log: w.log, Minimal: true, Load: w.load,
-		Extensions: []executor.Extension{{Attach: func(e *executor.Executor) error {
-			e.Observe(executor.Hooks{Event: w.happened, Ticked: func(*executor.Tick) { x.wire.hiding = false }})
-			return nil
-		}}},
-	}))
+	x.Executor = must(memexec.Launch(w.net, memexec.Options{
+		Options: executor.Options{Args: args, Log: w.log, Minimal: true, Load: w.load},
+		Hooks:   executor.Hooks{Event: w.happened, Ticked: func(*executor.Tick) { x.wire.hiding = false }},
+		Wrap: func(p *memnet.Participant) ros.Transport {
+			x.wire.process, p.Lease = p, 2*time.Second
+			return x.wire
+		},
+	})).Executor
 	x.wire.Drive(func() ros.Monotonic {
 		x.wire.hiding = !w.healed && x.State() == executor.Running && w.IntN(8) == 0
 		next := x.Turn()

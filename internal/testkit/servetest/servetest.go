@@ -4,18 +4,16 @@ package servetest
 
 import (
 	"os"
-	"path/filepath"
-	"strings"
+	"regexp"
 	"testing"
 	"time"
 
 	"go.uber.org/zap"
-	"go.uber.org/zap/zaptest/observer"
 
 	"github.com/btexec/btexec/internal/nav2"
 	"github.com/btexec/btexec/internal/nav2/tf"
 	"github.com/btexec/btexec/internal/runtime/serve"
-	"github.com/btexec/btexec/internal/testkit/memnet"
+	"github.com/btexec/btexec/internal/testkit/memexec"
 	"github.com/btexec/btexec/pkg/executor"
 	"github.com/btexec/btexec/pkg/ros"
 	"github.com/btexec/btexec/pkg/rosmsg"
@@ -24,35 +22,22 @@ import (
 )
 
 // Must returns v, or panics, which fails the test.
-func Must[T any](v T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return v
-}
+func Must[T any](v T, err error) T { return memexec.Must(v, err) }
 
 // A Rig is a network with a node for the test's own use and, once started, an executor.
 type Rig struct {
-	*memnet.Network
+	*memexec.Rig
 	*executor.Executor
 	Peer *ros.Node
 
-	t     testing.TB
-	types *rosmsg.Registry
-	log   *zap.Logger
-	logs  *observer.ObservedLogs
+	t testing.TB
 }
 
 // New returns a rig whose nodes have the interfaces of a release, under any installed at prefixes.
 func New(t testing.TB, distro string, prefixes ...string) *Rig {
-	core, logs := observer.New(zap.InfoLevel)
-	r := &Rig{Network: memnet.New(memnet.Options{}), t: t, types: rosmsg.NewRegistry(distro, prefixes...), log: zap.New(core), logs: logs}
-	r.Peer, _, _ = r.NewNode(ros.Options{Name: "peer", Types: r.types, Log: r.log, Minimal: true})
-	t.Cleanup(func() {
-		if t.Failed() {
-			t.Log("the log:\n" + r.Log())
-		}
-	})
+	r := &Rig{Rig: memexec.NewRig(t, zap.InfoLevel), t: t}
+	r.Types = rosmsg.NewRegistry(distro, prefixes...)
+	r.Peer = r.AddNode("peer", r.Logger)
 	return r
 }
 
@@ -61,54 +46,33 @@ func (r *Rig) File(name, text string) string {
 	if _, err := os.Stat(text); err == nil {
 		return text
 	}
-	path := filepath.Join(r.t.TempDir(), name)
-	Must(0, os.WriteFile(path, []byte(text), 0o600))
-	return path
+	return r.Write(name, text)
 }
 
 // Launch starts the executor on a tree and leaves, each as File takes it, and further ROS arguments.
 func (r *Rig) Launch(tree, leaves string, arguments ...string) error {
-	args, _, err := ros.ParseArgs(append([]string{"--ros-args"}, arguments...))
-	if err != nil {
-		return err
-	}
-	args.Set(ros.Setting{Name: "tree_file", Value: r.File("tree.xml", tree)})
-	args.Set(ros.Setting{Name: "leaves_files", Value: []string{r.File("leaves.yaml", leaves)}})
-	frames, participant := tf.New(), r.Join()
-	r.Executor, err = executor.New(participant, executor.Options{
-		Args: args, Types: r.types, Log: r.log, Minimal: true,
-		Extensions: []executor.Extension{frames.Extension(), nav2.Extension(frames), serve.Extension()},
-	})
+	frames := tf.New()
+	opts := executor.Options{Minimal: true, Extensions: []executor.Extension{frames.Extension(), nav2.Extension(frames), serve.Extension()}}
+	files := []string{"tree_file:=" + r.File("tree.xml", tree), "leaves_files:=" + r.File("leaves.yaml", leaves)}
+	launched, err := r.Rig.Launch(memexec.Options{Options: opts}, append(files, arguments...)...)
 	if err == nil {
-		participant.Drive(r.Turn)
+		r.Executor = launched.Executor
 	}
 	return err
 }
 
-// Log returns what both nodes have logged.
-func (r *Rig) Log() string {
-	var text strings.Builder
-	for _, entry := range r.logs.All() {
-		text.WriteString(entry.Level.CapitalString() + " " + entry.Message + "\n")
-	}
-	return text.String()
-}
-
-// Count returns how many lines of the log contain a text.
-func (r *Rig) Count(text string) int { return r.logs.FilterMessageSnippet(text).Len() }
+const patience = 10 * time.Minute
 
 // Await runs the network until a condition holds, and fails the test after ten virtual minutes.
 func (r *Rig) Await(what string, done func() bool) {
 	r.t.Helper()
-	if !r.RunUntil(10*time.Minute, done) {
-		r.t.Fatal("gave up waiting for " + what)
-	}
+	r.Within(patience, what, done)
 }
 
 // AwaitLog runs the network until a text is in the log.
 func (r *Rig) AwaitLog(text string) {
 	r.t.Helper()
-	r.Await(text, func() bool { return r.Count(text) > 0 })
+	r.Logged(patience, regexp.QuoteMeta(text))
 }
 
 // Message reads a message from YAML.

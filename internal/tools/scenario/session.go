@@ -9,6 +9,7 @@ import (
 	"go.uber.org/zap"
 	"go.uber.org/zap/zapcore"
 
+	"github.com/btexec/btexec/internal/testkit/memexec"
 	"github.com/btexec/btexec/internal/testkit/memnet"
 	"github.com/btexec/btexec/pkg/bt"
 	"github.com/btexec/btexec/pkg/executor"
@@ -62,24 +63,25 @@ func Start(file string, head []byte, opts Options) (*Session, error) {
 	return start(file, args, opts)
 }
 
-func start(file string, args ros.Args, opts Options) (_ *Session, err error) {
+func start(file string, args ros.Args, opts Options) (*Session, error) {
 	s := &Session{net: memnet.New(memnet.Options{Latency: latency}), payloads: map[string][]byte{}, trace: trace{limit: traceLines}}
 	if opts.WholeTrace {
 		s.trace.limit = wholeTraceLines
 	}
-	s.process = s.net.Join()
 	extensions := []executor.Extension{{Attach: func(e *executor.Executor) error {
 		s.observe(e, opts.Coverage)
 		return nil
 	}}}
 	extensions = append(extensions, opts.extensions()...)
 	discard := zapcore.NewCore(zapcore.NewConsoleEncoder(zapcore.EncoderConfig{}), zapcore.AddSync(io.Discard), zap.DebugLevel)
-	s.executor, err = executor.New(s.process, executor.Options{
+	launched, err := memexec.Launch(s.net, memexec.Options{Options: executor.Options{
 		Args: args, Log: zap.New(discard, zap.Hooks(s.logged)), Minimal: true, Extensions: extensions,
-	})
+	}})
 	if err != nil {
 		return nil, err
 	}
+	s.executor, s.process = launched.Executor, launched.Process
+	s.process.Drive(nil) // until the scene is set
 	if err := errors.Join(unusedIn(file, s.executor), s.openWorld()); err != nil {
 		s.Close()
 		return nil, err

@@ -15,15 +15,13 @@ import (
 	"time"
 
 	"go.uber.org/zap"
-	"go.uber.org/zap/zaptest/observer"
 
 	"github.com/btexec/btexec/internal/sim/simbot"
-	"github.com/btexec/btexec/internal/testkit/memnet"
+	"github.com/btexec/btexec/internal/testkit/memexec"
 	"github.com/btexec/btexec/internal/watch/journal"
 	"github.com/btexec/btexec/internal/watch/recorder"
 	"github.com/btexec/btexec/pkg/executor"
 	"github.com/btexec/btexec/pkg/ros"
-	"github.com/btexec/btexec/pkg/rosmsg"
 )
 
 var configFolder, _ = filepath.Abs("../../../config")
@@ -31,32 +29,20 @@ var configFolder, _ = filepath.Abs("../../../config")
 // A rig is an executor of the reference mission and the simulated robot, on a virtual clock.
 type rig struct {
 	*testing.T
-	*memnet.Network
+	*memexec.Rig
 	*executor.Executor
 	robot *ros.Node
-	logs  *observer.ObservedLogs
 }
 
 func newRig(t *testing.T, x executor.Extension, params ...string) (*rig, error) {
 	t.Chdir(configFolder) // so that recordings hold no absolute path
-	r := &rig{T: t, Network: memnet.New(memnet.Options{})}
-	var err error
-	r.robot, _, err = r.NewNode(ros.Options{Name: "simbot", Types: rosmsg.Default(), Minimal: true})
-	r.check(err)
-	_, err = simbot.New(r.robot, simbot.Options{})
-	r.check(err)
-	words := []string{"--ros-args", "-p", "tree_file:=pick_and_place.xml"}
-	for _, param := range params {
-		words = append(words, "-p", param)
-	}
-	args, _, err := ros.ParseArgs(words)
-	r.check(err)
-	core, logs := observer.New(zap.InfoLevel)
-	participant := r.Join()
-	r.logs = logs
-	r.Executor, err = executor.New(participant, executor.Options{Args: args, Log: zap.New(core), Extensions: []executor.Extension{x}})
+	r := &rig{T: t, Rig: memexec.NewRig(t, zap.InfoLevel)}
+	r.robot = r.AddNode("simbot", nil)
+	memexec.Must(simbot.New(r.robot, simbot.Options{}))
+	opts := executor.Options{Extensions: []executor.Extension{x}}
+	launched, err := r.Launch(memexec.Options{Options: opts}, append([]string{"tree_file:=pick_and_place.xml"}, params...)...)
 	if err == nil {
-		participant.Drive(r.Turn)
+		r.Executor = launched.Executor
 	}
 	return r, err
 }
@@ -70,9 +56,7 @@ func (r *rig) check(err error) {
 
 func (r *rig) runUntilLogged(text string) {
 	r.Helper()
-	if !r.RunUntil(time.Minute, func() bool { return r.logs.FilterMessageSnippet(text).Len() > 0 }) {
-		r.Fatalf("%q was never logged: %v", text, r.logs.All())
-	}
+	r.Logged(time.Minute, regexp.QuoteMeta(text))
 }
 
 // record runs a story, and returns the state after each recorded frame and its events, as text.
@@ -187,7 +171,7 @@ func TestSteadyTurnsDoNotAllocate(t *testing.T) {
 func TestThePageIsOffUnlessAskedForAndEndsWithTheNode(t *testing.T) {
 	r, err := newRig(t, Extension(), "monitor_address:=0")
 	r.check(err)
-	url := strings.TrimPrefix(r.logs.FilterMessageSnippet("monitor: http://127.0.0.1:").All()[0].Message, "monitor: ")
+	url := strings.TrimPrefix(r.Logs.FilterMessageSnippet("monitor: http://127.0.0.1:").All()[0].Message, "monitor: ")
 	response, err := http.Get(url + "journal")
 	r.check(err)
 	defer response.Body.Close()
@@ -208,7 +192,7 @@ func TestThePageIsOffUnlessAskedForAndEndsWithTheNode(t *testing.T) {
 	r, err = newRig(t, Extension())
 	r.check(err)
 	defer r.Close()
-	if opened := r.logs.FilterMessageSnippet("127.0.0.1").All(); len(opened) > 0 {
+	if opened := r.Logs.FilterMessageSnippet("127.0.0.1").All(); len(opened) > 0 {
 		t.Errorf("with no parameter set: %v", opened)
 	}
 }
