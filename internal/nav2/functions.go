@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/btexec/btexec/internal/nav2/tf"
+	"github.com/btexec/btexec/internal/geometry"
 	"github.com/btexec/btexec/pkg/leaves"
 	"github.com/btexec/btexec/pkg/script"
 )
@@ -47,7 +47,7 @@ func truncatePath(args []script.Value) (script.Value, error) {
 		last--
 	}
 	stop, items := p.poses[last].Position, slices.Clone(p.items()[:last+1])
-	facing := tf.Pose{Position: stop, Orientation: tf.Heading(math.Atan2(goal.Y-stop.Y, goal.X-stop.X))}
+	facing := geometry.Pose{Position: stop, Orientation: geometry.Heading(math.Atan2(goal.Y-stop.Y, goal.X-stop.X))}
 	items[last] = with(items[last], "pose", facing.Value())
 	return p.withItems(items), nil
 }
@@ -93,7 +93,7 @@ func (r *robot) pathRemaining(args []script.Value) (script.Value, error) {
 		return script.Float(0), err
 	}
 	here, err := r.frames.Lookup("", p.frame())
-	nearest := slices.MinFunc(p.poses, func(a, b tf.Pose) int {
+	nearest := slices.MinFunc(p.poses, func(a, b geometry.Pose) int {
 		return cmp.Compare(a.Position.Distance(here.Position), b.Position.Distance(here.Position))
 	})
 	return script.Float(p.remaining(max(0, slices.Index(p.poses, nearest)))), err

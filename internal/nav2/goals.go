@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/btexec/btexec/internal/nav2/tf"
+	"github.com/btexec/btexec/internal/geometry"
 	"github.com/btexec/btexec/pkg/script"
 )
 
@@ -51,7 +51,7 @@ func (r *robot) removePassedGoals(args []script.Value) (script.Value, error) {
 		base = args[2].Text()
 	}
 	for ; len(goals) > 1; goals = goals[1:] {
-		goal, frame, err := tf.PoseOf(goals[0])
+		goal, frame, err := geometry.PoseOf(goals[0])
 		if err != nil {
 			return script.Value{}, err
 		}

@@ -5,14 +5,14 @@ import (
 	"math"
 	"slices"
 
-	"github.com/btexec/btexec/internal/nav2/tf"
+	"github.com/btexec/btexec/internal/geometry"
 	"github.com/btexec/btexec/pkg/script"
 )
 
 // A path is a nav_msgs/msg/Path with its poses read out.
 type path struct {
 	message script.Value
-	poses   []tf.Pose
+	poses   []geometry.Pose
 	along   []float64 // the distance from the start to each pose
 }
 
@@ -27,9 +27,9 @@ func (p *path) read(message script.Value) (changed bool, err error) {
 	if list.Kind() != script.KindList && message.Kind() != script.KindNone {
 		return true, fmt.Errorf("%.60s is not a %s", message.String(), pathType)
 	}
-	next := path{message, make([]tf.Pose, len(list.Items())), make([]float64, len(list.Items()))}
+	next := path{message, make([]geometry.Pose, len(list.Items())), make([]float64, len(list.Items()))}
 	for i, item := range list.Items() {
-		if next.poses[i], _, err = tf.PoseOf(item); err != nil {
+		if next.poses[i], _, err = geometry.PoseOf(item); err != nil {
 			return true, err
 		}
 		if i > 0 {
@@ -43,7 +43,7 @@ func (p *path) read(message script.Value) (changed bool, err error) {
 func (p *path) frame() string         { return p.message.Get("header", "frame_id").Text() }
 func (p *path) items() []script.Value { return p.message.Get("poses").Items() }
 func (p *path) empty() bool           { return len(p.poses) == 0 }
-func (p *path) end() tf.Pose          { return p.poses[len(p.poses)-1] }
+func (p *path) end() geometry.Pose    { return p.poses[len(p.poses)-1] }
 
 // remaining returns the length of a path that is not empty, from one pose on.
 func (p *path) remaining(from int) float64 { return p.along[len(p.along)-1] - p.along[from] }
@@ -59,7 +59,7 @@ func (p *path) beyond(from int, distance float64) int {
 
 // nearest returns the pose that is nearest to a given one, among those up to a distance on from a
 // pose. A difference of one radian counts as angleWeight metres. Of equals, the last wins.
-func (p *path) nearest(to tf.Pose, from int, within, angleWeight float64) int {
+func (p *path) nearest(to geometry.Pose, from int, within, angleWeight float64) int {
 	best, least := from, math.Inf(1)
 	for i, pose := range p.poses[from:p.beyond(from, within)] {
 		d := pose.Position.Distance(to.Position)

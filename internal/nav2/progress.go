@@ -3,7 +3,7 @@ package nav2
 import (
 	"math"
 
-	"github.com/btexec/btexec/internal/nav2/tf"
+	"github.com/btexec/btexec/internal/geometry"
 	"github.com/btexec/btexec/pkg/bt"
 	"github.com/btexec/btexec/pkg/script"
 )
@@ -38,11 +38,11 @@ func (p *progress) read(n *bt.Node) bool {
 	return !p.path.empty()
 }
 
-func (p *progress) robotPose(n *bt.Node) tf.Pose {
+func (p *progress) robotPose(n *bt.Node) geometry.Pose {
 	return p.robot.pose(n, optionalText(p.base), p.path.frame())
 }
 
-func (p *progress) advance(to tf.Pose, angleWeight float64) int {
+func (p *progress) advance(to geometry.Pose, angleWeight float64) int {
 	within := p.search.Float()
 	if within < 0 || math.IsInf(within, 1) {
 		p.reached, within = 0, math.Inf(1)
@@ -128,11 +128,11 @@ func (t *truncatePathLocal) Tick(n *bt.Node) bt.Status {
 	return bt.Success
 }
 
-func (t *truncatePathLocal) centre(n *bt.Node) tf.Pose {
+func (t *truncatePathLocal) centre(n *bt.Node) geometry.Pose {
 	if !t.pose.IsSet() {
 		return t.robotPose(n)
 	}
-	pose, _, err := tf.PoseOf(t.pose.Value())
+	pose, _, err := geometry.PoseOf(t.pose.Value())
 	if err != nil {
 		n.Abort(err)
 	}

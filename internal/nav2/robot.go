@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/btexec/btexec/internal/geometry"
 	"github.com/btexec/btexec/internal/nav2/tf"
 	"github.com/btexec/btexec/pkg/bt"
 	"github.com/btexec/btexec/pkg/executor"
@@ -29,7 +30,7 @@ type robot struct {
 func (r *robot) live() bool { return r.node != nil }
 
 // pose returns where one frame is in another, or aborts the tick because that is unknown.
-func (r *robot) pose(n *bt.Node, frame, within string) tf.Pose {
+func (r *robot) pose(n *bt.Node, frame, within string) geometry.Pose {
 	pose, err := r.frames.Lookup(frame, within)
 	if err != nil {
 		n.Abort(err)
@@ -47,7 +48,9 @@ type velocity struct {
 
 type odometry struct {
 	Header struct{ Stamp ros.Stamp }
-	Twist  struct{ Twist struct{ Linear tf.Vector } }
+	Twist  struct {
+		Twist struct{ Linear geometry.Vector }
+	}
 }
 
 func (r *robot) listenToOdometry() {
@@ -95,7 +98,7 @@ type odometer struct {
 	robot        *robot
 	distance     number
 	base, global *bt.Port
-	from         tf.Vector
+	from         geometry.Vector
 }
 
 var odometerPorts = []bt.PortInfo{floatPort("distance", "1", "In metres."), globalFramePort, baseFramePort}
@@ -110,7 +113,7 @@ func (r *robot) newOdometer(b *bt.Builder) (*odometer, error) {
 	return o, o.distance.check()
 }
 
-func (o *odometer) position(n *bt.Node) tf.Vector {
+func (o *odometer) position(n *bt.Node) geometry.Vector {
 	return o.robot.pose(n, optionalText(o.base), optionalText(o.global)).Position
 }
 

@@ -4,10 +4,9 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/btexec/btexec/internal/geometry"
 	"github.com/btexec/btexec/pkg/script"
 )
-
-var quaternionShape = &script.Shape{Type: "geometry_msgs/msg/Quaternion", Fields: []string{"x", "y", "z", "w"}}
 
 // Builtin returns a function that every declaration can call, or nil. The clock gives seconds.
 func Builtin(name string, clock func() float64) *script.Func {
@@ -27,8 +26,7 @@ func quaternion(args []script.Value) (script.Value, error) {
 	if len(args) == 2 {
 		return script.Value{}, fmt.Errorf("quaternion takes a yaw, or a roll, a pitch and a yaw")
 	}
-	var sin [3]float64
-	cos := [3]float64{1, 1, 1}
+	var angles [3]float64
 	for i, arg := range args {
 		angle, err := arg.ToFloat()
 		if err != nil {
@@ -37,15 +35,9 @@ func quaternion(args []script.Value) (script.Value, error) {
 		if angle.IsNaN() || math.IsInf(angle.Float(), 0) {
 			return angle, fmt.Errorf("quaternion(%v) is %w", angle, script.ErrNaN)
 		}
-		axis := i + 3 - len(args)
-		sin[axis], cos[axis] = math.Sincos(angle.Float() / 2)
+		angles[i+3-len(args)] = angle.Float()
 	}
-	return script.Record(quaternionShape,
-		script.Float(sin[0]*cos[1]*cos[2]-cos[0]*sin[1]*sin[2]),
-		script.Float(cos[0]*sin[1]*cos[2]+sin[0]*cos[1]*sin[2]),
-		script.Float(cos[0]*cos[1]*sin[2]-sin[0]*sin[1]*cos[2]),
-		script.Float(cos[0]*cos[1]*cos[2]+sin[0]*sin[1]*sin[2]),
-	), nil
+	return geometry.RollPitchYaw(angles[0], angles[1], angles[2]).Value(), nil
 }
 
 func yaw(args []script.Value) (script.Value, error) {
@@ -53,6 +45,5 @@ func yaw(args []script.Value) (script.Value, error) {
 	if !q.Get("w").IsNumber() {
 		return script.Value{}, fmt.Errorf("yaw: %s is not a quaternion", brief(q, false))
 	}
-	x, y, z, w := q.Get("x").Float(), q.Get("y").Float(), q.Get("z").Float(), q.Get("w").Float()
-	return script.Float(math.Atan2(2*(w*z+x*y), w*w+x*x-y*y-z*z)), nil
+	return script.Float(geometry.QuaternionOf(q).Yaw()), nil
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/btexec/btexec/internal/geometry"
 	"github.com/btexec/btexec/pkg/ros"
 	"github.com/btexec/btexec/pkg/rosmsg"
 )
@@ -25,8 +26,8 @@ type buffer struct {
 
 type frame struct {
 	name   string
-	parent *frame // nil for a root
-	pose   Pose   // within parent
+	parent *frame        // nil for a root
+	pose   geometry.Pose // within parent
 	valid  bool
 	static bool
 	stamp  ros.Time // 0 if the publisher gives none
@@ -66,7 +67,10 @@ func (b *buffer) add(payload []byte, static bool, now moment) error {
 	for range r.Count(smallestTransform) {
 		stamp := ros.Stamp{Sec: int32(r.Int(4)), Nanosec: uint32(r.Uint(4))}.Time()
 		parentName, childName := r.Text(), r.Text()
-		pose := Pose{Vector{number(), number(), number()}, Quaternion{number(), number(), number(), number()}}
+		pose := geometry.Pose{
+			Position:    geometry.Vector{X: number(), Y: number(), Z: number()},
+			Orientation: geometry.Quaternion{X: number(), Y: number(), Z: number(), W: number()},
+		}
 		if r.Err() != nil {
 			break
 		}
@@ -78,7 +82,7 @@ func (b *buffer) add(payload []byte, static bool, now moment) error {
 			continue
 		}
 		f.parent, f.static, f.stamp, f.seen = parent, static, stamp, now.elapsed
-		f.pose, f.valid = pose.normalized()
+		f.pose, f.valid = pose.Normalized()
 	}
 	return r.Err()
 }
@@ -93,19 +97,19 @@ func (b *buffer) dropMoving() {
 }
 
 // lookup returns the pose of one frame within another. Only the transforms between the two count.
-func (b *buffer) lookup(name, within string, now moment) (Pose, error) {
+func (b *buffer) lookup(name, within string, now moment) (geometry.Pose, error) {
 	name, within = strings.TrimPrefix(name, "/"), strings.TrimPrefix(within, "/")
 	if name == within {
-		return identity, nil
+		return geometry.Identity, nil
 	}
 	var ends [2]climber
 	for i, name := range [...]string{name, within} {
 		if err := ends[i].start(name, b.frames[name]); err != nil {
-			return Pose{}, err
+			return geometry.Pose{}, err
 		}
 	}
 	if ends[0].root != ends[1].root {
-		return Pose{}, fmt.Errorf("no transform connects %s to %s", name, within)
+		return geometry.Pose{}, fmt.Errorf("no transform connects %s to %s", name, within)
 	}
 	for ends[0].at != ends[1].at {
 		deeper := &ends[0]
@@ -114,29 +118,29 @@ func (b *buffer) lookup(name, within string, now moment) (Pose, error) {
 		}
 		f := deeper.at
 		if !f.valid {
-			return Pose{}, fmt.Errorf("the transform from %s to %s is not finite or not normalized", f.parent.name, f.name)
+			return geometry.Pose{}, fmt.Errorf("the transform from %s to %s is not finite or not normalized", f.parent.name, f.name)
 		}
 		if !f.static && f.age(now) > b.maxAge {
-			return Pose{}, fmt.Errorf("the transform from %s to %s is older than %v", f.parent.name, f.name, b.maxAge)
+			return geometry.Pose{}, fmt.Errorf("the transform from %s to %s is older than %v", f.parent.name, f.name, b.maxAge)
 		}
 		deeper.pose, deeper.at = f.pose.Apply(deeper.pose), f.parent
 		deeper.depth--
 	}
-	return ends[1].pose.inverse().Apply(ends[0].pose), nil
+	return ends[1].pose.Inverse().Apply(ends[0].pose), nil
 }
 
 // A climber is on its way from a frame to the root.
 type climber struct {
 	at, root *frame
 	depth    int
-	pose     Pose // of the frame it started from, within at
+	pose     geometry.Pose // of the frame it started from, within at
 }
 
 func (c *climber) start(name string, f *frame) error {
 	if f == nil {
 		return fmt.Errorf("no transform names the frame %q", name)
 	}
-	for *c = (climber{at: f, root: f, pose: identity}); c.root.parent != nil; c.root = c.root.parent {
+	for *c = (climber{at: f, root: f, pose: geometry.Identity}); c.root.parent != nil; c.root = c.root.parent {
 		if c.depth++; c.depth > maxDepth {
 			return fmt.Errorf("the frames above %s form a loop", name)
 		}

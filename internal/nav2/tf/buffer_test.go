@@ -8,6 +8,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/btexec/btexec/internal/geometry"
 	"github.com/btexec/btexec/pkg/ros"
 	"github.com/btexec/btexec/pkg/rosmsg"
 )
@@ -19,12 +20,12 @@ type link struct {
 	}
 	ChildFrameID string
 	Transform    struct {
-		Translation Vector
-		Rotation    Quaternion
+		Translation geometry.Vector
+		Rotation    geometry.Quaternion
 	}
 }
 
-func message(t testing.TB, parent, child string, stamp time.Duration, pose Pose) []byte {
+func message(t testing.TB, parent, child string, stamp time.Duration, pose geometry.Pose) []byte {
 	l := link{ChildFrameID: child}
 	l.Header.Stamp, l.Header.FrameID = stamp, parent
 	l.Transform.Translation, l.Transform.Rotation = pose.Position, pose.Orientation
@@ -39,18 +40,24 @@ func message(t testing.TB, parent, child string, stamp time.Duration, pose Pose)
 	return payload
 }
 
-func near(a, b Pose) bool {
+func near(a, b geometry.Pose) bool {
 	return a.Position.Distance(b.Position)+math.Abs(a.Position.Z-b.Position.Z)+a.Orientation.Angle(b.Orientation) < 1e-6
 }
 
-func ahead(x float64) Pose { return Pose{Vector{X: x}, Heading(0)} }
+func planar(x, y, yaw float64) geometry.Pose {
+	return geometry.Pose{Position: geometry.Vector{X: x, Y: y}, Orientation: geometry.Heading(yaw)}
+}
+
+func ahead(x float64) geometry.Pose { return planar(x, 0, 0) }
 
 func TestLookupsInARandomTreeAgreeWithItsRoot(t *testing.T) {
 	random, b := rand.New(rand.NewPCG(1, 2)), &New().buffer
-	inRoot := []Pose{identity}
+	inRoot := []geometry.Pose{geometry.Identity}
 	for i := 1; i < 40; i++ {
 		n := random.NormFloat64
-		pose, _ := Pose{Vector{n(), n(), n()}, Quaternion{n(), n(), n(), n()}}.normalized()
+		pose, _ := geometry.Pose{
+			Position: geometry.Vector{X: n(), Y: n(), Z: n()}, Orientation: geometry.Quaternion{X: n(), Y: n(), Z: n(), W: n()},
+		}.Normalized()
 		parent := random.IntN(i)
 		inRoot = append(inRoot, inRoot[parent].Apply(pose))
 		if err := b.add(message(t, fmt.Sprint(parent), fmt.Sprint(i), 0, pose), i%2 == 0, moment{}); err != nil {
@@ -71,7 +78,7 @@ func TestWhatIsKnown(t *testing.T) {
 	type sent struct {
 		parent, child string
 		stamp         time.Duration
-		pose          Pose
+		pose          geometry.Pose
 	}
 	for name, c := range map[string]struct {
 		sent []sent // at the time 100 s
@@ -79,7 +86,7 @@ func TestWhatIsKnown(t *testing.T) {
 		want string // the x of b within a, or the error
 	}{
 		"fresh":                {[]sent{{"/a", "b", 100 * s, ahead(1)}}, s, "1.0"},
-		"turned":               {[]sent{{"a", "c", 0, Pose{Vector{X: 5}, Heading(math.Pi / 2)}}, {"c", "b", 0, Pose{Vector{Y: 2}, Heading(0)}}}, 0, "3.0"},
+		"turned":               {[]sent{{"a", "c", 0, planar(5, 0, math.Pi/2)}, {"c", "b", 0, planar(0, 2, 0)}}, 0, "3.0"},
 		"silent":               {[]sent{{"a", "b", 0, ahead(1)}}, 2 * s, "from a to b is older than 1s"},
 		"stamped long ago":     {[]sent{{"a", "b", 50 * s, ahead(1)}}, 0, "older than 1s"},
 		"stamped ahead":        {[]sent{{"a", "b", 200 * s, ahead(1)}}, 2 * s, "older than 1s"},
@@ -90,7 +97,7 @@ func TestWhatIsKnown(t *testing.T) {
 		"apart":                {[]sent{{"a", "c", 0, ahead(1)}, {"d", "b", 0, ahead(1)}}, 0, "no transform connects b to a"},
 		"loop":                 {[]sent{{"a", "b", 0, ahead(1)}, {"b", "a", 0, ahead(1)}}, 0, "form a loop"},
 		"NaN":                  {[]sent{{"a", "b", 0, ahead(1)}, {"a", "b", 0, ahead(math.NaN())}}, 0, "not finite"},
-		"no rotation":          {[]sent{{"a", "b", 0, Pose{}}}, 0, "not normalized"},
+		"no rotation":          {[]sent{{"a", "b", 0, geometry.Pose{}}}, 0, "not normalized"},
 	} {
 		b := &New().buffer
 		for _, m := range c.sent {
@@ -105,7 +112,7 @@ func TestWhatIsKnown(t *testing.T) {
 
 func TestSteadyUseDoesNotAllocate(t *testing.T) {
 	f, first, second := New(), message(t, "map", "odom", 0, ahead(1)), message(t, "odom", "base_link", 0, ahead(2))
-	var pose Pose
+	var pose geometry.Pose
 	allocations := testing.AllocsPerRun(10, func() {
 		_, _ = f.add(first, false, moment{}), f.add(second, false, moment{})
 		pose, _ = f.Lookup("", "")
@@ -120,7 +127,9 @@ func FuzzMessage(f *testing.F) {
 	f.Fuzz(func(t *testing.T, payload []byte) {
 		b := &New().buffer
 		_ = b.add(payload, true, moment{})
-		if pose, err := b.lookup("b", "a", moment{}); err == nil && !(math.Abs(pose.Orientation.dot(pose.Orientation)-1) < 1e-6) {
+		pose, err := b.lookup("b", "a", moment{})
+		q := pose.Orientation
+		if err == nil && !(math.Abs(q.X*q.X+q.Y*q.Y+q.Z*q.Z+q.W*q.W-1) < 1e-6) {
 			t.Errorf("got %v", pose)
 		}
 	})

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/btexec/btexec/internal/geometry"
 	"github.com/btexec/btexec/pkg/leaves"
 	"github.com/btexec/btexec/pkg/script"
 )
@@ -55,8 +56,8 @@ func (f *Frames) known(args []script.Value) (script.Value, error) {
 }
 
 // poseIn returns a pose message as seen from another frame.
-func (f *Frames) poseIn(message script.Value, within string) (Pose, error) {
-	pose, frame, err := PoseOf(message)
+func (f *Frames) poseIn(message script.Value, within string) (geometry.Pose, error) {
+	pose, frame, err := geometry.PoseOf(message)
 	if err != nil {
 		return pose, err
 	}
@@ -77,7 +78,7 @@ func (f *Frames) transform(args []script.Value) (script.Value, error) {
 // One that is already so keeps its stamp.
 func (f *Frames) Transform(message script.Value, within string) (script.Value, error) {
 	within = f.orGlobal(within)
-	if shape := message.Shape(); shape != nil && shape.Type == stampedShape.Type && message.Get("header", "frame_id").Text() == within {
+	if shape := message.Shape(); shape != nil && shape.Type == geometry.StampedType && message.Get("header", "frame_id").Text() == within {
 		return message, nil
 	}
 	pose, err := f.poseIn(message, within)
@@ -91,9 +92,9 @@ func (f *Frames) Transform(message script.Value, within string) (script.Value, e
 func (f *Frames) distanceTo(args []script.Value) (script.Value, error) {
 	if len(args) == 2 && args[0].IsNumber() && args[1].IsNumber() {
 		robot, err := f.Lookup("", "")
-		return distance(robot.Position, Vector{X: args[0].Float(), Y: args[1].Float()}, err)
+		return distance(robot.Position, geometry.Vector{X: args[0].Float(), Y: args[1].Float()}, err)
 	}
-	target, within, errPose := PoseOf(args[0])
+	target, within, errPose := geometry.PoseOf(args[0])
 	names, errName := frameArgs(args[1:])
 	if err := errors.Join(errPose, errName); err != nil {
 		return script.Value{}, err
@@ -104,7 +105,7 @@ func (f *Frames) distanceTo(args []script.Value) (script.Value, error) {
 
 // distance_between(pose, pose)
 func (f *Frames) distanceBetween(args []script.Value) (script.Value, error) {
-	a, frame, err := PoseOf(args[0])
+	a, frame, err := geometry.PoseOf(args[0])
 	if err != nil {
 		return script.Value{}, err
 	}
@@ -112,7 +113,7 @@ func (f *Frames) distanceBetween(args []script.Value) (script.Value, error) {
 	return distance(a.Position, b.Position, err)
 }
 
-func distance(a, b Vector, err error) (script.Value, error) {
+func distance(a, b geometry.Vector, err error) (script.Value, error) {
 	d := a.Distance(b)
 	if err == nil && math.IsNaN(d) {
 		err = &leaves.UnknownError{Cause: "a position is NaN"}

@@ -12,6 +12,7 @@ import (
 	"cmp"
 	"time"
 
+	"github.com/btexec/btexec/internal/geometry"
 	"github.com/btexec/btexec/pkg/executor"
 	"github.com/btexec/btexec/pkg/leaves"
 	"github.com/btexec/btexec/pkg/ros"
@@ -94,7 +95,7 @@ func (f *Frames) now() moment {
 
 // Lookup returns the pose of one frame within another, without allocating. "" stands for the
 // robot's frame and the global one. The error is a *leaves.UnknownError.
-func (f *Frames) Lookup(frame, within string) (Pose, error) {
+func (f *Frames) Lookup(frame, within string) (geometry.Pose, error) {
 	pose, err := f.lookup(cmp.Or(frame, f.base), f.orGlobal(within), f.now())
 	if err != nil {
 		return pose, &leaves.UnknownError{Cause: "on /tf, " + err.Error()}

@@ -1,8 +1,9 @@
 package gz
 
 import (
-	"math"
 	"time"
+
+	"github.com/btexec/btexec/internal/geometry"
 )
 
 // An Outgoing message can be published.
@@ -32,8 +33,8 @@ type Pose struct {
 
 func decodePose(r reader) Pose {
 	q := r.message(5)
-	v, w := decodeVector(q), q.double(5)
-	return Pose{decodeVector(r.message(4)), math.Atan2(2*(w*v.Z+v.X*v.Y), 1-2*(v.Y*v.Y+v.Z*v.Z))}
+	rotation := geometry.Quaternion{X: q.double(2), Y: q.double(3), Z: q.double(4), W: q.double(5)}
+	return Pose{decodeVector(r.message(4)), rotation.Yaw()}
 }
 
 func decodeTime(r reader) time.Duration {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/btexec/btexec/internal/geometry"
 	"github.com/btexec/btexec/pkg/ros"
 )
 
@@ -14,27 +15,21 @@ type (
 		Stamp   ros.Stamp
 		FrameID string
 	}
-	vector     struct{ X, Y, Z float64 }
-	quaternion struct{ X, Y, Z, W float64 }
-	pose       struct {
-		Position    vector
-		Orientation quaternion
-	}
 	// PoseStamped is geometry_msgs/msg/PoseStamped.
 	PoseStamped struct {
 		Header Header
-		Pose   pose
+		Pose   geometry.Pose
 	}
-	twist    struct{ Linear, Angular vector }
+	twist    struct{ Linear, Angular geometry.Vector }
 	odometry struct {
 		Header       Header
 		ChildFrameID string
-		Pose         struct{ Pose pose }
+		Pose         struct{ Pose geometry.Pose }
 		Twist        struct{ Twist twist }
 	}
 	transform struct {
-		Translation vector
-		Rotation    quaternion
+		Translation geometry.Vector
+		Rotation    geometry.Quaternion
 	}
 	transformStamped struct {
 		Header       Header
@@ -62,9 +57,8 @@ const (
 	full        = 4
 )
 
-func (p Pose) message() pose {
-	sin, cos := math.Sincos(p.Yaw / 2)
-	return pose{vector{X: p.X, Y: p.Y}, quaternion{Z: sin, W: cos}}
+func (p Pose) message() geometry.Pose {
+	return geometry.Pose{Position: geometry.Vector{X: p.X, Y: p.Y}, Orientation: geometry.Heading(p.Yaw)}
 }
 
 // Stamped returns a pose as a message in the map frame, at the present time.
@@ -77,8 +71,7 @@ func (m PoseStamped) Planar() (Pose, error) {
 	if frame := m.Header.FrameID; frame != "" && frame != "map" && frame != "odom" {
 		return Pose{}, fmt.Errorf("the frame is %q, not map or odom", frame)
 	}
-	q := m.Pose.Orientation
-	p := Pose{m.Pose.Position.X, m.Pose.Position.Y, math.Atan2(2*(q.W*q.Z+q.X*q.Y), q.W*q.W+q.X*q.X-q.Y*q.Y-q.Z*q.Z)}
+	p := Pose{m.Pose.Position.X, m.Pose.Position.Y, m.Pose.Orientation.Yaw()}
 	if sum := p.X + p.Y + p.Yaw; math.IsNaN(sum) || math.IsInf(sum, 0) {
 		return Pose{}, errors.New("the pose is not finite")
 	}

@@ -5,6 +5,7 @@ import (
 	"math"
 	"time"
 
+	"github.com/btexec/btexec/internal/geometry"
 	"github.com/btexec/btexec/pkg/ros"
 )
 
@@ -74,10 +75,10 @@ func (t *telemetry) publishPose(stamp ros.Stamp, s State) {
 	p := s.Pose.message()
 	m := odometry{Header: Header{stamp, "odom"}, ChildFrameID: "base_link"}
 	m.Pose.Pose = p
-	m.Twist.Twist = twist{vector{X: s.Velocity.Linear}, vector{Z: s.Velocity.Angular}}
+	m.Twist.Twist = twist{geometry.Vector{X: s.Velocity.Linear}, geometry.Vector{Z: s.Velocity.Angular}}
 	warn(t.node, t.odom.Publish(m))
 	warn(t.node, t.tf.Publish(struct{ Transforms []transformStamped }{[]transformStamped{
-		{Header{stamp, "map"}, "odom", transform{Rotation: quaternion{W: 1}}},
+		{Header{stamp, "map"}, "odom", transform{Rotation: geometry.Identity.Orientation}},
 		{m.Header, m.ChildFrameID, transform{p.Position, p.Orientation}},
 	}}))
 }
