@@ -12,7 +12,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"slices"
 	"strings"
 	"syscall"
@@ -33,8 +32,8 @@ type Rig struct {
 	Observations
 
 	ctx       context.Context
-	dir, logs string
-	env       []string
+	dir       string
+	env       loopback.Env
 	node      *ros.Node
 	processes []*Process
 	cleanups  []func() error
@@ -54,11 +53,8 @@ func (r *Rig) open() error {
 	if err != nil {
 		return err
 	}
-	r.cleanups = append(r.cleanups, func() error { domain.Release(); return os.RemoveAll(r.logs) })
+	r.cleanups = append(r.cleanups, func() error { domain.Release(); return nil })
 	r.env = append(domain.Environ(), ResourcePath)
-	if r.logs, err = os.MkdirTemp("", "btexec-rig-"); err != nil {
-		return err
-	}
 	transport, err := dds.OpenEnv("", r.getenv)
 	if err != nil {
 		return err
@@ -72,14 +68,7 @@ func (r *Rig) open() error {
 	return r.observe()
 }
 
-func (r *Rig) getenv(name string) string {
-	for _, variable := range slices.Backward(r.env) {
-		if value, ok := strings.CutPrefix(variable, name+"="); ok {
-			return value
-		}
-	}
-	return ""
-}
+func (r *Rig) getenv(name string) string { return r.env.Get(name) }
 
 // Await keeps the observations current until done holds. It fails if that takes longer than
 // Patience, or a process ends that should not.
@@ -93,7 +82,7 @@ func (r *Rig) Await(what string, done func() bool) error {
 			return nil
 		}
 		if i := slices.IndexFunc(r.processes, func(p *Process) bool { return p.Exited() && !p.MayExit }); i >= 0 {
-			return fmt.Errorf("waiting for %s: %v ended (%v)", what, r.processes[i], r.processes[i].cmd.ProcessState)
+			return fmt.Errorf("waiting for %s: %v ended (%v)", what, r.processes[i], r.processes[i].State())
 		}
 		if r.node.Now() > deadline {
 			return fmt.Errorf("waited %v in vain for %s", r.Patience, what)

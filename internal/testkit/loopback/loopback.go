@@ -69,8 +69,21 @@ func inUse(domain int) bool {
 // Release lets others reserve the domain.
 func (d *Domain) Release() { d.lock.Close() }
 
+// An Env is a whole environment, as NAME=value. Later entries win.
+type Env []string
+
+// Get returns the value of a variable, or "".
+func (e Env) Get(name string) string {
+	for _, variable := range slices.Backward(e) {
+		if value, ok := strings.CutPrefix(variable, name+"="); ok {
+			return value
+		}
+	}
+	return ""
+}
+
 // Environ is the process's environment, confined to d: the Env of a child process.
-func (d *Domain) Environ() []string {
+func (d *Domain) Environ() Env {
 	return append(slices.DeleteFunc(os.Environ(), isOverridden), d.Variables()...)
 }
 

@@ -16,7 +16,6 @@ import (
 	"fmt"
 	"os"
 	"slices"
-	"strings"
 	"testing"
 	"time"
 
@@ -59,8 +58,8 @@ func Each(t *testing.T, test func(*testing.T, *Net)) {
 type Net struct {
 	Vendor ros.Vendor
 	Domain int
-	// Env is the whole environment of a process on this graph. Later entries win.
-	Env []string
+	// Env is the whole environment of a process on this graph.
+	Env loopback.Env
 
 	host *Host // where Start runs programs, if not here
 }
@@ -76,7 +75,9 @@ func New(t testing.TB, vendor ros.Vendor) *Net {
 		t.Fatal(err)
 	}
 	t.Cleanup(domain.Release)
-	return (&Net{Domain: domain.ID, Env: domain.Environ()}).On(t, vendor)
+	// An executor that a test kills leaves a marker in ROS_HOME, which must not reach the next test.
+	net := &Net{Domain: domain.ID, Env: append(domain.Environ(), "ROS_HOME="+t.TempDir())}
+	return net.On(t, vendor)
 }
 
 // On is the same graph reached through vendor. It skips the test if that is not built in.
@@ -98,14 +99,7 @@ func (n *Net) With(variables ...string) *Net {
 }
 
 // Getenv looks a variable up in Env.
-func (n *Net) Getenv(name string) string {
-	for _, variable := range slices.Backward(n.Env) {
-		if value, ok := strings.CutPrefix(variable, name+"="); ok {
-			return value
-		}
-	}
-	return ""
-}
+func (n *Net) Getenv(name string) string { return n.Env.Get(name) }
 
 // Open makes a participant in this process, and closes it when the test ends. Whatever goroutine
 // uses it must have stopped by then.
