@@ -18,9 +18,12 @@ import (
 // that the app's `test` command has. It returns the nodes that none of them reached.
 func Run(t *testing.T, app cli.App, paths ...string) []*scenario.CoveredNode {
 	t.Helper()
-	files, err := scenario.Find(paths...)
+	files, misnamed, err := scenario.Find(paths...)
 	if err != nil || len(files) == 0 {
 		t.Fatalf("no scenario to run: %v", err)
+	}
+	for _, file := range misnamed {
+		t.Logf("skipped %s: it looks like a scenario, but its name does not end in .yaml", file)
 	}
 	opts := app.ScenarioOptions()
 	for _, file := range files {

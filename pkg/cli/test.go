@@ -23,11 +23,14 @@ func newTestCommand(app *App) *cobra.Command {
 	junit := cmd.Flags().String("junit", "", "also write the results to this `FILE` as JUnit XML")
 	verbose := cmd.Flags().BoolP("verbose", "v", false, "show the whole timeline of every scenario")
 	cmd.RunE = func(cmd *cobra.Command, paths []string) error {
-		files, err := scenario.Find(paths...)
+		files, misnamed, err := scenario.Find(paths...)
 		if err != nil {
 			return err
 		}
 		out := cmd.OutOrStdout()
+		for _, file := range misnamed {
+			fmt.Fprintf(out, "skip  %s: it looks like a scenario, but its name does not end in .yaml\n", ros.Printable(file))
+		}
 		opts := app.ScenarioOptions()
 		opts.WholeTrace = *verbose
 		var results []scenario.Result

@@ -3,6 +3,7 @@ package scenario
 import (
 	"bytes"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 	"time"
@@ -101,8 +102,8 @@ func (st *step) tolerance() float64 {
 		return defaultTolerance
 	}
 	tolerance := st.Float(n)
-	if !(tolerance >= 0) {
-		st.Errorf(n, "the tolerance must not be negative")
+	if !(tolerance >= 0) || math.IsInf(tolerance, 0) {
+		st.Errorf(n, "the tolerance must be finite, and not negative")
 	}
 	return tolerance
 }
@@ -136,7 +137,7 @@ func (s *Session) await(st *step) error {
 	found, objection := -1, ""
 	s.runTo(st, deadline, func() bool {
 		for ; found < 0 && next < len(s.events); next++ {
-			if e := &s.events[next]; !e.claimed && f.concerns(e) {
+			if e := &s.events[next]; !e.claimed && e.at >= s.since && f.concerns(e) {
 				if objection = f.objection(e); objection == "" || ordered {
 					found = next
 				}
@@ -172,15 +173,18 @@ func (f *filter) describe(st *step) string {
 // forbid expects no event: up to the end of `for`, or else since the scenario began.
 func (s *Session) forbid(st *step) error {
 	f, next := s.filter(st), s.recent
+	since := time.Duration(0)
 	if st.options["for"] == nil {
 		next = 0
+	} else if st.options["at"] != nil {
+		since = s.since
 	}
 	// Even with no `for`, what the last step set off must have had time to show.
 	end := later(s.Now(), st.duration("for", defaultWithin))
 	var seen *event
 	s.runTo(st, end, func() bool {
 		for ; seen == nil && next < len(s.events); next++ {
-			if e := &s.events[next]; !e.claimed && f.concerns(e) && f.objection(e) == "" {
+			if e := &s.events[next]; !e.claimed && e.at >= since && f.concerns(e) && f.objection(e) == "" {
 				seen = e
 			}
 		}
@@ -218,6 +222,9 @@ func (s *Session) expectBlackboard(st *step) error {
 	var patterns []script.Value
 	for key, value := range st.Entries(st.arg) {
 		keys, patterns = append(keys, key.Value), append(patterns, patternOf(value))
+		if source.IsNull(value) && tree() != nil {
+			st.Add(key, misspelt(key.Value, tree().Blackboard()))
+		}
 	}
 	objection := func() string {
 		for i, key := range keys {
@@ -232,6 +239,27 @@ func (s *Session) expectBlackboard(st *step) error {
 		return ""
 	}
 	return s.hold(st, func() bool { return objection() == "" }, objection)
+}
+
+// misspelt refuses a key that the tree never uses, and so is always unset, if it uses a similar one.
+func misspelt(key string, board *bt.Blackboard) error {
+	var known []string
+	for _, entry := range board.Entries() {
+		known = append(known, entry.Key)
+	}
+	key = strings.TrimPrefix(key, "@")
+	if hint := source.Suggest(key, known); hint != "" && !slices.Contains(known, key) {
+		return fmt.Errorf("the tree has no entry %s%s", key, hint)
+	}
+	return nil
+}
+
+func (s *Session) expectState(st *step) error {
+	want := st.Choice(st.arg, "inactive", "idle", "waiting", "running", "paused", "stopping")
+	s.runTo(st, s.Now()+slack, never) // the executor has its first turn, and sees what the last step did
+	return s.hold(st, func() bool { return s.executor.State().String() == want }, func() string {
+		return fmt.Sprintf("the executor is %s, not %s", s.executor.State(), want)
+	})
 }
 
 func (s *Session) expectRunning(st *step) error {

@@ -6,18 +6,7 @@ import (
 	"github.com/btexec/btexec/internal/tools/verify"
 	"github.com/btexec/btexec/pkg/executor"
 	"github.com/btexec/btexec/pkg/rosmsg"
-	"github.com/btexec/btexec/pkg/source"
 )
-
-// isCounterexample reports whether a file is one that `btexec verify` saved: it has ticks, not steps.
-func isCounterexample(top *yaml.Node) bool {
-	for key := range new(source.Walker).Entries(top) {
-		if key.Value == "ticks" {
-			return true
-		}
-	}
-	return false
-}
 
 func (r *Result) replay(top *yaml.Node, opts Options) error {
 	catalog, err := executor.NewCatalog(rosmsg.Default(), opts.extensions())

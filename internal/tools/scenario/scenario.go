@@ -2,10 +2,13 @@
 // docs/testing.md describes the file.
 //
 //	scenario.go   the file's head, and running a whole file; find.go lists files
-//	step.go       reading a step; the table of verbs
+//	step.go       reading a step; the table of verbs. include.go reads lists of them
+//	slips.go      refusing what would pass without checking anything
 //	session.go    an executor on an in-memory network, taking steps one by one
 //	world.go      finding what the executor talks to, and standing in for it
-//	topics.go, servers.go, node.go   the steps that act on topics, on servers, and on the executor
+//	publishers.go, servers.go, node.go   the steps that act on publishers, on servers, and on the executor
+//	processes.go  killing and restarting any of them
+//	topics.go     stamping messages, and hearing the executor's
 //	expect.go     the steps that check; match.go compares values
 //	replay.go     handing a saved counterexample to package verify
 //	trace.go      what led up to a failure
@@ -16,6 +19,7 @@ import (
 	"cmp"
 	"errors"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -93,7 +97,7 @@ func (r *Result) run(opts Options) error {
 	if err != nil {
 		return err
 	}
-	if isCounterexample(top) {
+	if hasKey(top, "ticks") { // a counterexample that `btexec verify` saved
 		return r.replay(top, opts)
 	}
 	w := &source.Walker{File: r.File}
@@ -103,6 +107,9 @@ func (r *Result) run(opts Options) error {
 	steps := readSteps(w, fields["steps"])
 	if len(steps) == 0 && w.Err() == nil {
 		w.Errorf(top, "the scenario has no steps")
+	}
+	if !slices.ContainsFunc(steps, (*step).checks) && w.Err() == nil {
+		w.Errorf(fields["steps"], "no step checks anything; add one such as `expect_end: SUCCESS`")
 	}
 	if err := w.Err(); err != nil {
 		return err
@@ -115,6 +122,9 @@ func (r *Result) run(opts Options) error {
 	}
 	defer s.Close()
 	err = s.take(steps)
+	if err == nil {
+		err = s.requireRun(steps)
+	}
 	r.Trace, r.MissionTime = s.Trace(), rounded(s.Now())
 	return err
 }
@@ -132,6 +142,9 @@ func readHead(w *source.Walker, top *yaml.Node, fields map[string]*yaml.Node) ro
 	// The network's clock is already a simulated one.
 	args.Set(ros.Setting{Name: "use_sim_time", Value: false})
 
+	if params := fields["params"]; params != nil {
+		refuseBlanks(w, params)
+	}
 	settings := ros.ReadParams(w, fields["params"])
 	add := func(key, param string, value any) {
 		if n := fields[key]; n != nil {

@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -81,15 +82,15 @@ func run(t *testing.T, text string, opts scenario.Options) scenario.Result {
 
 func TestBadHeads(t *testing.T) {
 	for text, want := range map[string]string{
-		"":                                   "the scenario names no tree",
-		"- wait: 1":                          "s.yaml:1: ",
-		"tree: tree.xml":                     "s.yaml:1: the scenario has no steps",
-		"tree: absent.xml\nsteps: {wait: 1}": "absent.xml: no such file",
-		"tree: tree.xml\nsteps: {wait: 1}":   "tree.xml:4: ",
-		"tree: tree.xml\nstep: {wait: 1}":    `s.yaml:2: unknown key "step"; did you mean "steps"`,
-		"tree: t\nparams_file: x\nsteps: []": "x: no such file",
-		"tree: tree.xml\nleaves: leaves.yaml\nparams: {tick_rate: 0}\nsteps: {wait: 1}": "s.yaml:3: parameter tick_rate: 0 is outside",
-		"tree: tree.xml\nleaves: leaves.yaml\nparams: {tickrate: 1}\nsteps: {wait: 1}":  "s.yaml:3: there is no parameter tickrate",
+		"":               "the scenario names no tree",
+		"- wait: 1":      "s.yaml:1: ",
+		"tree: tree.xml": "s.yaml:1: the scenario has no steps",
+		"tree: absent.xml\nsteps: {expect_end: any}":                                            "absent.xml: no such file",
+		"tree: tree.xml\nsteps: {expect_end: any}":                                              "tree.xml:4: ",
+		"tree: tree.xml\nstep: {wait: 1}":                                                       `s.yaml:2: unknown key "step"; did you mean "steps"`,
+		"tree: t\nparams_file: x\nsteps: []":                                                    "x: no such file",
+		"tree: tree.xml\nleaves: leaves.yaml\nparams: {tick_rate: 0}\nsteps: {expect_end: any}": "s.yaml:3: parameter tick_rate: 0 is outside",
+		"tree: tree.xml\nleaves: leaves.yaml\nparams: {tickrate: 1}\nsteps: {expect_end: any}":  "s.yaml:3: there is no parameter tickrate",
 	} {
 		if r := run(t, text, scenario.Options{}); r.Failed() || !strings.Contains(r.Report(), want) {
 			t.Errorf("%q: got %q, want %q", text, r.Report(), want)
@@ -102,6 +103,93 @@ func TestDeployedParamsFileAndExit(t *testing.T) {
 		steps: [{expect_message: speech, with: {data: sorry}}, expect_end: SUCCESS, wait: 1h]}`, scenario.Options{})
 	if r.Err != nil || r.Name != "s" || r.MissionTime.Hours() < 1 {
 		t.Errorf("%+v", r)
+	}
+}
+
+func TestScenarioMustShowSomething(t *testing.T) {
+	for steps, want := range map[string]string{
+		"[" + allClear + ", succeed: grip, wait: 1s]":                   "s.yaml:1: no step checks anything",
+		"{expect_no_goal: any, for: 5s}":                                "s.yaml:1: no run started in the whole scenario",
+		"[expect_no_goal: any, expect_blackboard: {gap: null}]":         "add `expect_state: waiting`",
+		"[expect_no_goal: any, expect_state: waiting]":                  "",
+		"[{expect_no_goal: any, for: 10s}, expect_log: /clear]":         "",
+		"[expect_no_goal: any, " + allClear + ", expect_running: Grip]": "",
+	} {
+		r := run(t, "{tree: tree.xml, leaves: leaves.yaml, steps: "+steps+"}", scenario.Options{})
+		if (r.Err == nil) != (want == "") || !strings.Contains(r.Report(), want) {
+			t.Errorf("%s: got %q, want %q", steps, r.Report(), want)
+		}
+	}
+}
+
+// write makes a directory of files.
+func write(t *testing.T, files map[string]string) string {
+	dir := t.TempDir()
+	for name, text := range files {
+		check(t, os.WriteFile(filepath.Join(dir, name), []byte(text), 0o600))
+	}
+	return dir
+}
+
+func TestInclude(t *testing.T) {
+	dir := write(t, map[string]string{
+		"clear.yaml": "- " + allClear,
+		"both.yaml":  "steps: [include: clear.yaml, expect_goal: grip]",
+		"loop.yaml":  "- wait: 1\n- include: loop.yaml",
+		"wrong.yaml": "- wait: 1\n- expect_request: add",
+		"empty.yaml": "",
+	})
+	for name, want := range map[string]string{
+		"both.yaml":   "expect_goal: grip (in both.yaml)",
+		"loop.yaml":   "loop.yaml:2: " + filepath.Join(dir, "loop.yaml") + " includes itself",
+		"wrong.yaml":  "wrong.yaml:2: expected a request to /add",
+		"empty.yaml":  "empty.yaml has no steps",
+		"absent.yaml": "s.yaml:1: cannot include it",
+	} {
+		r := run(t, "{tree: tree.xml, leaves: leaves.yaml, steps: {include: "+filepath.Join(dir, name)+"}}", scenario.Options{})
+		if (r.Err == nil) != (name == "both.yaml") || !strings.Contains(r.Report(), want) {
+			t.Errorf("%s: got %q, want %q", name, r.Report(), want)
+		}
+	}
+}
+
+func TestFindMissesNoScenario(t *testing.T) {
+	const text = "tree: t.xml\nleaves: leaves.yaml\nsteps: [include: setup.yml]\n"
+	dir := write(t, map[string]string{
+		"a.yaml": text, "b.YAML": text, "c.yaml.txt": text, "unused.yaml": "- wait: 1", "leaves.yaml": "", "setup.yml": "- wait: 1", "t.xml": "<A/>",
+	})
+	check(t, os.Symlink(write(t, map[string]string{"d.yml": text}), filepath.Join(dir, "linked")))
+	check(t, os.Symlink(dir, filepath.Join(dir, "cycle")))
+	found, misnamed, err := scenario.Find(dir)
+	check(t, err)
+	if got := strings.ReplaceAll(fmt.Sprint(found, misnamed), dir+"/", ""); got != "[a.yaml b.YAML linked/d.yml unused.yaml] [c.yaml.txt]" {
+		t.Error(got)
+	}
+}
+
+func TestPublishersComeAndGo(t *testing.T) {
+	s := start(t, scenario.Options{}, allClear)
+	for _, step := range []struct{ yaml, publishers string }{
+		{"publish: clear, from: left pendant", "/clear_publisher /left_pendant"},
+		{"silence: clear", "/clear_publisher /left_pendant"},
+		{"leave: clear, from: left pendant", "/clear_publisher"},
+		{"restart: left pendant", "/clear_publisher /left_pendant"},
+		{"restart: clear, from: left pendant", "/clear_publisher /left_pendant /left_pendant"},
+		{"kill: clear", "/clear_publisher /left_pendant /left_pendant"},
+		{"wait: 20s", ""},
+		{"publish: clear, from: /arm/2", "/arm/node_2"},
+		{"leave: /arm/2", ""},
+	} {
+		check(t, s.Steps("f", []byte("[{"+step.yaml+"}, wait: 10ms]")))
+		var names []string
+		graph := s.Executor().Node().Graph()
+		for _, peer := range graph.Publishers("/clear") {
+			names = append(names, graph.NodeOf(peer.GUID))
+		}
+		slices.Sort(names)
+		if got := strings.Join(names, " "); got != step.publishers {
+			t.Fatalf("after %s: got %q, want %q", step.yaml, got, step.publishers)
+		}
 	}
 }
 

@@ -200,36 +200,3 @@ func (s *Session) endGoal(st *step) error {
 		return nil
 	})
 }
-
-func (s *Session) kill(st *step) error {
-	if sv := s.server(st, sendsGoals, calls); sv != nil {
-		s.stopServer(sv)
-	}
-	return nil
-}
-
-// stopServer is a crash, except before the clock starts: then the server was never there.
-func (s *Session) stopServer(sv *server) {
-	if s.acted(); s.started {
-		sv.process.Crash()
-	} else {
-		_ = sv.process.Close()
-	}
-}
-
-func (s *Session) restart(st *step) error {
-	sv := s.server(st, sendsGoals, calls)
-	if sv == nil {
-		return nil
-	}
-	s.stopServer(sv)
-	return s.startServer(sv)
-}
-
-func (s *Session) freeze(st *step) error {
-	if sv := s.server(st, sendsGoals, calls); sv != nil {
-		s.acted()
-		sv.process.Freeze(min(st.duration("thaw_after", ros.Never), 2*MaxMissionTime))
-	}
-	return nil
-}

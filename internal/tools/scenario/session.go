@@ -43,6 +43,8 @@ type Session struct {
 	mark     time.Duration // when the last step happened; `within` counts from it
 	events   []event
 	recent   int               // the first event since the last step that acted
+	since    time.Duration     // the last `at`; no event before it meets an expectation
+	runs     int               // that have started
 	payloads map[string][]byte // the newest by name, which an equal one shares
 	recorded int               // bytes
 	trace    trace
@@ -118,6 +120,9 @@ func (s *Session) observe(e *executor.Executor, coverage *Coverage) {
 			}
 		},
 		Event: func(ev executor.Event) {
+			if ev.Kind == executor.RunStarted {
+				s.runs++
+			}
 			// Stopping a tree that is still waiting to start is no end of a run.
 			if inRun = inRun || ev.Kind == executor.RunStarted; inRun && ev.Kind == executor.RunEnded {
 				inRun = false
@@ -173,7 +178,7 @@ func (s *Session) take(steps []*step) error {
 		if err := s.reach(st); err != nil {
 			return err
 		}
-		s.trace.add(s.Now(), fmt.Sprintf("line %d", st.node.Line), st.String())
+		s.trace.add(s.Now(), fmt.Sprintf("line %d", st.node.Line), st.String()+st.origin())
 		err := st.run(s, st)
 		// A fault in the step comes first: what it went on to do may have had no meaning.
 		if st.Add(st.node, s.fault); st.Err() != nil {
@@ -200,7 +205,7 @@ func (s *Session) reach(st *step) error {
 	if at > 0 {
 		s.runTo(st, at, never)
 	}
-	s.mark = s.Now()
+	s.mark, s.since = s.Now(), at-slack
 	return st.Err()
 }
 

@@ -2,6 +2,7 @@ package scenario
 
 import (
 	"maps"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -24,9 +25,11 @@ const (
 )
 
 var verbs = map[string]verb{
+	"include": {"", nil}, // replaced by the file's steps as they are read
 	"wait":    {"", (*Session).wait},
 	"publish": {"with every from type", (*Session).publish},
 	"silence": {"from", (*Session).silence},
+	"leave":   {"from", (*Session).leave},
 
 	"server":   {"answer answer_after lose_reply outcome after with cancel stop_after type", (*Session).planGoals},
 	"accept":   {"within", (*Session).decide},
@@ -35,9 +38,9 @@ var verbs = map[string]verb{
 	"succeed":  {"with within", (*Session).endGoal},
 	"abort":    {"with within", (*Session).endGoal},
 	"service":  {"with after type", (*Session).planReplies},
-	"kill":     {"", (*Session).kill},
+	"kill":     {"from", (*Session).kill},
 	"freeze":   {"thaw_after", (*Session).freeze},
-	"restart":  {"", (*Session).restart},
+	"restart":  {"from", (*Session).restart},
 
 	"set":         {"refused", (*Session).set},
 	"call":        {"with response within", (*Session).call},
@@ -59,31 +62,29 @@ var verbs = map[string]verb{
 	"expect_no_log":     {"for", (*Session).forbid},
 	"expect_blackboard": {"tolerance within for", (*Session).expectBlackboard},
 	"expect_running":    {"within for", (*Session).expectRunning},
+	"expect_state":      {"within for", (*Session).expectState},
 }
 
 // A step is one item of a timeline. Its options are read when it is taken, since most depend on
 // types that only the running tree knows.
 type step struct {
 	source.Walker
-	verb    string
-	run     func(*Session, *step) error
-	node    *yaml.Node
-	arg     *yaml.Node // the verb's value
-	options map[string]*yaml.Node
-}
-
-func readSteps(w *source.Walker, list *yaml.Node) (steps []*step) {
-	for _, n := range w.Items(list) {
-		if st := readStep(w, n); st != nil {
-			steps = append(steps, st)
-		}
-	}
-	return steps
+	verb     string
+	run      func(*Session, *step) error
+	node     *yaml.Node
+	arg      *yaml.Node // the verb's value
+	options  map[string]*yaml.Node
+	included bool
 }
 
 func readStep(w *source.Walker, n *yaml.Node) *step {
 	if n.Kind != yaml.MappingNode || len(n.Content) == 0 {
 		w.Errorf(n, "a step is a verb with a value, such as `wait: 1s`")
+		return nil
+	}
+	faults := len(w.Errors)
+	refuseBlanks(w, n)
+	if len(w.Errors) > faults {
 		return nil
 	}
 	st := &step{Walker: source.Walker{File: w.File}, node: n}
@@ -94,7 +95,7 @@ func readStep(w *source.Walker, n *yaml.Node) *step {
 			if unknown == "" && key.Value != "at" {
 				unknown = key.Value
 			}
-		case st.run != nil:
+		case st.verb != "":
 			w.Errorf(key, "%s is a step of its own; start it with a dash", key.Value)
 			return nil
 		case source.IsNull(value):
@@ -104,11 +105,12 @@ func readStep(w *source.Walker, n *yaml.Node) *step {
 			st.verb, st.run, st.arg = key.Value, v.run, value
 		}
 	}
-	if st.run == nil {
+	if st.verb == "" {
 		w.Errorf(n, "the step has no known verb%s", source.SuggestOrList(unknown, slices.Sorted(maps.Keys(verbs))))
 		return nil
 	}
 	st.options = w.Fields(n, append(strings.Fields(verbs[st.verb].keys), st.verb, "at")...)
+	refuseEmptyCheck(w, st)
 	return st
 }
 
@@ -141,6 +143,14 @@ func (st *step) String() string {
 		text += " with " + flow(with)
 	}
 	return text
+}
+
+// origin names the file of a step that was included.
+func (st *step) origin() string {
+	if !st.included {
+		return ""
+	}
+	return " (in " + filepath.Base(st.File) + ")"
 }
 
 // flow writes YAML on one line, and cuts it short.

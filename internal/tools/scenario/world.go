@@ -27,10 +27,11 @@ const (
 
 // world is everything but the executor.
 type world struct {
-	node    *ros.Node // for topics and clients; each server is a process of its own
+	node    *ros.Node // for subscriptions and clients; each server and each sender is a process of its own
 	found   map[role]map[string]*link
 	servers map[string]*server
-	feeds   map[feedKey]*feed
+	senders map[string]*sender // by the node's full name
+	feeds   map[string][]*feed // by topic
 	callers map[string]*caller
 	fault   error // met outside any step
 }
@@ -39,14 +40,14 @@ type world struct {
 type link struct {
 	name, typeName string
 	latched        bool
-	senders        int  // of one that the executor reads
 	heard          bool // of one that the executor publishes
 }
 
 // openWorld stands in for each server as soon as the executor has a client of it.
 func (s *Session) openWorld() (err error) {
 	s.found = map[role]map[string]*link{}
-	s.servers, s.feeds, s.callers = map[string]*server{}, map[feedKey]*feed{}, map[string]*caller{}
+	s.servers, s.callers = map[string]*server{}, map[string]*caller{}
+	s.senders, s.feeds = map[string]*sender{}, map[string][]*feed{}
 	if s.node, _, err = s.newNode("world"); err != nil {
 		return err
 	}
@@ -125,18 +126,25 @@ func (s *Session) resolve(st *step) string {
 	return name
 }
 
+// linkNamed returns what a step names, or nil. Unlike lookup, it finds no fault with the step.
+func (s *Session) linkNamed(st *step, uses ...role) *link {
+	name, _ := s.executor.Node().ResolveAction(st.arg.Value)
+	for _, use := range uses {
+		if l := s.found[use][name]; l != nil {
+			return l
+		}
+	}
+	return nil
+}
+
 // lookup returns what a step names, or nil after noting a fault in the step.
 func (s *Session) lookup(st *step, uses ...role) *link {
 	name := s.resolve(st)
 	if st.Err() != nil {
 		return nil
 	}
-	var known []string
-	for _, use := range uses {
-		if i := s.found[use][name]; i != nil {
-			return i
-		}
-		known = slices.AppendSeq(known, maps.Keys(s.found[use]))
+	if l := s.linkNamed(st, uses...); l != nil {
+		return l
 	}
 	if typ := st.options["type"]; typ != nil {
 		i := &link{name: name, typeName: fullTypeName(st.Text(typ), uses[0])}
@@ -148,6 +156,10 @@ func (s *Session) lookup(st *step, uses ...role) *link {
 		}
 		s.net.RunFor(settling)
 		return i
+	}
+	var known []string
+	for _, use := range uses {
+		known = slices.AppendSeq(known, maps.Keys(s.found[use]))
 	}
 	slices.Sort(known)
 	hint := source.Suggest(name, known)
