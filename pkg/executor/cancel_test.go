@@ -6,6 +6,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/btexec/btexec/internal/runtime/actionclient"
 	"github.com/btexec/btexec/internal/testkit/memnet"
 	"github.com/btexec/btexec/internal/testkit/rostest"
 	"github.com/btexec/btexec/pkg/executor"
@@ -92,7 +93,7 @@ func TestAFrozenServerEndsOurGoalsAndKeepsAnothers(t *testing.T) {
 	r.run(`<ReactiveSequence><Safe/><Follow order="{order}"/></ReactiveSequence>`, "blackboard.order:=1")
 	r.goal(r.drive, 1, second)
 	action := ok(rosmsg.Default().Action(fibonacci))
-	other := ok(r.user.NewActionClient("drive", action, ros.ActionHandlers{}))
+	other := ok(actionclient.New(r.user, "drive", action, actionclient.Handlers{}))
 	r.RunFor(100 * ms)
 	ok(0, other.SendGoal(ros.GoalID{7}, ok(action.Goal.Marshal(nil, struct{}{}))))
 	theirs := r.goal(r.drive, 2, second)

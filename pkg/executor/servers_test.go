@@ -5,6 +5,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/btexec/btexec/internal/runtime/roswire"
 	"github.com/btexec/btexec/internal/testkit/memnet"
 	"github.com/btexec/btexec/internal/testkit/rostest"
 	"github.com/btexec/btexec/pkg/executor"
@@ -330,7 +331,7 @@ func TestNoGoalLeavesForAServerThatCannotHearItsCancel(t *testing.T) {
 	r := newRig(t)
 	goals := 0
 	sendGoal := ok(rosmsg.Default().Action(fibonacci)).SendGoal
-	half := ok(r.node("starting").NewService("drive"+ros.SendGoalSuffix, sendGoal, func([]byte, ros.Request) { goals++ }))
+	half := ok(r.node("starting").NewService("drive"+roswire.SendGoalSuffix, sendGoal, func([]byte, ros.Request) { goals++ }))
 	r.run(`<Drive/>`)
 	r.RunFor(2 * second)
 	r.check(goals == 0, "it got a goal")

@@ -3,22 +3,6 @@ package ros
 import (
 	"encoding/hex"
 	"strconv"
-
-	"github.com/btexec/btexec/pkg/rosmsg"
-)
-
-// The names below an action's own.
-const (
-	// SendGoalSuffix turns an action's name into that of the service that takes its goals.
-	SendGoalSuffix  = "/_action/send_goal"
-	getResultSuffix = "/_action/get_result"
-	cancelSuffix    = "/_action/cancel_goal"
-	feedbackSuffix  = "/_action/feedback"
-	// StatusSuffix turns an action's name into that of its status topic.
-	StatusSuffix = "/_action/status"
-
-	cancelType = "action_msgs/srv/CancelGoal"
-	statusType = "action_msgs/msg/GoalStatusArray"
 )
 
 // A GoalID names a goal. The client chooses it, and must never send one twice.
@@ -68,24 +52,4 @@ type GoalState struct {
 	ID       GoalID
 	Accepted Stamp
 	Status   GoalStatus
-}
-
-// goalInfoSize is the encoded size of an id and a stamp.
-const goalInfoSize = 24
-
-// readID reads a goal id or a GUID.
-func readID(r *rosmsg.Reader) (id [16]byte) {
-	copy(id[:], r.Bytes(len(id)))
-	return id
-}
-
-// withID overwrites buf with a payload whose message is an id followed by the message of another
-// payload. The id is a multiple of eight bytes long, so that message keeps its alignment.
-func withID(buf []byte, id [16]byte, payload []byte) []byte {
-	return append(append(append(buf[:0], payload[:rosmsg.HeaderSize]...), id[:]...), payload[rosmsg.HeaderSize:]...)
-}
-
-// withoutID is the reverse of withID.
-func withoutID(buf, payload []byte) []byte {
-	return append(append(buf[:0], payload[:rosmsg.HeaderSize]...), payload[rosmsg.HeaderSize+len(GoalID{}):]...)
 }

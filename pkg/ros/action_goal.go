@@ -3,6 +3,7 @@ package ros
 import (
 	"fmt"
 
+	"github.com/btexec/btexec/internal/runtime/roswire"
 	"github.com/btexec/btexec/pkg/rosmsg"
 	"github.com/btexec/btexec/pkg/script"
 )
@@ -60,7 +61,7 @@ func (g *ServerGoal) Feedback(feedback any) error {
 		return err
 	}
 	s.feedback.buf = body
-	s.buf = withID(s.buf, g.ID, body)
+	s.buf = roswire.WithID(s.buf, g.ID, body)
 	return s.feedback.Write(s.buf)
 }
 
@@ -101,7 +102,7 @@ func (g *ServerGoal) answer(step ServerStep, accepted uint64) {
 	g.decided = true
 	w := rosmsg.NewWriter(nil)
 	w.Uint(1, accepted)
-	writeStamp(&w, g.stamp)
+	roswire.WriteStamp(&w, g.stamp)
 	payload := w.Payload()
 	g.server.step(step, g.ID, func() { g.server.report(g.request.Write(payload)) })
 }
@@ -120,5 +121,5 @@ func (g *ServerGoal) forget() { g.server.goals = without(g.server.goals, g) }
 
 func (g *ServerGoal) writeInfo(w *rosmsg.Writer) {
 	w.Bytes(g.ID[:])
-	writeStamp(w, g.stamp)
+	roswire.WriteStamp(w, g.stamp)
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/btexec/btexec/internal/runtime/roswire"
 	"github.com/btexec/btexec/pkg/rosmsg"
 )
 
@@ -51,38 +52,47 @@ type ActionServer struct {
 }
 
 // NewActionServer offers an action.
-func (n *Node) NewActionServer(name string, t *rosmsg.Action, on ServerHandlers) (_ *ActionServer, err error) {
+func (n *Node) NewActionServer(name string, t *rosmsg.Action, on ServerHandlers) (*ActionServer, error) {
 	on.KeepResults = cmp.Or(on.KeepResults, 10*time.Second)
 	s := &ActionServer{node: n, typ: t, on: on}
-	if s.name, err = n.ResolveAction(name); err != nil {
+	names, err := n.ActionNames(name)
+	if err != nil {
 		return nil, err
 	}
-	if err := s.open(); err != nil {
+	s.name = names.Action
+	if err := s.open(names); err != nil {
 		return nil, errors.Join(err, s.Close())
 	}
 	return s, nil
 }
 
-func (s *ActionServer) open() error {
+func (s *ActionServer) open(names ActionNames) error {
 	n := s.node
-	cancel, err := n.types.Service(cancelType)
+	cancel, err := n.types.Service(roswire.CancelType)
 	if err != nil {
 		return err
 	}
-	if s.status, err = n.Advertise(s.name+StatusSuffix, statusType, LatchedQoS); err != nil {
+	status, err := n.types.Message(roswire.StatusType)
+	if err != nil {
 		return err
 	}
-	if s.feedback, err = n.NewPublisher(s.name+feedbackSuffix, s.typ.FeedbackMessage, DefaultQoS); err != nil {
+	if s.status, err = n.newPublisher(names.Status, status, LatchedQoS); err != nil {
 		return err
 	}
-	if s.cancel, err = n.NewService(s.name+cancelSuffix, cancel, s.cancelRequested); err != nil {
+	if s.feedback, err = n.newPublisher(names.Feedback, s.typ.FeedbackMessage, DefaultQoS); err != nil {
 		return err
 	}
-	if s.result, err = n.NewService(s.name+getResultSuffix, s.typ.GetResult, s.resultRequested); err != nil {
+	if s.cancel, err = n.newService(names.Cancel, cancel, s.cancelRequested); err != nil {
 		return err
 	}
-	s.goal, err = n.NewService(s.name+SendGoalSuffix, s.typ.SendGoal, s.goalRequested)
-	return err
+	if s.result, err = n.newService(names.GetResult, s.typ.GetResult, s.resultRequested); err != nil {
+		return err
+	}
+	if s.goal, err = n.newService(names.SendGoal, s.typ.SendGoal, s.goalRequested); err != nil {
+		return err
+	}
+	s.goal.answersMismatched = true
+	return nil
 }
 
 // Name returns the action's absolute name.
@@ -107,7 +117,7 @@ func (s *ActionServer) step(step ServerStep, id GoalID, proceed func()) {
 // report logs an error, unless it only says that the server was closed under a goal.
 func (s *ActionServer) report(err error) {
 	if err != nil && !errors.Is(err, ErrClosed) {
-		s.node.warn(fmt.Errorf("%s: %w", s.name, err))
+		s.node.Warn(fmt.Errorf("%s: %w", s.name, err))
 	}
 }
 
@@ -122,8 +132,9 @@ func (s *ActionServer) find(id GoalID) *ServerGoal {
 
 func (s *ActionServer) goalRequested(payload []byte, from Request) {
 	r := rosmsg.NewReader(payload)
-	g := &ServerGoal{ID: readID(&r), Client: from.Client, server: s, request: from}
+	g := &ServerGoal{ID: roswire.ReadID(&r), Client: from.Client, server: s, request: from}
 	request, err := s.typ.SendGoal.Request.Decode(payload)
+	err = cmp.Or(s.goal.mismatch(from.Client), s.result.mismatch(from.Client), err)
 	switch {
 	case err != nil:
 		s.report(fmt.Errorf("rejected a goal: %w", err))
@@ -132,7 +143,7 @@ func (s *ActionServer) goalRequested(payload []byte, from Request) {
 		g.answer(StepDuplicate, 0)
 	default:
 		g.Goal = request.Get("goal")
-		g.Payload = withoutID(nil, payload)
+		g.Payload = roswire.WithoutID(nil, payload)
 		s.goals = append(s.goals, g)
 		s.on.Goal(g)
 	}
@@ -140,7 +151,7 @@ func (s *ActionServer) goalRequested(payload []byte, from Request) {
 
 func (s *ActionServer) resultRequested(payload []byte, from Request) {
 	r := rosmsg.NewReader(payload)
-	switch g := s.find(readID(&r)); {
+	switch g := s.find(roswire.ReadID(&r)); {
 	case r.Err() != nil:
 		s.report(r.Err())
 	case g == nil || g.status == GoalUnknown:
@@ -158,7 +169,7 @@ func (s *ActionServer) resultRequested(payload []byte, from Request) {
 
 func (s *ActionServer) cancelRequested(payload []byte, from Request) {
 	r := rosmsg.NewReader(payload)
-	id, before := GoalID(readID(&r)), readStamp(&r)
+	id, before := GoalID(roswire.ReadID(&r)), Stamp(roswire.ReadStamp(&r))
 	switch {
 	case r.Err() != nil:
 		s.report(r.Err())

@@ -5,6 +5,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/btexec/btexec/internal/runtime/actionclient"
 	"github.com/btexec/btexec/internal/testkit/memnet"
 	"github.com/btexec/btexec/internal/testkit/rostest"
 	"github.com/btexec/btexec/pkg/ros"
@@ -18,7 +19,7 @@ type grip struct{ Position float64 }
 type gripper struct {
 	*world
 	server *rostest.Server
-	client *ros.ActionClient
+	client *actionclient.Client
 	heard  []string
 	status []ros.GoalState
 }
@@ -27,7 +28,7 @@ func newGripper(w *world, opts rostest.Options) *gripper {
 	g := &gripper{world: w, server: must(rostest.NewServer(w.node("hand"), "grip", gripperType, opts))}
 	t := must(types.Action(gripperType))
 	hear := func(format string, args ...any) { g.heard = append(g.heard, fmt.Sprintf(format, args...)) }
-	g.client = must(w.node("client").NewActionClient("grip", t, ros.ActionHandlers{
+	g.client = must(actionclient.New(w.node("client"), "grip", t, actionclient.Handlers{
 		Goal: func(_ ros.GUID, id ros.GoalID, accepted bool) { hear("goal %d %v", id[0], accepted) },
 		Result: func(_ ros.GUID, id ros.GoalID, status ros.GoalStatus, payload []byte) {
 			hear("result %d %v %v", id[0], status, must(t.GetResult.Response.Decode(payload)).Get("result", "position").Float())
@@ -161,7 +162,7 @@ func TestUntypedClientSeesAndCancelsEarlierGoals(t *testing.T) {
 	g.send(7)
 	g.settle()
 	var found []ros.GoalID
-	late := must(g.node("late").NewActionClient("grip", nil, ros.ActionHandlers{
+	late := must(actionclient.New(g.node("late"), "grip", nil, actionclient.Handlers{
 		Status: func(_ ros.GUID, goals []ros.GoalState) { found = append(found, goals[0].ID) },
 	}))
 	g.settle()
@@ -185,7 +186,7 @@ func TestProbingAServerAllocatesNothing(t *testing.T) {
 	eachVendor(t, func(t *testing.T, w *world) {
 		must(rostest.NewServer(w.node("hand"), "grip", gripperType, rostest.Options{}))
 		answers := 0
-		client := must(w.node("client").NewActionClient("grip", nil, ros.ActionHandlers{
+		client := must(actionclient.New(w.node("client"), "grip", nil, actionclient.Handlers{
 			Cancel: func(ros.GUID, ros.GoalID, ros.CancelCode, []ros.GoalID) { answers++ },
 		}))
 		w.settle()

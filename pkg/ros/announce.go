@@ -5,6 +5,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/btexec/btexec/internal/runtime/roswire"
 	"github.com/btexec/btexec/pkg/rosmsg"
 )
 
@@ -102,12 +103,12 @@ func (a *announcer) flush(drained bool) {
 	var err error
 	if a.writer == nil {
 		if a.writer, err = n.newWriter(endpoint(discoveryTopic, a.typ, LatchedQoS, "")); err != nil {
-			n.warn(err)
+			n.Warn(err)
 			return
 		}
 	}
 	_, err = a.writer.write(a.encode(), SampleID{})
-	n.warn(err)
+	n.Warn(err)
 	if a.gidSize == shortGID {
 		a.written = n.Now()
 		a.withdraw.At(a.written.Add(withdrawPoll))
@@ -132,7 +133,7 @@ func (a *announcer) tryWithdraw() {
 
 func (a *announcer) closeWriter() {
 	a.withdraw.Stop()
-	a.node.warn(a.writer.close())
+	a.node.Warn(a.writer.close())
 	a.writer = nil
 }
 
@@ -171,7 +172,7 @@ type roster struct {
 // the short one has its count of nodes.
 func decodeRoster(payload []byte) roster {
 	r := rosmsg.NewReader(payload)
-	readID(&r)
+	roswire.ReadID(&r)
 	padding := 0
 	if peek := r; peek.Uint(4) == 0 {
 		padding = longGID - shortGID
@@ -183,7 +184,7 @@ func decodeRoster(payload []byte) roster {
 		decoded.nodes = append(decoded.nodes, name)
 		for range 2 { // readers, then writers
 			for range r.Count(shortGID + padding) {
-				decoded.owners[readID(&r)] = name
+				decoded.owners[roswire.ReadID(&r)] = name
 				r.Bytes(padding)
 			}
 		}

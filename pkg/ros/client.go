@@ -41,22 +41,37 @@ type Client struct {
 	expiry            *Timer
 	servers           []Prefix
 	misreaders        []*Peer
-	everyReply        bool // a call stays open for each server's reply, until it is abandoned
 }
 
 type call struct {
-	id       CallID
-	seq      int64
-	deadline Monotonic
-	done     func(Reply)
+	id         CallID
+	seq        int64
+	deadline   Monotonic
+	done       func(Reply)
+	everyReply bool
+}
+
+// CallOptions say how Client.CallWith differs from Client.Call.
+type CallOptions struct {
+	// EveryReply keeps the call open for the reply of each server, until it times out or is abandoned.
+	EveryReply bool
+	// DespiteMismatch sends the request even if a server of another vendor or definition will
+	// misread it and act on that.
+	DespiteMismatch bool
 }
 
 // NewClient creates a client of a service.
-func (n *Node) NewClient(name string, t *rosmsg.Service) (_ *Client, err error) {
-	c := &Client{node: n, typ: t}
-	if c.name, err = n.ResolveService(name); err != nil {
+func (n *Node) NewClient(name string, t *rosmsg.Service) (*Client, error) {
+	name, err := n.ResolveService(name)
+	if err != nil {
 		return nil, err
 	}
+	return n.NewClientAt(name, t)
+}
+
+// NewClientAt is NewClient for an absolute name as it is on the graph, which is not remapped.
+func (n *Node) NewClientAt(name string, t *rosmsg.Service) (_ *Client, err error) {
+	c := &Client{node: n, name: name, typ: t}
 	c.expiry = n.NewTimer(c.expire)
 	id := n.pairID("clientid")
 	if c.replies, err = n.newReader(endpoint(ddsReplies(c.name), t.Response, burstQoS, id), c.receive); err != nil {
@@ -80,6 +95,18 @@ func (c *Client) Name() string { return c.name }
 // Servers returns the participants that are matched both ways. A killed server stays among them
 // until its lease ends. The caller must not keep or change the slice.
 func (c *Client) Servers() []Prefix { return c.servers }
+
+// Receivers returns the request readers that would get a call, even those whose server cannot answer
+// yet. The caller must not keep or change the slice.
+func (c *Client) Receivers() []GUID { return c.requests.matched }
+
+// Understood reports whether some server that would get a call has the client's vendor and definition.
+func (c *Client) Understood() bool {
+	return slices.ContainsFunc(c.requests.matched, func(reader GUID) bool {
+		p := c.node.graph.Peer(reader)
+		return p != nil && !slices.Contains(c.misreaders, p)
+	})
+}
 
 // Available reports whether a call would reach a server that can answer it.
 func (c *Client) Available() bool { return len(c.servers) > 0 && c.misreader() == nil }
@@ -111,8 +138,13 @@ func (c *Client) Mismatch() error {
 // not at all after Abandon or Close. A timeout of Never waits for ever; a nil done ignores the reply.
 // With no server the request is lost. With one of another vendor or definition, Call refuses.
 func (c *Client) Call(request []byte, timeout time.Duration, done func(Reply)) (CallID, error) {
+	return c.CallWith(CallOptions{}, request, timeout, done)
+}
+
+// CallWith is Call with options.
+func (c *Client) CallWith(opts CallOptions, request []byte, timeout time.Duration, done func(Reply)) (CallID, error) {
 	n := c.node
-	if p := c.misreader(); p != nil {
+	if p := c.misreader(); p != nil && !opts.DespiteMismatch {
 		return 0, c.mismatch(p)
 	}
 	if len(c.pending) >= maxPendingCalls {
@@ -124,7 +156,7 @@ func (c *Client) Call(request []byte, timeout time.Duration, done func(Reply)) (
 		return 0, fmt.Errorf("cannot call %s: %w", c.name, err)
 	}
 	if done != nil {
-		c.pending = append(c.pending, call{id: c.last, seq: seq, deadline: n.Now().Add(timeout), done: done})
+		c.pending = append(c.pending, call{id: c.last, seq: seq, deadline: n.Now().Add(timeout), done: done, everyReply: opts.EveryReply})
 		c.setExpiry()
 	}
 	return c.last, nil
@@ -167,7 +199,7 @@ func (c *Client) peerChanged(p *Peer, found bool) {
 		c.misreaders = without(c.misreaders, p)
 	} else if err := c.mismatch(p); err != nil {
 		if !p.Writer { // once for each server
-			c.node.warn(err)
+			c.node.Warn(err)
 		}
 		if p.Type == c.requests.Type || p.Type == c.replies.Type {
 			c.misreaders = append(c.misreaders, p)
@@ -234,7 +266,7 @@ func (c *Client) receive(ev *Event) {
 	}
 	if i := slices.IndexFunc(c.pending, func(p call) bool { return p.seq == seq }); i >= 0 {
 		p := c.pending[i]
-		if !c.everyReply {
+		if !p.everyReply {
 			c.take(i)
 		}
 		p.done(Reply{Call: p.id, Payload: payload, From: ev.Remote})

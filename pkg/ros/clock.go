@@ -4,6 +4,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/btexec/btexec/internal/runtime/roswire"
 	"github.com/btexec/btexec/pkg/rosmsg"
 )
 
@@ -22,15 +23,6 @@ func StampOf(t Time) Stamp {
 
 // Time is the reverse of StampOf.
 func (s Stamp) Time() Time { return Time(s.Sec)*second + Time(s.Nanosec) }
-
-func readStamp(r *rosmsg.Reader) Stamp {
-	return Stamp{Sec: int32(r.Int(4)), Nanosec: uint32(r.Uint(4))}
-}
-
-func writeStamp(w *rosmsg.Writer, s Stamp) {
-	w.Uint(4, uint64(s.Sec))
-	w.Uint(4, uint64(s.Nanosec))
-}
 
 // clock follows /clock while use_sim_time is true.
 type clock struct {
@@ -73,7 +65,7 @@ func (n *Node) declareSimTime() error {
 		Name:        "use_sim_time",
 		Description: "Follow /clock in place of the system clock.",
 		Default:     false,
-		Changed:     func() { n.warn(n.chooseClock()) },
+		Changed:     func() { n.Warn(n.chooseClock()) },
 	})
 	if err != nil {
 		return err
@@ -104,7 +96,7 @@ func (n *Node) chooseClock() error {
 
 func (c *clock) receive(payload []byte, from GUID) {
 	r := rosmsg.NewReader(payload)
-	now := readStamp(&r).Time()
+	now := Stamp(roswire.ReadStamp(&r)).Time()
 	if r.Err() != nil {
 		return
 	}

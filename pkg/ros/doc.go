@@ -11,7 +11,7 @@
 //	graph.go, announce.go        who else is there; ros_discovery_info
 //	publisher.go, subscription.go, follow.go
 //	client.go, service.go        requests and replies, paired as each vendor does it
-//	action*.go                   the action protocol, client and server
+//	action*.go                   the action protocol, and its server
 //	typed.go                     the above with Go structs in place of payloads
 //	args.go, paramfile.go        --ros-args
 //	param*.go                    parameters and their services

@@ -126,7 +126,7 @@ func (l *Lifecycle) Change(label string, done func(error)) { l.change(labelled{L
 
 func (l *Lifecycle) changeRequested(in struct{ Transition labelled }, reply func(struct{ Success bool })) {
 	l.change(in.Transition, func(err error) {
-		l.node.warn(err)
+		l.node.Warn(err)
 		reply(struct{ Success bool }{err == nil})
 	})
 }
@@ -160,7 +160,7 @@ func (l *Lifecycle) take(t labelled) bool {
 			continue
 		}
 		l.state = LifecycleState(e.GoalState.ID)
-		l.node.warn(l.events.Publish(struct {
+		l.node.Warn(l.events.Publish(struct {
 			Timestamp                         uint64
 			Transition, StartState, GoalState labelled
 		}{uint64(l.node.Time()), e.Transition, e.StartState, e.GoalState}))

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"fmt"
 	"strings"
+
+	"github.com/btexec/btexec/internal/runtime/roswire"
 )
 
 // maxName is the longest name that the ROS 2 middlewares accept.
@@ -124,8 +126,43 @@ func (n *Node) ResolveTopic(name string) (string, error) { return n.resolve(name
 // ResolveService returns the absolute, remapped name of a service.
 func (n *Node) ResolveService(name string) (string, error) { return n.resolve(name, serviceName) }
 
-// ResolveAction returns the absolute, remapped name of an action.
-func (n *Node) ResolveAction(name string) (string, error) { return n.resolve(name, anyName) }
+// ResolveAction returns the name that an action has on the graph, as ActionNames does.
+func (n *Node) ResolveAction(name string) (string, error) {
+	names, err := n.ActionNames(name)
+	return names.Action, err
+}
+
+// ActionNames are the absolute names of an action and of its three services and two topics.
+type ActionNames struct {
+	Action                                        string
+	SendGoal, GetResult, Cancel, Feedback, Status string
+}
+
+// ActionNames remaps an action's name, and then each of the five names under it, which is the only
+// way to remap an action in Humble. The action is then known by where its status topic went.
+func (n *Node) ActionNames(name string) (ActionNames, error) {
+	action, err := n.resolve(name, anyName)
+	if err != nil {
+		return ActionNames{}, err
+	}
+	under := func(suffix string, kind nameKind) string {
+		resolved, failure := n.resolve(action+suffix, kind)
+		err = cmp.Or(err, failure)
+		return resolved
+	}
+	names := ActionNames{
+		Action:    action,
+		SendGoal:  under(roswire.SendGoalSuffix, serviceName),
+		GetResult: under(roswire.GetResultSuffix, serviceName),
+		Cancel:    under(roswire.CancelSuffix, serviceName),
+		Feedback:  under(roswire.FeedbackSuffix, topicName),
+		Status:    under(roswire.StatusSuffix, topicName),
+	}
+	if moved, ok := strings.CutSuffix(names.Status, roswire.StatusSuffix); ok {
+		names.Action = moved
+	}
+	return names, err
+}
 
 func (n *Node) resolve(name string, kind nameKind) (string, error) {
 	full, err := expand(name, n.name, n.namespace)

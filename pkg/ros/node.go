@@ -188,9 +188,9 @@ func (n *Node) dispatch(ev *Event) {
 	}
 }
 
-// warn logs an error that has no caller to go to. A faulty peer can cause one with each message,
+// Warn logs an error that has no caller to go to. A faulty peer can cause one with each message,
 // so each is logged once in a period, and only so many are.
-func (n *Node) warn(err error) {
+func (n *Node) Warn(err error) {
 	if err == nil {
 		return
 	}

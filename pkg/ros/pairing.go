@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strconv"
 
+	"github.com/btexec/btexec/internal/runtime/roswire"
 	"github.com/btexec/btexec/pkg/rosmsg"
 )
 
@@ -21,12 +22,12 @@ func tagOf(payload []byte) (tag requestTag, ok bool) {
 }
 
 func (n *Node) addTag(payload []byte, tag requestTag) []byte {
-	n.outgoing = withID(n.outgoing, tag, payload)
+	n.outgoing = roswire.WithID(n.outgoing, tag, payload)
 	return n.outgoing
 }
 
 func (n *Node) removeTag(payload []byte) []byte {
-	n.incoming = withoutID(n.incoming, payload)
+	n.incoming = roswire.WithoutID(n.incoming, payload)
 	return n.incoming
 }
 

@@ -163,7 +163,7 @@ func (p *Params) publish(added, changed []Setting) {
 		return list
 	}
 	n := p.node
-	n.warn(p.events.Publish(paramEvent{
+	n.Warn(p.events.Publish(paramEvent{
 		Stamp: StampOf(n.Time()), Node: n.FullName(), NewParameters: messages(added), ChangedParameters: messages(changed),
 	}))
 }

@@ -26,6 +26,10 @@ func (n *Node) NewPublisher(name string, t *rosmsg.Type, qos QoS) (*Publisher, e
 	if err != nil {
 		return nil, err
 	}
+	return n.newPublisher(name, t, qos)
+}
+
+func (n *Node) newPublisher(name string, t *rosmsg.Type, qos QoS) (*Publisher, error) {
 	port, err := n.newWriter(endpoint(ddsTopic(name), t, qos, ""))
 	if err != nil {
 		return nil, err

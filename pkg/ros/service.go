@@ -24,6 +24,8 @@ type Service struct {
 	requests, replies *port
 	held              []heldReply
 	buf               []byte
+	// answersMismatched is set if handle refuses clients of another definition itself.
+	answersMismatched bool
 }
 
 // A Request is the way back to a caller. It may be kept, to reply later.
@@ -41,12 +43,18 @@ type heldReply struct {
 	until   Monotonic
 }
 
-// NewService offers a service. Requests from another vendor are logged and never handled.
-func (n *Node) NewService(name string, t *rosmsg.Service, handle func(payload []byte, from Request)) (_ *Service, err error) {
-	s := &Service{node: n, typ: t, handle: handle}
-	if s.name, err = n.ResolveService(name); err != nil {
+// NewService offers a service. Requests from a client of another vendor, or one that was built with
+// another definition of the type, are logged and never handled.
+func (n *Node) NewService(name string, t *rosmsg.Service, handle func(payload []byte, from Request)) (*Service, error) {
+	name, err := n.ResolveService(name)
+	if err != nil {
 		return nil, err
 	}
+	return n.newService(name, t, handle)
+}
+
+func (n *Node) newService(name string, t *rosmsg.Service, handle func(payload []byte, from Request)) (_ *Service, err error) {
+	s := &Service{node: n, name: name, typ: t, handle: handle}
 	id := n.pairID("serviceid")
 	if s.replies, err = n.newWriter(endpoint(ddsReplies(s.name), t.Response, burstQoS, id)); err != nil {
 		return nil, err
@@ -75,12 +83,32 @@ func (s *Service) Close() error {
 	return errors.Join(s.requests.close(), s.replies.close())
 }
 
+// mismatch says how the clients in the participant of a request writer differ in type, or returns nil.
+func (s *Service) mismatch(client GUID) error {
+	for _, ours := range [...]*port{s.requests, s.replies} {
+		for _, p := range ours.peers() {
+			isClient := p.Writer == (ours == s.requests)
+			if !isClient || p.GUID.Prefix() != client.Prefix() || p.Type != ours.Type {
+				continue
+			}
+			if cause := ours.typeMismatch(p); cause != "" {
+				return fmt.Errorf("%s %s", s.node.graph.describe(p, "client", s.name), cause)
+			}
+		}
+	}
+	return nil
+}
+
 func (s *Service) receive(ev *Event) {
 	n := s.node
+	if err := s.mismatch(ev.Remote); err != nil && !s.answersMismatched {
+		n.Warn(fmt.Errorf("dropped a request: %w", err))
+		return
+	}
 	r := Request{Client: ev.Remote, service: s}
 	switch vendor := n.transport.Vendor(); {
 	case n.vendorOf(ev.Remote) != vendor:
-		n.warn(n.otherVendor(&Peer{GUID: ev.Remote}, "client", s.name))
+		n.Warn(n.otherVendor(&Peer{GUID: ev.Remote}, "client", s.name))
 	case vendor == FastDDS:
 		r.related = SampleID{GUID: ev.Related.GUID, Seq: ev.Seq}
 		if r.related.GUID == (GUID{}) {
@@ -155,7 +183,7 @@ func (s *Service) release() {
 		if !h.to.reachable() {
 			return s.node.Now() >= h.until
 		}
-		s.node.warn(h.to.send(h.payload))
+		s.node.Warn(h.to.send(h.payload))
 		return true
 	})
 }

@@ -30,20 +30,30 @@ type Subscription struct {
 
 // Subscribe reads a topic with a fixed QoS.
 func (n *Node) Subscribe(name string, t *rosmsg.Type, qos QoS, handle Handler) (*Subscription, error) {
+	name, err := n.ResolveTopic(name)
+	if err != nil {
+		return nil, err
+	}
+	return n.SubscribeAt(name, t, qos, handle)
+}
+
+// SubscribeAt is Subscribe for an absolute name as it is on the graph, which is not remapped.
+func (n *Node) SubscribeAt(name string, t *rosmsg.Type, qos QoS, handle Handler) (*Subscription, error) {
 	return n.subscribe(&Subscription{name: name, typ: t, handle: handle}, qos)
 }
 
 // Follow reads a topic with whatever QoS its publishers have, now or later: reliably from those
 // that are reliable, and with the history of those that latch. Each message arrives once.
 func (n *Node) Follow(name string, t *rosmsg.Type, depth int, handle Handler) (*Subscription, error) {
+	name, err := n.ResolveTopic(name)
+	if err != nil {
+		return nil, err
+	}
 	return n.subscribe(&Subscription{name: name, typ: t, handle: handle, follows: true}, QoS{Depth: depth})
 }
 
-func (n *Node) subscribe(s *Subscription, qos QoS) (_ *Subscription, err error) {
+func (n *Node) subscribe(s *Subscription, qos QoS) (*Subscription, error) {
 	s.node = n
-	if s.name, err = n.ResolveTopic(s.name); err != nil {
-		return nil, err
-	}
 	if err := s.addReader(qos); err != nil {
 		return nil, err
 	}
@@ -80,6 +90,11 @@ func (s *Subscription) Publishers() int {
 		}
 	}
 	return count
+}
+
+// Hears reports whether the subscription is matched with a publisher of the given participant.
+func (s *Subscription) Hears(participant Prefix) bool {
+	return slices.ContainsFunc(s.readers, func(r *port) bool { return r.matches(participant) })
 }
 
 // Mismatch names a publisher that cannot be heard because of its type or QoS, or returns nil.
@@ -134,8 +149,8 @@ func (s *Subscription) peerChanged(p *Peer, found bool) {
 		}
 	case s.mismatch(p) != nil:
 		s.refused = append(s.refused, p.GUID)
-		s.node.warn(s.mismatch(p))
+		s.node.Warn(s.mismatch(p))
 	case s.follows:
-		s.node.warn(s.follow(p))
+		s.node.Warn(s.follow(p))
 	}
 }

@@ -38,7 +38,7 @@ func Listen[M any](n *Node, name, typeName string, handle func(M)) (*Subscriptio
 	}
 	return n.Follow(name, t, burstQoS.Depth, func(payload []byte, _ GUID) {
 		if message, err := Decode[M](t, payload); err != nil {
-			n.warn(fmt.Errorf("dropped a message on %s: %w", name, err))
+			n.Warn(fmt.Errorf("dropped a message on %s: %w", name, err))
 		} else {
 			handle(message)
 		}
@@ -58,9 +58,9 @@ func ServeLater[In, Out any](n *Node, name, typeName string, handle func(in In, 
 	}
 	return n.NewService(name, t, func(payload []byte, from Request) {
 		if in, err := Decode[In](t.Request, payload); err != nil {
-			n.warn(fmt.Errorf("dropped a request to %s: %w", name, err))
+			n.Warn(fmt.Errorf("dropped a request to %s: %w", name, err))
 		} else {
-			handle(in, func(out Out) { n.warn(from.Reply(out)) })
+			handle(in, func(out Out) { n.Warn(from.Reply(out)) })
 		}
 	})
 }

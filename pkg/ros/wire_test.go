@@ -4,6 +4,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/btexec/btexec/internal/runtime/actionclient"
 	"github.com/btexec/btexec/internal/testkit/rostest"
 	"github.com/btexec/btexec/internal/testkit/wiretest"
 	"github.com/btexec/btexec/pkg/ros"
@@ -81,7 +82,7 @@ func TestWireGoalIsCancelled(t *testing.T) {
 		action, id := must(types.Action(gripperType)), ros.GoalID{1}
 		var accepted, fed bool
 		var status, result ros.GoalStatus
-		c := must(w.a.NewActionClient("grip", action, ros.ActionHandlers{
+		c := must(actionclient.New(w.a, "grip", action, actionclient.Handlers{
 			Goal:     func(_ ros.GUID, _ ros.GoalID, ok bool) { accepted = ok },
 			Feedback: func(_ ros.GUID, of ros.GoalID, _ []byte) { fed = of == id },
 			Status:   func(_ ros.GUID, goals []ros.GoalState) { status = goals[0].Status },

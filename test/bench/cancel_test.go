@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/btexec/btexec/internal/runtime/actionclient"
 	"github.com/btexec/btexec/internal/testkit/actor"
 	"github.com/btexec/btexec/internal/testkit/wiretest"
 	"github.com/btexec/btexec/pkg/ros"
@@ -28,7 +29,7 @@ var relayRole = actor.NodeRole("relay", func(node *ros.Node) (func(string), erro
 	if err != nil {
 		return nil, err
 	}
-	client, err := node.NewActionClient(actor.Action, action, ros.ActionHandlers{})
+	client, err := actionclient.New(node, actor.Action, action, actionclient.Handlers{})
 	if err != nil {
 		return nil, err
 	}

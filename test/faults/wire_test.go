@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/btexec/btexec/internal/runtime/roswire"
 	"github.com/btexec/btexec/internal/testkit/memnet"
 	"github.com/btexec/btexec/pkg/ros"
 	"github.com/btexec/btexec/pkg/rosmsg"
@@ -36,7 +37,7 @@ func (t *wire) Next(ev *ros.Event) bool {
 	if ev.Kind != ros.Sample || x.born == 0 {
 		return true
 	}
-	if p := x.Node().Graph().Peer(ev.Remote); p != nil && strings.HasSuffix(p.Topic, ros.StatusSuffix) {
+	if p := x.Node().Graph().Peer(ev.Remote); p != nil && strings.HasSuffix(p.Topic, roswire.StatusSuffix) {
 		for id := range t.world.sent {
 			t.listed[id] = t.listed[id] || bytes.Contains(ev.Payload, id[:])
 		}

@@ -7,6 +7,7 @@ import (
 
 	"go.uber.org/zap"
 
+	"github.com/btexec/btexec/internal/runtime/actionclient"
 	"github.com/btexec/btexec/internal/testkit/memexec"
 	"github.com/btexec/btexec/internal/testkit/memnet"
 	"github.com/btexec/btexec/internal/testkit/rostest"
@@ -136,7 +137,7 @@ var otherClientsGoal = ros.GoalID{1, 2, 3}
 // startOtherClient gives the first server a goal that is none of the executor's business.
 func (w *world) startOtherClient(node *ros.Node) {
 	action := must(rosmsg.Default().Action(actionType))
-	client := must(node.NewActionClient(serverNames[0], action, ros.ActionHandlers{}))
+	client := must(actionclient.New(node, serverNames[0], action, actionclient.Handlers{}))
 	w.net.After(500*ms, func() { must(0, client.SendGoal(otherClientsGoal, must(action.Goal.Marshal(nil, struct{}{})))) })
 }
 

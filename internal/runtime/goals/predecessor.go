@@ -5,9 +5,9 @@ import (
 	"encoding/binary"
 	"maps"
 	"slices"
-	"strings"
 	"time"
 
+	"github.com/btexec/btexec/internal/runtime/actionclient"
 	"github.com/btexec/btexec/pkg/ros"
 )
 
@@ -153,13 +153,11 @@ func (s *Supervisor) sweep(now time.Duration, graphChanged bool) {
 	if !graphChanged {
 		return
 	}
-	for _, topic := range s.node.Graph().Topics() {
-		name, ok := strings.CutSuffix(topic.Name, ros.StatusSuffix)
-		if !ok || topic.Publishers == 0 || len(s.servers) >= maxServers/4 {
-			continue
-		}
-		if resolved, err := s.node.ResolveAction(name); err == nil && s.lookup(resolved) == nil {
-			_, err := s.open(name)
+	for _, name := range actionclient.OnGraph(s.node) {
+		if len(s.servers) < maxServers/4 && s.lookup(name) == nil {
+			_, err := s.open(func(on actionclient.Handlers) (*actionclient.Client, error) {
+				return actionclient.Watch(s.node, name, on)
+			})
 			s.warn(err)
 		}
 	}

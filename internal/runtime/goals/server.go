@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/btexec/btexec/internal/runtime/actionclient"
 	"github.com/btexec/btexec/pkg/ros"
 	"github.com/btexec/btexec/pkg/rosmsg"
 )
@@ -25,7 +26,7 @@ const (
 // A Server is an action name. It stays open when the tree is replaced, since goals outlive trees.
 type Server struct {
 	supervisor *Supervisor
-	client     *ros.ActionClient
+	client     *actionclient.Client
 	action     *rosmsg.Action // nil while it is only watched for a predecessor's goals
 	hosts      []*host
 	nextProbe  time.Duration
@@ -61,7 +62,9 @@ func (s *Supervisor) Server(name string, action *rosmsg.Action) (*Server, error)
 	}
 	server := s.lookup(resolved)
 	if server == nil {
-		if server, err = s.open(name); err != nil {
+		if server, err = s.open(func(on actionclient.Handlers) (*actionclient.Client, error) {
+			return actionclient.New(s.node, name, nil, on)
+		}); err != nil {
 			return nil, err
 		}
 	}
@@ -82,12 +85,12 @@ func (s *Supervisor) lookup(resolved string) *Server {
 	return nil
 }
 
-func (s *Supervisor) open(name string) (_ *Server, err error) {
+func (s *Supervisor) open(client func(actionclient.Handlers) (*actionclient.Client, error)) (_ *Server, err error) {
 	if len(s.servers) >= maxServers {
 		return nil, fmt.Errorf("more than %d action names are in use", maxServers)
 	}
 	v := &Server{supervisor: s}
-	v.client, err = s.node.NewActionClient(name, nil, ros.ActionHandlers{
+	v.client, err = client(actionclient.Handlers{
 		Goal: v.goalAnswered, Result: v.resultArrived, Cancel: v.cancelAnswered,
 		Feedback: v.feedbackArrived, Status: v.statusArrived, Gone: v.statusGone,
 	})
@@ -161,7 +164,7 @@ func (v *Server) heard(from ros.GUID) *host {
 
 // cancel sends a cancel request, which every matched host must acknowledge.
 func (v *Server) cancel(id ros.GoalID) {
-	if !v.client.CanCancel() {
+	if !v.client.CanCancel() || id == v.supervisor.probeID() && !v.client.CanProbe() {
 		return
 	}
 	v.supervisor.warn(v.client.Cancel(id))

@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"slices"
 
+	"github.com/btexec/btexec/internal/runtime/actionclient"
 	"github.com/btexec/btexec/pkg/ros"
 	"github.com/btexec/btexec/pkg/script"
 )
@@ -53,7 +54,7 @@ func (r *Rig) observe() error {
 	}))
 	listen(ros.Listen(r.node, "battery_state", "sensor_msgs/msg/BatteryState", func(m struct{ Percentage float64 }) { r.Battery = m.Percentage }))
 	listen(ros.Listen(r.node, "emergency_stop", "std_msgs/msg/Bool", func(m struct{ Data bool }) { r.EmergencyStop = m.Data }))
-	_, err := r.node.NewActionClient("navigate_to_pose", nil, ros.ActionHandlers{Status: r.noteDrives})
+	_, err := actionclient.New(r.node, "navigate_to_pose", nil, actionclient.Handlers{Status: r.noteDrives})
 	return errors.Join(errs, err)
 }
 

@@ -8,6 +8,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/btexec/btexec/internal/runtime/actionclient"
 	"github.com/btexec/btexec/internal/sim/simbot"
 	"github.com/btexec/btexec/internal/testkit/memnet"
 	"github.com/btexec/btexec/pkg/ros"
@@ -28,7 +29,7 @@ type bench struct {
 	*memnet.Network
 	robot        *simbot.Robot
 	node, client *ros.Node
-	actions      map[string]*ros.ActionClient
+	actions      map[string]*actionclient.Client
 	goals        map[ros.GoalID]*goal
 	estop        *ros.Client
 	heard        map[string][]script.Value
@@ -36,7 +37,7 @@ type bench struct {
 
 type goal struct {
 	id       ros.GoalID
-	client   *ros.ActionClient
+	client   *actionclient.Client
 	outcome  string
 	result   script.Value
 	feedback script.Value
@@ -53,7 +54,7 @@ var types = rosmsg.NewRegistry("jazzy")
 func newBench(t *testing.T, opts simbot.Options, params ...string) *bench {
 	b := &bench{
 		T: t, Network: memnet.New(memnet.Options{}),
-		actions: map[string]*ros.ActionClient{}, goals: map[ros.GoalID]*goal{}, heard: map[string][]script.Value{},
+		actions: map[string]*actionclient.Client{}, goals: map[ros.GoalID]*goal{}, heard: map[string][]script.Value{},
 	}
 	args, _, err := ros.ParseArgs(strings.Fields(strings.Join(append([]string{"--ros-args"}, params...), " -p ")))
 	b.check(err)
@@ -71,7 +72,7 @@ func newBench(t *testing.T, opts simbot.Options, params ...string) *bench {
 }
 
 func (b *bench) connect(name string, t *rosmsg.Action) {
-	b.actions[name] = must(b.client.NewActionClient(name, t, ros.ActionHandlers{
+	b.actions[name] = must(actionclient.New(b.client, name, t, actionclient.Handlers{
 		Goal: func(_ ros.GUID, id ros.GoalID, accepted bool) {
 			if accepted {
 				b.check(b.actions[name].GetResult(id))

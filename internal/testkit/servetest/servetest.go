@@ -12,6 +12,7 @@ import (
 
 	"github.com/btexec/btexec/internal/nav2"
 	"github.com/btexec/btexec/internal/nav2/tf"
+	"github.com/btexec/btexec/internal/runtime/actionclient"
 	"github.com/btexec/btexec/internal/runtime/serve"
 	"github.com/btexec/btexec/internal/testkit/memexec"
 	"github.com/btexec/btexec/pkg/executor"
@@ -85,7 +86,7 @@ func Publish(p *ros.Publisher, text string) { Must(0, p.Publish(Message(p.Type()
 
 // A Client sends goals.
 type Client struct {
-	*ros.ActionClient
+	*actionclient.Client
 	action *rosmsg.Action
 	goals  []*Goal
 }
@@ -105,7 +106,7 @@ func (g *Goal) Over() bool { return g.Rejected || g.Status.Ended() }
 // NewClient returns a client on any node.
 func NewClient(node *ros.Node, name, typeName string) *Client {
 	c := &Client{action: Must(node.Types().Action(typeName))}
-	c.ActionClient = Must(node.NewActionClient(name, c.action, ros.ActionHandlers{
+	c.Client = Must(actionclient.New(node, name, c.action, actionclient.Handlers{
 		Goal: func(_ ros.GUID, id ros.GoalID, accepted bool) {
 			if c.goals[id[0]].Rejected = !accepted; accepted {
 				Must(0, c.GetResult(id))

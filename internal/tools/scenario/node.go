@@ -5,6 +5,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/btexec/btexec/internal/runtime/actionclient"
 	"github.com/btexec/btexec/pkg/ros"
 	"github.com/btexec/btexec/pkg/script"
 )
@@ -72,7 +73,7 @@ func (s *Session) call(st *step) error {
 
 // A caller is a client of an action that the executor serves.
 type caller struct {
-	*ros.ActionClient
+	*actionclient.Client
 	sent uint64
 }
 
@@ -110,7 +111,7 @@ func (s *Session) addCaller(action *link) error {
 	}
 	c := new(caller)
 	s.callers[action.name] = c
-	c.ActionClient, err = s.node.NewActionClient(action.name, t, ros.ActionHandlers{
+	c.Client, err = actionclient.New(s.node, action.name, t, actionclient.Handlers{
 		// For a rejected goal, the server answers at once with the status 0.
 		Goal: func(_ ros.GUID, id ros.GoalID, _ bool) { s.check(c.GetResult(id)) },
 		Result: func(_ ros.GUID, _ ros.GoalID, _ ros.GoalStatus, payload []byte) {

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/btexec/btexec/internal/runtime/roswire"
 	"github.com/btexec/btexec/internal/testkit/memnet"
 	"github.com/btexec/btexec/pkg/ros"
 	"github.com/btexec/btexec/pkg/rosmsg"
@@ -82,7 +83,7 @@ func (s *Session) discovered(e ros.Endpoint, writer bool) error {
 	}
 	name, typeName, isService := e.AsRequests()
 	use := pick(calls, serves)
-	if action, ok := strings.CutSuffix(name, ros.SendGoalSuffix); ok && isService {
+	if action, ok := strings.CutSuffix(name, roswire.SendGoalSuffix); ok && isService {
 		name, typeName, use = action, strings.TrimSuffix(typeName, "_SendGoal"), pick(sendsGoals, servesGoals)
 	} else if !isService {
 		if name, typeName, ok = e.AsTopic(); !ok {
