@@ -6,7 +6,7 @@ var recoveryNodeType = &bt.Manifest{
 	Tag: "RecoveryNode", Kind: bt.KindControl, MinChildren: 2, MaxChildren: 2,
 	Description: "Runs its first child; when that fails, runs the second and, if it succeeds, tries again.",
 	Ports:       []bt.PortInfo{{Name: "number_of_retries", Type: bt.TypeInt, Default: "1", Description: "How often to recover."}},
-	Traits:      bt.Traits{Declared: true, Memory: true},
+	Traits:      bt.Traits{Declared: true, Memory: true, NoLocals: true},
 	Build: func(b *bt.Builder) (bt.Behavior, error) {
 		r := &recoveryNode{limit: number{b.Port("number_of_retries"), notNegative}}
 		b.Keep(&r.at, &r.retries)
@@ -25,7 +25,7 @@ type recoveryNode struct {
 }
 
 func (r *recoveryNode) Tick(n *bt.Node) bt.Status {
-	for budget := retriesPerTick; budget > 0; {
+	for {
 		child := n.Child(r.at)
 		switch status := child.Tick(); {
 		case status == bt.Running:
@@ -35,7 +35,10 @@ func (r *recoveryNode) Tick(n *bt.Node) bt.Status {
 		case r.at == 1 && status == bt.Success:
 			r.at = 0
 			r.retries++
-			budget--
+			if r.retries%retriesPerTick == 0 {
+				child.Reset()
+				return n.Yield()
+			}
 		case r.at == 1 && status == bt.Skipped:
 			r.at = 0 // and, as in Nav2, the retries so far still count next time
 			return bt.Failure
@@ -45,7 +48,6 @@ func (r *recoveryNode) Tick(n *bt.Node) bt.Status {
 		}
 		child.Reset()
 	}
-	return n.Yield()
 }
 
 func (r *recoveryNode) rewind()       { r.at, r.retries = 0, 0 }

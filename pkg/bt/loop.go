@@ -26,7 +26,8 @@ func loopManifest(tag string, item PortType) Manifest {
 		},
 		Build: func(b *Builder) (Behavior, error) {
 			l := &loop{queue: b.Port("queue"), ifEmpty: b.Port("if_empty"), value: b.Port("value")}
-			b.Keep(&l.items, &l.next)
+			b.Keep(&l.items)
+			b.keepRounds(&l.rounds)
 			if l.queue.entry == nil {
 				return l, l.parse()
 			}
@@ -38,7 +39,7 @@ func loopManifest(tag string, item PortType) Manifest {
 type loop struct {
 	queue, ifEmpty, value *Port
 	items                 script.Value // the queue as it was when the node started
-	next                  int
+	rounds                rounds
 	source, parsed        script.Value // the last queue that was read, and its items
 }
 
@@ -50,11 +51,11 @@ func (l *loop) Tick(n *Node) Status {
 		l.items = l.parsed
 	}
 	if n.children[0].status != Running {
-		if l.next == len(l.items.Items()) {
+		if !l.rounds.more(len(l.items.Items())) {
 			return l.end(n, l.ifEmpty.Status())
 		}
-		l.value.Set(l.items.Items()[l.next])
-		l.next++
+		l.value.Set(l.items.Items()[l.rounds.done])
+		l.rounds.count()
 	}
 	if n.tickChild() == Failure {
 		return l.end(n, Failure)
@@ -69,7 +70,7 @@ func (l *loop) end(n *Node, status Status) Status {
 	return n.finish(status)
 }
 
-func (l *loop) Halt(*Node) { l.items, l.next = script.Value{}, 0 }
+func (l *loop) Halt(*Node) { l.items, l.rounds.done = script.Value{}, 0 }
 
 // parse reads the queue, unless it is the same as last time.
 func (l *loop) parse() error {

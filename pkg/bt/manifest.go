@@ -67,6 +67,11 @@ type Traits struct {
 	Memory     bool // resumes at the running child, passing over those before it
 	Reactive   bool // ticks those before it again, and halts it if their answer changes
 	Concurrent bool // lets several run at once
+
+	// NoLocals is set if, while a control ticks a child, its local variables hold nothing but which
+	// child that is and the child's status before. A verifier can then merge ticks that reach the
+	// same state by way of different children.
+	NoLocals bool
 }
 
 // Builtin reports whether the type comes with the engine.

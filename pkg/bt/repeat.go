@@ -7,7 +7,7 @@ var _ = builtin(repeatManifest("Repeat", "num_cycles", Success,
 type repeat struct {
 	againOn Status
 	limit   *Port
-	count   int
+	rounds  rounds
 }
 
 const endless = -1
@@ -18,7 +18,7 @@ func repeatManifest(tag, port string, againOn Status, description string) Manife
 		Ports: []PortInfo{{Name: port, Type: TypeInt, Required: true, Description: "How many times; -1 is without end."}},
 		Build: func(b *Builder) (Behavior, error) {
 			r := &repeat{againOn: againOn, limit: b.Port(port)}
-			b.Keep(&r.count)
+			b.keepRounds(&r.rounds)
 			return r, nil
 		},
 	}
@@ -27,19 +27,19 @@ func repeatManifest(tag, port string, againOn Status, description string) Manife
 // Tick yields after a round that began in this tick, so it ticks the child at most twice.
 func (r *repeat) Tick(n *Node) Status {
 	if n.status == Idle {
-		r.count = 0 // a skipped round keeps the count only until the parent resets the node
+		r.rounds.done = 0 // a skipped round keeps the count only until the parent resets the node
 	}
-	for limit := r.limit.Int(); r.more(limit); {
+	for limit := r.limit.Int(); r.rounds.more(limit); {
 		fresh := n.children[0].status != Running
 		switch status := n.tickChild(); status {
 		case r.againOn:
 			if limit != endless || r.limit.entry != nil {
-				r.count++ // not counting what can never end keeps the states finite
+				r.rounds.count() // not counting what can never end keeps the states finite
 			}
 			if status == Failure {
 				limit = r.limit.Int() // the failed attempt may have changed it
 			}
-			if fresh && r.more(limit) {
+			if fresh && r.rounds.more(limit) {
 				return n.Yield()
 			}
 		case Running:
@@ -47,14 +47,12 @@ func (r *repeat) Tick(n *Node) Status {
 		case Skipped:
 			return n.finish(Skipped)
 		default:
-			r.count = 0
+			r.rounds.done = 0
 			return status
 		}
 	}
-	r.count = 0
+	r.rounds.done = 0
 	return n.finish(r.againOn)
 }
 
-func (r *repeat) more(limit int) bool { return r.count < limit || limit == endless }
-
-func (r *repeat) Halt(*Node) { r.count = 0 }
+func (r *repeat) Halt(*Node) { r.rounds.done = 0 }

@@ -32,7 +32,7 @@ type chain struct {
 
 func (c chain) manifest(tag, description string) Manifest {
 	return Manifest{
-		Tag: tag, Kind: KindControl, Description: description, Traits: Traits{Memory: true, Waits: c.yields},
+		Tag: tag, Kind: KindControl, Description: description, Traits: Traits{Memory: true, NoLocals: true, Waits: c.yields},
 		Build: func(b *Builder) (Behavior, error) {
 			use := c
 			use.length = len(b.children)

@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"fmt"
 	"math"
+	"sort"
 	"time"
 
 	"github.com/btexec/btexec/pkg/script"
@@ -18,10 +19,18 @@ type state struct {
 	others  []any
 	entries []*Entry
 
+	kept  []keptVariable // ints, timers and others again, in order of node ID
+	loops map[*Node]*rounds
+
 	// Saved states refer to strings, lists and records by their index in values.
 	values  []script.Value
 	indexes map[string]int
 	scratch []byte
+}
+
+type keptVariable struct {
+	owner    int32
+	variable any
 }
 
 // Keep declares variables that hold the node's state between ticks, so that Save and Restore
@@ -29,6 +38,7 @@ type state struct {
 // or Watch. A node should zero what it no longer needs, so that equal situations save equally.
 func (b *Builder) Keep(variables ...any) {
 	for _, v := range variables {
+		b.tree.kept = append(b.tree.kept, keptVariable{b.id, v})
 		switch v := v.(type) {
 		case *int:
 			b.tree.ints = append(b.tree.ints, v)
@@ -78,6 +88,26 @@ func (t *Tree) Save(buf []byte) []byte {
 	return buf
 }
 
+// Save appends to buf the part of the state that the node's own behavior can see: its status and
+// those of its children, what it keeps, and the entries that it reads. It is only for comparing.
+func (n *Node) Save(buf []byte) []byte {
+	t := n.tree
+	buf = append(buf, byte(n.status))
+	for i := range n.children {
+		buf = append(buf, byte(n.children[i].status))
+	}
+	first := sort.Search(len(t.kept), func(i int) bool { return t.kept[i].owner >= n.id })
+	for i := first; i < len(t.kept) && t.kept[i].owner == n.id; i++ {
+		buf = t.saveOther(buf, t.kept[i].variable)
+	}
+	for _, use := range n.Uses() {
+		if use.Direction != Out {
+			buf = t.saveValue(buf, use.Entry.Get())
+		}
+	}
+	return buf
+}
+
 const endOfItems = 0
 
 func saveItem(buf []byte, index int, word int64) []byte {
@@ -87,6 +117,12 @@ func saveItem(buf []byte, index int, word int64) []byte {
 func (s *state) saveOther(buf []byte, variable any) []byte {
 	var word int64
 	switch v := variable.(type) {
+	case *int:
+		word = int64(*v)
+	case *Timer:
+		if v.started {
+			word = 1 + int64(v.Remaining())
+		}
 	case *bool:
 		word = script.Bool(*v).Int()
 	case *float64:
