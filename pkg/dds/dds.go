@@ -5,6 +5,7 @@
 //	network.go      the variables that say whom to talk to
 //	security.go     the SROS2 variables and keystore
 //	transport.go    the Transport and its endpoints
+//	discovery.go    when a new participant has seen who is there
 //	wait.go         how the owning goroutine sleeps and is woken
 //
 // The C++ that calls the two libraries is in internal/runtime/shim.

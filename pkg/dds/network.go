@@ -69,7 +69,8 @@ func readNetwork(vendor ros.Vendor, getenv func(string) string, warn func(string
 		}
 	} else {
 		n.profile = cmp.Or(getenv("FASTDDS_DEFAULT_PROFILES_FILE"), getenv("FASTRTPS_DEFAULT_PROFILES_FILE"))
-		n.builtinTransports = getenv("FASTDDS_BUILTIN_TRANSPORTS") != ""
+		builtin := getenv("FASTDDS_BUILTIN_TRANSPORTS")
+		n.builtinTransports = builtin != "" && builtin != "UDPv4" // which is what we use anyway
 	}
 	return n, nil
 }

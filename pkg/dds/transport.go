@@ -17,8 +17,9 @@ const (
 	// linger is the longest that Close waits for its last samples to be acknowledged.
 	linger = 200 * time.Millisecond
 
-	// discoveryTime is how long the endpoints that are already there are given to show up.
-	discoveryTime = 800 * time.Millisecond
+	// settleTime is how long a reader is given to learn of a writer that has matched it, where no
+	// retransmission would make up for a sample that came too soon.
+	settleTime = 100 * time.Millisecond
 
 	headerSize = 4 // of a payload's encapsulation
 	maxName    = 255
@@ -38,13 +39,14 @@ func Vendors() []ros.Vendor {
 }
 
 type transport struct {
-	vendor       ros.Vendor
-	guid         ros.GUID
-	start        time.Time
-	participant  *shim.Participant
-	endpoints    map[*endpoint]struct{} // nil once closed
-	woken        atomic.Bool
-	discoveryEnd ros.Monotonic // Never once it is reported
+	vendor      ros.Vendor
+	guid        ros.GUID
+	start       time.Time
+	participant *shim.Participant
+	endpoints   map[ros.GUID]*endpoint // nil once closed
+	woken       atomic.Bool
+	discovery   discovery
+	unreliable  map[ros.GUID]bool // the best-effort readers on the network
 }
 
 func open(s settings) (ros.Transport, error) {
@@ -63,6 +65,7 @@ func open(s settings) (ros.Transport, error) {
 		config.BuiltinTransports = s.builtinTransports
 		config.LoopbackOnly = s.reach == loopbackOnly
 		config.NoMulticast = s.reach == thisHost || s.reach == nobody
+		config.DiscoveryServer = s.server
 		config.Alone = s.reach == nobody
 		config.Peers = s.fastPeers()
 		config.SocketBuffer = socketBuffer
@@ -71,14 +74,20 @@ func open(s settings) (ros.Transport, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s cannot join domain %d: %w", s.vendor.RMW(), s.domain, err)
 	}
-	return &transport{
-		vendor:       s.vendor,
-		guid:         p.GUID(),
-		start:        time.Now(),
-		participant:  p,
-		endpoints:    map[*endpoint]struct{}{},
-		discoveryEnd: ros.Monotonic(discoveryTime),
-	}, nil
+	t := &transport{
+		vendor:      s.vendor,
+		guid:        p.GUID(),
+		start:       time.Now(),
+		participant: p,
+		endpoints:   map[ros.GUID]*endpoint{},
+		unreliable:  map[ros.GUID]bool{},
+	}
+	if p.SlowDiscovery() {
+		t.discovery.start(slowSteps, t.Wake)
+	} else {
+		t.discovery.start(usualSteps, t.Wake)
+	}
+	return t, nil
 }
 
 func (t *transport) Vendor() ros.Vendor    { return t.vendor }
@@ -89,11 +98,15 @@ func (t *transport) Wall() time.Time       { return time.Now() }
 
 func (t *transport) Next(ev *ros.Event) bool {
 	e, ok := t.participant.Next()
+	for ; ok && e.Kind() == shim.ParticipantFound; e, ok = t.participant.Next() {
+		_, remote := e.GUIDs()
+		t.discovery.participantFound(ros.GUID(remote).Prefix())
+	}
 	if !ok {
-		if t.discoveryEnd == ros.Never || t.Now() < t.discoveryEnd {
+		if !t.discovery.ends() {
 			return false
 		}
-		*ev, t.discoveryEnd = ros.Event{Kind: ros.Discovered}, ros.Never
+		*ev = ros.Event{Kind: ros.Discovered}
 		return true
 	}
 	*ev = ros.Event{Kind: ros.EventKind(e.Kind())}
@@ -105,6 +118,18 @@ func (t *transport) Next(ev *ros.Event) bool {
 		s := e.Found()
 		qos := ros.QoS{BestEffort: s.BestEffort, Latched: s.Latched}
 		ev.Endpoint = ros.Endpoint{Topic: s.Topic, Type: s.Type, QoS: qos, UserData: s.UserData}
+		if ev.Kind == ros.WriterFound {
+			t.discovery.writerFound(ev.Remote.Prefix())
+		} else if s.BestEffort {
+			t.unreliable[ev.Remote] = true
+		}
+	case ros.Matched:
+		if t.unreliable[ev.Remote] {
+			t.endpoints[ev.Local].settledAt = t.Now().Add(settleTime)
+		}
+	case ros.Lost:
+		ev.Clean = e.Clean()
+		delete(t.unreliable, ev.Remote)
 	}
 	return true
 }
@@ -114,15 +139,16 @@ func (t *transport) Close() error {
 		return nil
 	}
 	deadline := t.Now().Add(linger)
-	for e := range t.endpoints {
+	for _, e := range t.endpoints {
 		for e.writer && !e.Acknowledged() && t.Now() < deadline {
 			time.Sleep(time.Millisecond)
 		}
 	}
-	for e := range t.endpoints {
+	for _, e := range t.endpoints {
 		e.destroy()
 	}
 	t.endpoints = nil
+	t.discovery.stop()
 	t.participant.Close()
 	return nil
 }
@@ -152,16 +178,17 @@ func (t *transport) create(e ros.Endpoint, writer bool) (ros.Writer, error) {
 		return nil, fmt.Errorf("topic %s: %w", e.Topic, err)
 	}
 	made := &endpoint{owner: t, c: c, guid: c.GUID(), writer: writer}
-	t.endpoints[made] = struct{}{}
+	t.endpoints[made.guid] = made
 	return made, nil
 }
 
 // An endpoint is a reader or a writer.
 type endpoint struct {
-	owner  *transport // nil once closed
-	c      shim.Endpoint
-	guid   ros.GUID
-	writer bool
+	owner     *transport // nil once closed
+	c         shim.Endpoint
+	guid      ros.GUID
+	writer    bool
+	settledAt ros.Monotonic // when its best-effort readers can be taken to know it
 }
 
 var (
@@ -187,7 +214,7 @@ func (e *endpoint) Write(payload []byte, related ros.SampleID) (int64, error) {
 
 func (e *endpoint) Acknowledged() bool { return e.owner == nil || e.c.Acknowledged() }
 
-func (e *endpoint) Connected() bool { return e.owner != nil }
+func (e *endpoint) Connected() bool { return e.owner != nil && e.owner.Now() >= e.settledAt }
 
 func (e *endpoint) Close() error {
 	if e.owner != nil {
@@ -198,6 +225,6 @@ func (e *endpoint) Close() error {
 
 func (e *endpoint) destroy() {
 	e.owner.participant.Destroy(e.c)
-	delete(e.owner.endpoints, e)
+	delete(e.owner.endpoints, e.guid)
 	e.owner = nil
 }

@@ -24,7 +24,6 @@ const (
 )
 
 func (t *transport) Wait(until ros.Monotonic) {
-	until = min(until, t.discoveryEnd)
 	bell := t.participant.Bell
 	defer bell.Sleeping.Store(0)
 	for {

@@ -42,16 +42,15 @@ type Node struct {
 	types           *rosmsg.Registry
 	log             *zap.Logger
 
-	ports    map[GUID]*port
-	order    []*port // by age
-	timers   timerHeap
-	graph    Graph
-	announce announcer
-	clock    clock
-	params   Params
-	rosout   *rosout // nil when disabled
-
-	discovered bool
+	ports     map[GUID]*port
+	order     []*port // by age
+	timers    timerHeap
+	graph     Graph
+	announce  announcer
+	clock     clock
+	params    Params
+	rosout    *rosout // nil when disabled
+	discovery discovery
 
 	warned      []string
 	warnedUntil Monotonic
@@ -122,10 +121,6 @@ func (n *Node) Now() Monotonic { return n.transport.Now() }
 // Virtual reports whether the node runs on a simulated network, whose time is not real.
 func (n *Node) Virtual() bool { return n.transport.Virtual() }
 
-// Discovering reports whether the graph may still lack endpoints that were there before the node
-// joined. On DDS that lasts about a second. It turns false during a Spin, and ends a Wait to do so.
-func (n *Node) Discovering() bool { return !n.discovered }
-
 // Spin runs the callbacks of a bounded number of waiting events, then of the timers that are due.
 // It never blocks, and reports whether it took every event.
 func (n *Node) Spin() (drained bool) {
@@ -135,6 +130,7 @@ func (n *Node) Spin() (drained bool) {
 		}
 		n.dispatch(&n.event)
 	}
+	n.checkRosters()
 	n.runTimers()
 	n.announce.flush(drained)
 	n.rosout.flush(false)
@@ -179,8 +175,7 @@ func (n *Node) dispatch(ev *Event) {
 	case Lost:
 		n.graph.remove(ev.Remote, ev.Clean)
 	case Discovered:
-		n.discovered = true
-		n.graph.version++
+		n.transportDiscovered()
 	default:
 		if p := n.ports[ev.Local]; p != nil {
 			p.handle(ev)

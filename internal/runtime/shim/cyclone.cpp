@@ -2,7 +2,7 @@
 
 // shim.h on Cyclone DDS.
 #include <map>
-#include <optional>
+#include <set>
 
 #include "cyclone_type.hpp"
 
@@ -29,27 +29,110 @@ bt_guid guid_of(dds_entity_t entity) {
   return from_cyclone(g);
 }
 
-// Peers names endpoints, of which listeners and samples give only a handle.
+// Peers knows the endpoints on the network, of which listeners and samples give only a handle.
+// Cyclone DDS says that one is gone before it has delivered its last samples and unmatched it, so
+// Peers holds that news back until then.
 class Peers {
  public:
-  bool add(dds_instance_handle_t handle, bt_guid guid) {
+  explicit Peers(Inbox &inbox) : inbox_(inbox) {}
+
+  void found(dds_instance_handle_t handle, Event &&news) {
     std::lock_guard lock(mutex_);
-    return guids_.emplace(handle, guid).second;
+    if (peers_.emplace(handle, Peer{news.view.remote}).second) inbox_.post(std::move(news));
   }
-  std::optional<bt_guid> find(dds_instance_handle_t handle) {
+
+  void lost(dds_instance_handle_t handle, bool clean) {
     std::lock_guard lock(mutex_);
-    auto at = guids_.find(handle);
-    return at == guids_.end() ? std::nullopt : std::optional(at->second);
+    auto at = peers_.find(handle);
+    if (at == peers_.end()) return;
+    at->second.gone = true;
+    at->second.clean = clean;
+    settle(at);
   }
-  std::optional<bt_guid> remove(dds_instance_handle_t handle) {
+
+  void match(dds_instance_handle_t handle, bt_endpoint *ours) {
     std::lock_guard lock(mutex_);
-    auto node = guids_.extract(handle);
-    return node ? std::optional(node.mapped()) : std::nullopt;
+    auto at = peers_.find(handle);
+    if (at != peers_.end() && at->second.matched.insert(ours).second) inbox_.post(Event(BT_MATCHED, at->second.guid, ours));
+  }
+
+  void unmatch(dds_instance_handle_t handle, bt_endpoint *ours) {
+    std::lock_guard lock(mutex_);
+    auto at = peers_.find(handle);
+    if (at == peers_.end() || !at->second.matched.erase(ours)) return;
+    inbox_.post(Event(BT_UNMATCHED, at->second.guid, ours));
+    settle(at);
+  }
+
+  // Ends the matches of an endpoint that was deleted.
+  void forget(bt_endpoint *ours) {
+    std::lock_guard lock(mutex_);
+    for (auto next = peers_.begin(); next != peers_.end();) {
+      auto at = next++;
+      at->second.matched.erase(ours);
+      settle(at);
+    }
+  }
+
+  void deliver(dds_instance_handle_t writer, Event &&sample) {
+    std::lock_guard lock(mutex_);
+    auto at = peers_.find(writer);
+    if (at == peers_.end()) return;
+    sample.view.remote = at->second.guid;
+    inbox_.post(std::move(sample));
   }
 
  private:
+  struct Peer {
+    bt_guid guid;
+    std::set<bt_endpoint *> matched{};
+    bool gone = false, clean = false;
+  };
+  using Map = std::map<dds_instance_handle_t, Peer>;
+
+  void settle(Map::iterator at) {
+    if (!at->second.gone || !at->second.matched.empty()) return;
+    inbox_.post(lost_event(at->second.guid, at->second.clean));
+    peers_.erase(at);
+  }
+
+  Inbox &inbox_;
   std::mutex mutex_;
-  std::map<dds_instance_handle_t, bt_guid> guids_;
+  Map peers_;
+};
+
+// Departures remembers how the latest participants left. Cyclone DDS reports that a participant is
+// gone before it does so for its endpoints.
+class Departures {
+ public:
+  void add(const dds_guid_t &participant) {
+    if (latest_.size() == kRemembered) latest_.pop_front();
+    latest_.push_back({participant, true});
+  }
+
+  void remove(const dds_guid_t &participant) {
+    latest_.remove_if([&](const Departure &d) { return same_participant(d.guid, participant); });
+  }
+
+  // A lease has ended. Another thread may have taken that news from the reader, so it could be any.
+  void lease_ended() {
+    for (auto &d : latest_) d.clean = false;
+  }
+
+  bool left_in_order(const dds_guid_t &endpoint) const {
+    return std::all_of(latest_.begin(), latest_.end(),
+                       [&](const Departure &d) { return d.clean || !same_participant(d.guid, endpoint); });
+  }
+
+ private:
+  struct Departure {
+    dds_guid_t guid;
+    bool clean;
+  };
+  static constexpr size_t kRemembered = 64;
+  static bool same_participant(const dds_guid_t &a, const dds_guid_t &b) { return std::memcmp(a.v, b.v, 12) == 0; }
+
+  std::list<Departure> latest_;
 };
 
 // A Domain is a use of the sockets and threads that a process's participants share.
@@ -98,6 +181,7 @@ struct Participant final : bt_participant {
     for (auto *p = config.properties; *p; p += 2) dds_qset_prop(q.get(), p[0], p[1]);
     participant = check(dds_create_participant(config.domain, q.get(), nullptr), "no participant was made");
     guid = guid_of(participant);
+    watch<BT_PARTICIPANT_FOUND>(DDS_BUILTIN_TOPIC_DCPSPARTICIPANT);
     watch<BT_WRITER_FOUND>(DDS_BUILTIN_TOPIC_DCPSPUBLICATION);
     watch<BT_READER_FOUND>(DDS_BUILTIN_TOPIC_DCPSSUBSCRIPTION);
   }
@@ -120,14 +204,31 @@ struct Participant final : bt_participant {
     std::lock_guard in_order(discovering);
     dds_sample_info_t info;
     for (void *loan = nullptr; dds_take(from, &loan, &info, 1, 1) == 1; loan = nullptr) {
-      auto &data = *static_cast<dds_builtintopic_endpoint_t *>(loan);
-      if (info.instance_state != DDS_IST_ALIVE) {
-        if (auto gone = known.remove(info.instance_handle)) inbox.post(Event(BT_LOST, *gone));
-      } else if (info.valid_data && std::strncmp(data.topic_name, "DCPS", 4) != 0 &&
-                 known.add(info.instance_handle, from_cyclone(data.key))) {
-        inbox.post(describe(kind, data));
+      if (kind == BT_PARTICIPANT_FOUND) {
+        note_participant(*static_cast<dds_builtintopic_participant_t *>(loan), info);
+      } else {
+        note_endpoint(kind, *static_cast<dds_builtintopic_endpoint_t *>(loan), info);
       }
       dds_return_loan(from, &loan, 1);
+    }
+    // This thread handles what other participants say. Leases end on another.
+    if (kind == BT_PARTICIPANT_FOUND && thread_name() != "dq.builtins") departures.lease_ended();
+  }
+
+  void note_participant(const dds_builtintopic_participant_t &data, const dds_sample_info_t &info) {
+    departures.remove(data.key);
+    if (info.instance_state != DDS_IST_ALIVE) {
+      departures.add(data.key);
+    } else if (std::memcmp(data.key.v, guid.bytes, sizeof guid.bytes) != 0) {
+      inbox.post(Event(BT_PARTICIPANT_FOUND, from_cyclone(data.key)));
+    }
+  }
+
+  void note_endpoint(uint8_t kind, const dds_builtintopic_endpoint_t &data, const dds_sample_info_t &info) {
+    if (info.instance_state != DDS_IST_ALIVE) {
+      peers.lost(info.instance_handle, departures.left_in_order(data.key));
+    } else if (info.valid_data && std::strncmp(data.topic_name, "DCPS", 4) != 0) {
+      peers.found(info.instance_handle, describe(kind, data));
     }
   }
 
@@ -154,7 +255,8 @@ struct Participant final : bt_participant {
   Domain domain;
   dds_entity_t participant = 0;
   std::mutex discovering;
-  Peers known;
+  Departures departures;
+  Peers peers{inbox};
 };
 
 Qos endpoint_qos(const bt_spec &spec) {
@@ -198,6 +300,7 @@ struct Endpoint final : bt_endpoint {
 
   void stop() override {
     if (entity > 0) dds_delete(entity);
+    owner.peers.forget(this);
     if (topic > 0) dds_delete(topic);
   }
 
@@ -212,12 +315,11 @@ struct Endpoint final : bt_endpoint {
     ddsi_serdata *sample;
     dds_sample_info_t info;
     while (dds_takecdr(from, &sample, 1, &info, DDS_ANY_STATE) == 1) {
-      auto writer = matched.find(info.publication_handle);
-      if (info.valid_data && writer) {
-        Event e(BT_SAMPLE, *writer, this);
+      if (info.valid_data) {
+        Event e(BT_SAMPLE, {}, this);
         e.view.seq = info.source_timestamp;
         e.payload = bytes_of(sample);
-        inbox.post(std::move(e));
+        owner.peers.deliver(info.publication_handle, std::move(e));
       }
       ddsi_serdata_unref(sample);
     }
@@ -225,9 +327,9 @@ struct Endpoint final : bt_endpoint {
 
   void match(int32_t change, dds_instance_handle_t handle) {
     if (change < 0) {
-      if (auto peer = matched.remove(handle)) inbox.post(Event(BT_UNMATCHED, *peer, this));
-    } else if (auto peer = owner.known.find(handle); peer && matched.add(handle, *peer)) {
-      inbox.post(Event(BT_MATCHED, *peer, this));
+      owner.peers.unmatch(handle, this);
+    } else {
+      owner.peers.match(handle, this);
     }
   }
 
@@ -235,7 +337,6 @@ struct Endpoint final : bt_endpoint {
   ddsi_sertype *type = nullptr;  // the topic's
   dds_entity_t topic = 0, entity = 0;
   std::mutex taking;
-  Peers matched;
 };
 
 bt_endpoint *Participant::endpoint(const bt_spec &spec) { return new Endpoint(*this, spec); }

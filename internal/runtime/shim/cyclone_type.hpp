@@ -1,5 +1,5 @@
 // A Cyclone DDS type whose samples are their own serialized bytes. The interface it implements
-// is that of Cyclone DDS 0.10.
+// is that of Cyclone DDS 0.10 and 11.
 #pragma once
 
 #if !__has_include(<dds/dds.h>)
@@ -8,7 +8,18 @@
 
 #include <dds/dds.h>
 #include <dds/ddsi/ddsi_serdata.h>
+#include <dds/version.h>
+
+#if DDS_VERSION_MAJOR == 11
+#include <dds/ddsi/ddsi_radmin.h>
+#elif DDS_VERSION_MAJOR == 0 && DDS_VERSION_MINOR == 10
 #include <dds/ddsi/q_radmin.h>
+#define ddsi_rdata nn_rdata
+#define DDSI_RMSG_PAYLOADOFF NN_RMSG_PAYLOADOFF
+#define DDSI_RDATA_PAYLOAD_OFF NN_RDATA_PAYLOAD_OFF
+#else
+#error "Cyclone DDS must be 0.10 or 11: build with -tags nocyclone"
+#endif
 
 #include <algorithm>
 
@@ -25,14 +36,14 @@ struct RawSample : ddsi_serdata {
 
 inline const Bytes &bytes_of(const ddsi_serdata *d) { return static_cast<const RawSample *>(d)->bytes; }
 
-inline ddsi_serdata *from_fragments(const ddsi_sertype *type, ddsi_serdata_kind kind, const nn_rdata *fragment,
+inline ddsi_serdata *from_fragments(const ddsi_sertype *type, ddsi_serdata_kind kind, const ddsi_rdata *fragment,
                                     size_t size) try {
   Bytes bytes(size);
   // Fragments come in order and may overlap.
   for (size_t have = 0; fragment; fragment = fragment->nextfrag) {
     size_t end = std::min<size_t>(fragment->maxp1, size);
     if (end <= have) continue;
-    const uint8_t *from = NN_RMSG_PAYLOADOFF(fragment->rmsg, NN_RDATA_PAYLOAD_OFF(fragment));
+    const uint8_t *from = DDSI_RMSG_PAYLOADOFF(fragment->rmsg, DDSI_RDATA_PAYLOAD_OFF(fragment));
     std::memcpy(bytes.data.get() + have, from + (have - fragment->min), end - have);
     have = end;
   }

@@ -5,6 +5,7 @@
 //	middleware.hpp         what a middleware implements; the event queue
 //	shim.cpp               the queue, and shim.h over any middleware
 //	fastdds.cpp            Fast DDS; fastdds_versions.hpp hides its versions
+//	fastdds_transport.hpp  keeps Fast DDS from missing a peer's first answer and last sample
 //	cyclone.cpp            Cyclone DDS; cyclone_type.hpp is its type of plain bytes
 //
 // It imports nothing of btexec, so that a change elsewhere does not compile the C++ again.

@@ -3,7 +3,7 @@
 // shim.h on Fast DDS.
 #include <bitset>
 
-#include "fastdds_versions.hpp"
+#include "fastdds_transport.hpp"
 
 namespace btexec::fast {
 namespace {
@@ -121,6 +121,17 @@ void set_network(const bt_config &config, DomainParticipantQos &q) {
   }
 }
 
+// order_udp puts the participant's UDP transports behind a Reception, and reports whether that is all of them.
+bool order_udp(DomainParticipantQos &q, const std::shared_ptr<Reception> &reception) {
+  bool any = false;
+  for (auto &descriptor : q.transport().user_transports) {
+    if (!std::dynamic_pointer_cast<UDPv4TransportDescriptor>(descriptor)) continue;
+    descriptor = std::make_shared<OrderedDescriptor>(descriptor, reception);
+    any = true;
+  }
+  return any && !q.transport().use_builtin_transports;
+}
+
 struct Participant final : bt_participant, Discovery {
   using bt_participant::bt_participant;
 
@@ -136,10 +147,16 @@ struct Participant final : bt_participant, Discovery {
     wire.builtin.readerHistoryMemoryPolicy = rtps::PREALLOCATED_WITH_REALLOC_MEMORY_MODE;
     wire.builtin.writerHistoryMemoryPolicy = rtps::PREALLOCATED_WITH_REALLOC_MEMORY_MODE;
     set_network(config, q);
+    auto &discovery = wire.builtin.discovery_config;
+    behind_server = config.discovery_server || discovery.discoveryProtocol != decltype(discovery.discoveryProtocol)::SIMPLE;
+    auto reception = std::make_shared<Reception>();
+    slow_discovery = !order_udp(q, reception) && !behind_server;
     for (auto *p = config.properties; *p; p += 2) q.properties().properties().emplace_back(p[0], p[1]);
 
     participant = factory->create_participant(config.domain, q, this, StatusMask::none());
+    reception->start();
     if (!participant) throw std::runtime_error("no participant was made; its log above says why");
+    lease_thread.find(*participant);
     publisher = participant->create_publisher(PUBLISHER_QOS_DEFAULT);
     subscriber = participant->create_subscriber(SUBSCRIBER_QOS_DEFAULT);
     if (!publisher || !subscriber) throw std::runtime_error("no publisher or subscriber was made");
@@ -148,6 +165,7 @@ struct Participant final : bt_participant, Discovery {
 
   ~Participant() override {
     if (!participant) return;
+    lease_thread.release();
     participant->delete_contained_entities();
     DomainParticipantFactory::get_instance()->delete_participant(participant);
   }
@@ -175,11 +193,22 @@ struct Participant final : bt_participant, Discovery {
     inbox.post(std::move(e));
   }
 
-  void lost(const rtps::GUID_t &remote) override { inbox.post(Event(BT_LOST, from_fast(remote))); }
+  // A discovery server reports a lease that has ended as it does an orderly exit.
+  void lost(const rtps::GUID_t &remote) override {
+    bool ours = remote.guidPrefix == to_fast(guid).guidPrefix;
+    inbox.post(lost_event(from_fast(remote), ours || (!behind_server && !lease_thread.may_be_current())));
+  }
+
+  // A discovery server is a participant with no endpoints to wait for.
+  void participant_found(const rtps::GUID_t &remote) override {
+    if (!behind_server) inbox.post(Event(BT_PARTICIPANT_FOUND, from_fast(remote)));
+  }
 
   bt_endpoint *endpoint(const bt_spec &) override;
 
   Slot slot;
+  bool behind_server = false;
+  LeaseThread lease_thread;
   DomainParticipant *participant = nullptr;
   Publisher *publisher = nullptr;
   Subscriber *subscriber = nullptr;

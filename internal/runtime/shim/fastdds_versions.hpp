@@ -23,21 +23,28 @@
 #include <fastdds/dds/builtin/topic/PublicationBuiltinTopicData.hpp>
 #include <fastdds/dds/builtin/topic/SubscriptionBuiltinTopicData.hpp>
 #include <fastdds/rtps/common/WriteParams.hpp>
+#include <fastdds/rtps/transport/ChainingTransport.hpp>
 #include <fastdds/rtps/transport/UDPv4TransportDescriptor.hpp>
 #include <fastdds/utils/IPLocator.hpp>
 #else
+#include <fastdds/rtps/resources/TimedEvent.h>
+#include <fastdds/rtps/transport/ChainingTransport.h>
 #include <fastdds/rtps/transport/UDPv4TransportDescriptor.h>
 #include <fastrtps/config.h>
 #include <fastrtps/utils/IPLocator.h>
 #include <fastrtps/xmlparser/XMLProfileManager.h>
 #endif
 
+#include <atomic>
+#include <thread>
+
 #include "middleware.hpp"
 
 namespace btexec::fast {
 
 using namespace eprosima::fastdds::dds;
-using eprosima::fastdds::rtps::UDPv4TransportDescriptor;
+namespace transport = eprosima::fastdds::rtps;
+using transport::UDPv4TransportDescriptor;
 
 #ifdef BTEXEC_FASTDDS3
 namespace rtps = eprosima::fastdds::rtps;
@@ -74,8 +81,13 @@ struct Discovery : DomainParticipantListener {
   virtual void found(uint8_t kind, const rtps::GUID_t &, const char *topic, const char *type,
                      const ReliabilityQosPolicy &, const DurabilityQosPolicy &, const UserDataQosPolicy &) = 0;
   virtual void lost(const rtps::GUID_t &) = 0;
+  virtual void participant_found(const rtps::GUID_t &) = 0;
 
 #ifdef BTEXEC_FASTDDS3
+  void on_participant_discovery(DomainParticipant *, rtps::ParticipantDiscoveryStatus status,
+                                const ParticipantBuiltinTopicData &d, bool &) override {
+    if (status == rtps::ParticipantDiscoveryStatus::DISCOVERED_PARTICIPANT) participant_found(d.guid);
+  }
   void on_data_reader_discovery(DomainParticipant *, rtps::ReaderDiscoveryStatus status,
                                 const SubscriptionBuiltinTopicData &d, bool &) override {
     if (status == rtps::ReaderDiscoveryStatus::DISCOVERED_READER) report(BT_READER_FOUND, d);
@@ -91,6 +103,9 @@ struct Discovery : DomainParticipantListener {
     found(kind, d.guid, d.topic_name.c_str(), d.type_name.c_str(), d.reliability, d.durability, d.user_data);
   }
 #else
+  void on_participant_discovery(DomainParticipant *, rtps::ParticipantDiscoveryInfo &&d) override {
+    if (d.status == rtps::ParticipantDiscoveryInfo::DISCOVERED_PARTICIPANT) participant_found(d.info.m_guid);
+  }
   void on_subscriber_discovery(DomainParticipant *, rtps::ReaderDiscoveryInfo &&d) override {
     if (d.status == rtps::ReaderDiscoveryInfo::DISCOVERED_READER) report(BT_READER_FOUND, d.info);
     if (d.status == rtps::ReaderDiscoveryInfo::REMOVED_READER) lost(d.info.guid());
@@ -107,7 +122,35 @@ struct Discovery : DomainParticipantListener {
 #endif
 };
 
+// A ReceivingChain is a ChainingTransport whose subclass opens its channels itself, so that Fast DDS
+// never calls send or receive.
+struct ReceivingChain : transport::ChainingTransport {
+  using ChainingTransport::ChainingTransport;
+  using Deadline = std::chrono::steady_clock::time_point;
 #ifdef BTEXEC_FASTDDS3
+  bool send(rtps::SenderResource *, const std::vector<rtps::NetworkBuffer> &, uint32_t, rtps::LocatorsIterator *,
+            rtps::LocatorsIterator *, const Deadline &) override {
+#else
+  bool send(rtps::SenderResource *, const uint8_t *, uint32_t, rtps::LocatorsIterator *, rtps::LocatorsIterator *,
+            const Deadline &) override {
+#endif
+    return false;
+  }
+  void receive(transport::TransportReceiverInterface *, const uint8_t *, uint32_t, const rtps::Locator_t &,
+               const rtps::Locator_t &) override {}
+};
+
+#ifdef BTEXEC_FASTDDS3
+
+// A LeaseThread knows the thread on which a participant ends the leases of others.
+struct LeaseThread {
+  void find(DomainParticipant &) {}
+  void release() {}
+  bool may_be_current() const {
+    std::string kind = thread_name().substr(0, 7);
+    return kind != "dds.udp" && kind != "dds.shm" && kind != "dds.tcp";
+  }
+};
 
 struct RawType : TopicDataType {
   explicit RawType(const char *name) {
@@ -139,6 +182,25 @@ inline void disable_intraprocess() {
 }
 
 #else
+
+// Its threads have no names before 2.13, so a timer of ours runs there once to tell.
+class LeaseThread {
+ public:
+  void find(DomainParticipant &participant) {
+    auto note = [this] {
+      id_ = std::this_thread::get_id();
+      return false;
+    };
+    timer_ = std::make_unique<rtps::TimedEvent>(participant.get_resource_event(), note, 0);
+    timer_->restart_timer();
+  }
+  void release() { timer_.reset(); }
+  bool may_be_current() const { return id_ == std::thread::id() || id_ == std::this_thread::get_id(); }
+
+ private:
+  std::atomic<std::thread::id> id_{};
+  std::unique_ptr<rtps::TimedEvent> timer_;
+};
 
 struct RawType : TopicDataType {
   explicit RawType(const char *name) {

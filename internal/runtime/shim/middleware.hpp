@@ -1,6 +1,8 @@
 // What a middleware implements, and the queue through which its threads reach the caller.
 #pragma once
 
+#include <pthread.h>
+
 #include <cstdio>
 #include <cstring>
 #include <deque>
@@ -39,6 +41,20 @@ struct Event {
   Bytes payload;
   std::string topic, type, user_data;
 };
+
+inline Event lost_event(bt_guid remote, bool clean) {
+  Event e(BT_LOST, remote);
+  e.view.clean = clean;
+  return e;
+}
+
+// Neither middleware says why an endpoint is gone. But each ends leases on a thread of its own,
+// and calls the listeners from there.
+inline std::string thread_name() {
+  char name[16] = "";
+  pthread_getname_np(pthread_self(), name, sizeof name);
+  return name;
+}
 
 // An Inbox holds events in order of arrival. Each reader has a share of its own, its depth, so a
 // flood on one topic evicts only that topic. Nothing is copied or freed while the lock is held.
@@ -94,4 +110,5 @@ struct bt_participant {
 
   btexec::Inbox inbox;
   bt_guid guid{};
+  bool slow_discovery = false;
 };

@@ -69,6 +69,8 @@ void Inbox::forget(const bt_endpoint *endpoint) {
 
 bt_guid bt_participant_guid(bt_participant *p) { return p->guid; }
 
+bool bt_slow_discovery(bt_participant *p) { return p->slow_discovery; }
+
 void bt_close(bt_participant *p) { delete p; }
 
 const bt_event *bt_next(bt_participant *p) { return p->inbox.next(); }

@@ -38,6 +38,7 @@ type Config struct {
 	BuiltinTransports bool
 	LoopbackOnly      bool
 	NoMulticast       bool
+	DiscoveryServer   bool
 	Alone             bool
 	Peers             []string
 	SocketBuffer      int
@@ -78,6 +79,7 @@ func (m Middleware) Open(c Config) (*Participant, error) {
 		builtin_transports: C.bool(c.BuiltinTransports),
 		loopback_only:      C.bool(c.LoopbackOnly),
 		no_multicast:       C.bool(c.NoMulticast),
+		discovery_server:   C.bool(c.DiscoveryServer),
 		alone:              C.bool(c.Alone),
 		peers:              lent.list(c.Peers),
 		socket_buffer:      C.uint32_t(c.SocketBuffer),
@@ -91,6 +93,9 @@ func (m Middleware) Open(c Config) (*Participant, error) {
 
 // GUID is the participant's own.
 func (p *Participant) GUID() [16]byte { return fromC(C.bt_participant_guid(p.c)) }
+
+// SlowDiscovery is bt_slow_discovery.
+func (p *Participant) SlowDiscovery() bool { return bool(C.bt_slow_discovery(p.c)) }
 
 // Close ends a participant whose endpoints have all been destroyed.
 func (p *Participant) Close() {
@@ -111,8 +116,14 @@ func (p *Participant) Next() (Event, bool) {
 	return Event{e}, e != nil
 }
 
-// Kind counts as ros.EventKind does.
+// ParticipantFound is the kind of an event that only names another participant.
+const ParticipantFound = C.BT_PARTICIPANT_FOUND
+
+// Kind is ParticipantFound, or else counts as ros.EventKind does.
 func (e Event) Kind() uint8 { return uint8(e.c.kind) }
+
+// Clean tells of a BT_LOST whether the endpoint left in order.
+func (e Event) Clean() bool { return bool(e.c.clean) }
 
 // GUIDs names our endpoint and the peer's.
 func (e Event) GUIDs() (local, remote [16]byte) { return fromC(e.c.local), fromC(e.c.remote) }

@@ -35,6 +35,7 @@ typedef struct {
   bool builtin_transports;   // leave the choice of transports to Fast DDS
   bool loopback_only;
   bool no_multicast;
+  bool discovery_server;
   bool alone;                // discover nobody
   const char *const *peers;  // IPv4 addresses to announce ourselves to, then NULL
   uint32_t socket_buffer;
@@ -51,7 +52,7 @@ typedef struct {
   int64_t lifespan_ns;  // 0 is for ever
 } bt_spec;
 
-enum { BT_SAMPLE, BT_MATCHED, BT_UNMATCHED, BT_READER_FOUND, BT_WRITER_FOUND, BT_LOST };
+enum { BT_SAMPLE, BT_MATCHED, BT_UNMATCHED, BT_READER_FOUND, BT_WRITER_FOUND, BT_LOST, BT_PARTICIPANT_FOUND };
 
 typedef struct {
   uint8_t kind;
@@ -60,6 +61,7 @@ typedef struct {
   const uint8_t *payload;
   size_t size;
   bt_spec found;
+  bool clean;  // of BT_LOST: it was withdrawn, or its participant left in order
 } bt_event;
 
 // Each of these is defined only if its middleware is built in. They return NULL on failure.
@@ -67,6 +69,8 @@ bt_participant *bt_open_fastdds(const bt_config *, bt_bell *, bt_error *);
 bt_participant *bt_open_cyclone(const bt_config *, bt_bell *, bt_error *);
 
 bt_guid bt_participant_guid(bt_participant *);
+// Whether a peer's first answer may be missed, so that it is found only by its next announcement.
+bool bt_slow_discovery(bt_participant *);
 // Closes a participant whose endpoints have all been closed.
 void bt_close(bt_participant *);
 // Returns the oldest event, valid until the next call, or NULL.
