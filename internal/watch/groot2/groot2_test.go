@@ -2,11 +2,9 @@ package groot2
 
 import (
 	"bytes"
-	"encoding/binary"
 	"encoding/hex"
 	"encoding/xml"
 	"errors"
-	"fmt"
 	"io"
 	"math/rand/v2"
 	"net"
@@ -118,24 +116,6 @@ func TestTree(t *testing.T) {
 		"(BehaviorTree ID=Check _fullpath=Check::4(Pass _uid=5 name=Pass))(TreeNodesModel("
 	if !strings.HasPrefix(got.String(), want) || !strings.Contains(got.String(), "(Action ID=Busy)") {
 		t.Errorf("got  %s\nwant %s...", &got, want)
-	}
-}
-
-func TestTransitions(t *testing.T) {
-	s, rig := serve(t)
-	ask := connect(t, s)
-	ask('r', "start")
-	s.mirror.Apply(rig.Tick())
-	var got []string
-	for record := range slices.Chunk(ask('t')[0], transitionSize) {
-		got = append(got, fmt.Sprint(binary.LittleEndian.Uint16(record[6:]), ":", record[8]))
-	}
-	slices.SortStableFunc(got, func(a, b string) int { return int(a[0]) - int(b[0]) }) // the order within a tick differs
-	if want := "[1:1 2:2 3:1 4:2 4:0 5:2 5:0 6:1]"; fmt.Sprint(got) != want {
-		t.Errorf("got %v, want %s", got, want)
-	}
-	if again := ask('t'); len(again) != 1 || len(again[0]) != 0 {
-		t.Errorf("asked again, got %x", again)
 	}
 }
 

@@ -8,7 +8,6 @@ import (
 	"strconv"
 	"strings"
 	"sync"
-	"time"
 
 	"github.com/btexec/btexec/internal/watch/journal"
 )
@@ -25,8 +24,8 @@ type Mirror struct {
 	id    [16]byte // changes with the tree, which makes Groot2 ask for it again
 	order []int    // node ids, grouped by scope
 
-	recordingSince int64 // or 0
-	transitions    []byte
+	// Transitions is given the ticks themselves.
+	Transitions Transitions
 }
 
 // Apply takes in a frame. It suits journal.Options.Watch.
@@ -35,10 +34,7 @@ func (m *Mirror) Apply(f *journal.Frame) {
 	defer m.mu.Unlock()
 	if f.Tree != nil && f.Tree != m.state.Tree {
 		_, _ = rand.Read(m.id[:]) // it never fails
-		m.order, m.transitions = groupByScope(f.Tree), nil
-	}
-	if m.recordingSince != 0 && f.Tree == nil {
-		m.record(f)
+		m.order = groupByScope(f.Tree)
 	}
 	m.state.Apply(f)
 }
@@ -80,14 +76,15 @@ func (m *Mirror) answer(request [][]byte) ([]byte, error) {
 	case 'B':
 		return blackboards(&m.state, strings.Split(string(request[1]), ";"))
 	case 'r':
-		m.recordingSince, m.transitions = 0, nil
-		if string(request[1]) != "start" {
-			return nil, nil
+		switch string(request[1]) {
+		case "start":
+			return strconv.AppendInt(nil, m.Transitions.start().UnixMicro(), 10), nil
+		case "stop":
+			m.Transitions.stop()
 		}
-		m.recordingSince = time.Now().UnixMicro()
-		return strconv.AppendInt(nil, m.recordingSince, 10), nil
+		return nil, nil
 	case 't':
-		return m.takeTransitions(), nil
+		return m.Transitions.take(), nil
 	case 'D': // list the hooks
 		return []byte("[]"), nil
 	case 'A', 'X': // remove or disable all hooks

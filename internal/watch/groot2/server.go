@@ -1,10 +1,12 @@
 // Package groot2 answers the requests with which Groot2 monitors a BehaviorTree.CPP 4 process.
-// It works from a journal's frames and never touches the tree, so it refuses breakpoints and overrides.
+// It works from a journal's frames and the events of each tick, and never changes the tree,
+// so it refuses breakpoints and overrides.
 //
 //	server.go       the two ZeroMQ ports
 //	limit.go        the bound on what a client may send
 //	protocol.go     requests and replies
-//	status.go       statuses and transitions
+//	status.go       statuses
+//	transitions.go  each change of status, in BehaviorTree.CPP's order
 //	xml.go          the tree
 //	blackboard.go   blackboards, as MessagePack
 package groot2

@@ -9,10 +9,8 @@ import (
 )
 
 const (
-	idle           = 0
-	idleAfter      = 10 // plus the status before
-	transitionSize = 9
-	maxTransitions = 1000
+	idle      = 0
+	idleAfter = 10 // plus the status before
 )
 
 // codes has no entry for a node that was skipped or never ticked, which is idle.
@@ -40,31 +38,4 @@ func (m *Mirror) statuses() []byte {
 		reply = append(binary.LittleEndian.AppendUint16(reply, uid(id)), code)
 	}
 	return reply
-}
-
-// record notes the transitions of a frame that is yet to be applied.
-func (m *Mirror) record(f *journal.Frame) {
-	elapsed := uint64(max(f.Time-m.recordingSince, 0))
-	note := func(node int, code byte) {
-		const timeBits = 48
-		m.transitions = append(binary.LittleEndian.AppendUint64(m.transitions, elapsed|uint64(uid(node))<<timeBits), code)
-	}
-	for _, t := range f.Transitions {
-		before, code := m.state.Nodes[t.Node], codes[t.Status]
-		returned := code != idle && t.Status != journal.Halted && t.Phase != journal.Past
-		if returned {
-			note(t.Node, code)
-		}
-		wasHeld := before.Phase == journal.Held && codes[before.Status] != idle
-		if t.Phase != journal.Held && (returned || wasHeld) {
-			note(t.Node, idle)
-		}
-	}
-	m.transitions = m.transitions[max(len(m.transitions)-maxTransitions*transitionSize, 0):]
-}
-
-func (m *Mirror) takeTransitions() []byte {
-	taken := append([]byte{}, m.transitions...)
-	m.transitions = m.transitions[:0]
-	return taken
 }

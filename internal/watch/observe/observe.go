@@ -73,6 +73,11 @@ func attach(e *executor.Executor) error {
 	}
 	if port != 0 {
 		options.Watch = mirror.Apply
+		e.Observe(executor.Hooks{
+			Loaded: mirror.Transitions.Loaded,
+			Ticked: func(*executor.Tick) { mirror.Transitions.Ticked() },
+			Turned: mirror.Transitions.Flush,
+		})
 	}
 	j, out := journal.Start(options), new(outputs)
 	e.Observe(newFeed(e, j).hooks())
