@@ -2,6 +2,8 @@ package cli
 
 import (
 	"bufio"
+	"cmp"
+	"errors"
 	"fmt"
 	"os"
 	"os/signal"
@@ -13,6 +15,7 @@ import (
 	"github.com/btexec/btexec/internal/watch/journal"
 	"github.com/btexec/btexec/internal/watch/monitor"
 	"github.com/btexec/btexec/internal/watch/recorder"
+	"github.com/btexec/btexec/internal/watch/replay"
 	"github.com/btexec/btexec/pkg/btxml"
 )
 
@@ -30,17 +33,21 @@ func newViewCommand(app *App) *cobra.Command {
 		Args:  cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if o.causes || o.events {
-				out := bufio.NewWriter(cmd.OutOrStdout())
-				if err := readRecording(cmd, args[0], recorder.PrintCauses(out, time.Local, o.events)); err != nil {
-					return err
-				}
-				return out.Flush()
+				return printEvents(cmd, args[0], o.events)
 			}
-			lines, err := app.viewedFrames(cmd, args[0], o)
+			input, err := app.viewedFrames(cmd, args[0], o)
 			if err != nil {
 				return err
 			}
-			return servePage(cmd, o.listen, lines)
+			recording, err := replay.Open(input)
+			if errors.Is(err, replay.ErrNoFrames) {
+				return fmt.Errorf("%s: %w", args[0], err)
+			}
+			if err != nil {
+				return err
+			}
+			defer recording.Close()
+			return servePage(cmd, o.listen, recording)
 		},
 	}
 	flags := cmd.Flags()
@@ -52,19 +59,27 @@ func newViewCommand(app *App) *cobra.Command {
 	return cmd
 }
 
-func (app *App) viewedFrames(cmd *cobra.Command, path string, o viewOptions) (lines monitor.Recorded, err error) {
+func printEvents(cmd *cobra.Command, path string, all bool) error {
+	out := bufio.NewWriter(cmd.OutOrStdout())
+	err := newRecordingReader(cmd).ReadFile(path, recorder.Frames(recorder.PrintCauses(out, time.Local, all)))
+	return cmp.Or(out.Flush(), err)
+}
+
+func newRecordingReader(cmd *cobra.Command) *recorder.Reader {
+	return &recorder.Reader{Damaged: func(err error) { fmt.Fprintln(cmd.ErrOrStderr(), err) }}
+}
+
+// viewedFrames returns the frames of a recording, or the one frame that shows a tree file.
+func (app *App) viewedFrames(cmd *cobra.Command, path string, o viewOptions) (replay.Input, error) {
 	if !recorder.IsRecording(path) {
 		key, err := app.viewedTree(path, o)
-		if err != nil {
-			return nil, err
-		}
-		return key.AppendLine(nil), nil
+		return replay.Input{Read: func(visit recorder.Visitor) error { return visit(key, nil) }}, err
 	}
-	err = readRecording(cmd, path, func(f *journal.Frame) { lines = f.AppendLine(lines) })
-	if err == nil && len(lines) == 0 {
-		err = fmt.Errorf("%s: nothing has been recorded", path)
-	}
-	return lines, err
+	reader := newRecordingReader(cmd)
+	return replay.Input{
+		Read:     func(visit recorder.Visitor) error { return reader.ReadFile(path, visit) },
+		Progress: reader.Progress,
+	}, nil
 }
 
 func (app *App) viewedTree(path string, o viewOptions) (*journal.Frame, error) {
@@ -87,22 +102,22 @@ func (app *App) viewedTree(path string, o viewOptions) (*journal.Frame, error) {
 	return key, nil
 }
 
-func readRecording(cmd *cobra.Command, path string, visit func(*journal.Frame)) error {
-	damage, err := recorder.ReadFile(path, visit)
-	for _, line := range damage {
-		fmt.Fprintln(cmd.ErrOrStderr(), line)
-	}
-	return err
-}
-
-func servePage(cmd *cobra.Command, address string, source monitor.Source) error {
+// servePage serves until a signal comes. If the recording cannot be read to its end, the page shows what can.
+func servePage(cmd *cobra.Command, address string, recording *replay.Recording) error {
 	ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
-	server, err := monitor.Listen(address, source)
+	server, err := monitor.Listen(address, monitor.Recorded(recording))
 	if err != nil {
 		return fmt.Errorf("--listen: %w", err)
 	}
 	fmt.Fprintf(cmd.OutOrStdout(), "Open %s (Ctrl-C ends)\n", server.URL())
+	select {
+	case <-recording.Done():
+		if err := recording.Err(); err != nil {
+			fmt.Fprintln(cmd.ErrOrStderr(), err)
+		}
+	case <-ctx.Done():
+	}
 	<-ctx.Done()
 	return server.Close()
 }

@@ -5,6 +5,7 @@
 // and the whole state instead of changes. Applying frames in order to a State replays the run.
 //
 //	frame.go, tree.go   the model
+//	event.go, run.go    its events, and what they say of the run
 //	value.go            values, shortened to a bounded size when written
 //	tracker.go          a bt.Tree -> frames
 //	state.go            frames -> State -> key frame

@@ -18,6 +18,10 @@ type Frame struct {
 
 	Tree    *Tree  `json:"tree,omitempty"`
 	Dropped uint64 `json:"dropped,omitempty"` // in a key frame: frames lost so far
+	Started int64  `json:"started,omitempty"` // in a key frame: when the executor started, which identifies it
+
+	// Heartbeat has the frame written even if nothing has changed, to show that the loop is turning.
+	Heartbeat bool `json:"-"`
 
 	Run         Run          `json:"run,omitzero"`
 	Timing      Timing       `json:"timing,omitzero"`
@@ -27,16 +31,6 @@ type Frame struct {
 	Conditions  []Reading    `json:"conditions,omitempty"`
 	Goals       []Goal       `json:"goals,omitzero"` // all the live ones; nil if unchanged
 	Events      []Event      `json:"events,omitempty"`
-}
-
-// Run is the executor's state, and why it is in it.
-type Run struct {
-	State   string `json:"state"`
-	Number  uint64 `json:"number,omitempty"`
-	Result  string `json:"result,omitempty"`  // once the run has ended
-	Cause   string `json:"cause,omitempty"`   // of that result
-	Halt    string `json:"halt,omitempty"`    // the run's latest halt, its cause and how its cancel went
-	Waiting string `json:"waiting,omitempty"` // what keeps a run from starting
 }
 
 // Timing sums up the ticks since the last Timing. Durations are microseconds.
@@ -58,6 +52,7 @@ const (
 	Failure Status = "FAILURE"
 	Skipped Status = "SKIPPED"
 	Halted  Status = "HALTED"
+	Aborted Status = "ABORTED" // it ended the tick with no result, as an unknown condition does
 )
 
 // Phase says how current a Status is.
@@ -100,9 +95,10 @@ type Reading struct {
 	Age    float64 `json:"age"`              // seconds since the message; negative if there is none
 	MaxAge float64 `json:"max_age,omitempty"`
 	Fields []Field `json:"fields,omitempty"`
+	Ports  []Field `json:"ports,omitempty"` // those that its tests read
 }
 
-// A Field is a part of a message that a condition reads.
+// A Field is a part of a message, or a port, that a condition reads.
 type Field struct {
 	Name  string `json:"name"`
 	Value Value  `json:"value"`
@@ -133,16 +129,6 @@ func (g *Goal) decode() {
 	g.Message = nil
 }
 
-// An Event is something that happened, in the words of the executor's log.
-type Event struct {
-	Kind   string `json:"kind"`
-	Node   int    `json:"node"` // the node that it happened to, or NoNode
-	By     int    `json:"by"`   // the node that caused it, or NoNode
-	Status string `json:"status,omitempty"`
-	Text   string `json:"text"`
-	Cause  bool   `json:"cause,omitempty"` // Text says why a leaf was halted or failed, or a run ended
-}
-
 // NoNode stands where a goal or an event concerns no node of the tree.
 const NoNode = -1
 
@@ -163,7 +149,7 @@ func (f *Frame) Clear() {
 
 // Empty reports whether f holds nothing but its time and tick.
 func (f *Frame) Empty() bool {
-	return f.Tree == nil && f.Run == Run{} && f.Timing == Timing{} && f.Goals == nil && f.records() == 1
+	return f.Tree == nil && !f.Heartbeat && f.Run == Run{} && f.Timing == Timing{} && f.Goals == nil && f.records() == 1
 }
 
 // records is f's weight against the queue's limit.

@@ -23,12 +23,14 @@ type Journal struct {
 	queue   queue
 	lost    atomic.Uint64 // by followers
 	options Options
+	started int64
 	stop    chan struct{}
 	done    chan struct{}
 
 	mu        sync.Mutex
 	batch     batch
 	state     State
+	arrived   time.Time // when state last took a frame
 	line      []byte
 	older     []byte // history is older, then newer; each starts with a key frame
 	newer     []byte
@@ -44,7 +46,7 @@ func Start(options Options) *Journal {
 }
 
 func newJournal(options Options) *Journal {
-	return &Journal{options: options, stop: make(chan struct{}), done: make(chan struct{})}
+	return &Journal{options: options, started: time.Now().UnixMicro(), stop: make(chan struct{}), done: make(chan struct{})}
 }
 
 // Put copies f into the queue, or drops it. It never waits, and allocates only while the queue is
@@ -58,6 +60,17 @@ func (j *Journal) WantsKey() bool { return j.queue.wantsKey() }
 
 // Dropped returns how many frames have been dropped, by the queue and by each follower.
 func (j *Journal) Dropped() uint64 { return j.queue.dropped.Load() + j.lost.Load() }
+
+// Clock returns the key frames' Started, and the Time that a frame made now would have, which is 0
+// before the first frame.
+func (j *Journal) Clock() (started, now int64) {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	if j.state.Tree == nil {
+		return j.started, 0
+	}
+	return j.started, j.state.Time + time.Since(j.arrived).Microseconds()
+}
 
 // Done is closed once the journal has been closed and its followers hold the last frames.
 func (j *Journal) Done() <-chan struct{} { return j.done }
@@ -90,11 +103,18 @@ func (j *Journal) drain() {
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	j.queue.take(&j.batch)
+	if len(j.batch.frames) > 0 {
+		j.arrived = time.Now()
+	}
 	for i := range j.batch.frames {
 		f := &j.batch.frames[i]
 		for i := range f.Goals {
 			f.Goals[i].decode()
 		}
+		if f.Tree != nil {
+			f.Started = j.started
+		}
+		f.shortenTexts()
 		j.state.Apply(f)
 		if j.options.Watch != nil {
 			j.options.Watch(f)

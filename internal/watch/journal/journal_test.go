@@ -32,7 +32,7 @@ func replay(t *testing.T, state *journal.State, lines []byte, check func()) {
 // summary is all of a state that does not depend on what was dropped.
 func summary(s *journal.State) string {
 	key := s.Key()
-	key.Tree, key.Dropped = nil, 0
+	key.Tree, key.Dropped, key.Started = nil, 0, 0
 	return string(key.AppendLine(nil))
 }
 

@@ -94,6 +94,7 @@ func (b *batch) add(from *Frame) {
 	f.Conditions = keep(&b.readings, f.Conditions)
 	for i := range f.Conditions {
 		f.Conditions[i].Fields = keep(&b.fields, f.Conditions[i].Fields)
+		f.Conditions[i].Ports = keep(&b.fields, f.Conditions[i].Ports)
 	}
 	f.Goals = keep(&b.goals, f.Goals)
 	for i := range f.Goals {

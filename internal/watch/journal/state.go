@@ -11,6 +11,7 @@ type State struct {
 	Tick    uint64
 	Tree    *Tree
 	Dropped uint64
+	Started int64
 	Run     Run
 	// Nodes holds each node's last transition, by id. Its Status is empty if there was none.
 	Nodes []Transition
@@ -28,6 +29,7 @@ func (s *State) Apply(f *Frame) {
 		*s = State{
 			Tree:        f.Tree,
 			Dropped:     f.Dropped,
+			Started:     f.Started,
 			Nodes:       make([]Transition, len(f.Tree.Nodes)),
 			Blackboards: make([]map[string]Value, len(f.Tree.Scopes)),
 			places:      map[int]int{},
@@ -55,6 +57,7 @@ func (s *State) Apply(f *Frame) {
 	}
 	for _, r := range f.Conditions {
 		r.Fields = append(s.readings[r.Node].Fields[:0], r.Fields...)
+		r.Ports = append(s.readings[r.Node].Ports[:0], r.Ports...)
 		s.readings[r.Node] = r
 	}
 	if f.Goals != nil {
@@ -64,7 +67,7 @@ func (s *State) Apply(f *Frame) {
 
 // Key returns the key frame that gives s. It is valid until the next Apply.
 func (s *State) Key() *Frame {
-	f := &Frame{Time: s.Time, Tick: s.Tick, Tree: s.Tree, Dropped: s.Dropped, Run: s.Run}
+	f := &Frame{Time: s.Time, Tick: s.Tick, Tree: s.Tree, Dropped: s.Dropped, Started: s.Started, Run: s.Run}
 	if len(s.goals) > 0 {
 		f.Goals = s.goals
 	}

@@ -48,6 +48,12 @@ func NewTracker(tree *bt.Tree, id string) *Tracker {
 func (t *Tracker) Ticked(f *Frame) {
 	t.before, t.visited = t.visited, t.before[:0]
 	t.Halted(f)
+	// The node that settled a tick has no event only if it aborted that tick.
+	if n := t.tree.Decider(); n != nil && t.nodes[n.ID()].round != t.round {
+		t.nodes[n.ID()].round = t.round
+		t.visited = append(t.visited, n)
+		t.show(f, n, Aborted, Reset)
+	}
 	for _, n := range t.before {
 		if node := &t.nodes[n.ID()]; node.round != t.round && node.shown.Phase == Reset {
 			t.show(f, n, node.shown.Status, Past)

@@ -27,9 +27,10 @@ type Node struct {
 	Memory bool   `json:"memory,omitempty"` // it resumes at a remembered child
 	Ports  []Port `json:"ports,omitempty"`
 	Source string `json:"source,omitempty"` // file:line
+	Tests  []Port `json:"tests,omitempty"`  // a topic condition's expressions, such as succeed_if
 }
 
-// A Port is an attribute of a node, as written in the tree file.
+// A Port is an attribute of a node, or one of its tests, as it was written.
 type Port struct {
 	Name string `json:"name"`
 	Text string `json:"text"`

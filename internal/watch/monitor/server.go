@@ -2,7 +2,9 @@
 //
 //	server.go    listening, and the page's files
 //	guard.go     which requests are answered
-//	source.go    the frames: GET /journal streams them in the recording format
+//	source.go    answering GET /journal, which streams the frames in the recording format
+//	live.go      from a running executor
+//	recorded.go  from a recording, which the page takes a part at a time
 //	page/        the page, in plain JavaScript modules; main.js is its map
 package monitor
 

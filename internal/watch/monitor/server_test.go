@@ -8,6 +8,7 @@ import (
 	"net"
 	"net/http"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -39,7 +40,7 @@ func TestAddresses(t *testing.T) {
 }
 
 func TestOnlyReadsFromThePageItselfAreAnswered(t *testing.T) {
-	s := listen(t, "0", Recorded(nil))
+	s := listen(t, "0", http.HandlerFunc(func(http.ResponseWriter, *http.Request) {}))
 	own := s.addr.String()
 	for _, c := range []struct {
 		method, host, origin string
@@ -99,7 +100,7 @@ func TestAStalledBrowserLosesFramesAndThenCatchesUp(t *testing.T) {
 	defer conn.Close()
 	fmt.Fprint(conn, "GET /journal HTTP/1.0\r\nHost: localhost\r\n\r\n")
 
-	large := &journal.Frame{Events: []journal.Event{{Text: strings.Repeat("x", 100_000)}}}
+	large := &journal.Frame{Events: slices.Repeat([]journal.Event{{Text: strings.Repeat("x", 1000)}}, 100)}
 	for deadline := time.Now().Add(time.Minute); j.Dropped() == 0; time.Sleep(10 * time.Millisecond) {
 		if j.Put(large); time.Now().After(deadline) {
 			t.Fatal("nothing was dropped")

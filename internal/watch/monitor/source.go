@@ -3,81 +3,47 @@ package monitor
 import (
 	"net/http"
 	"slices"
-	"sync/atomic"
+	"strconv"
 	"time"
-
-	"github.com/btexec/btexec/internal/watch/journal"
 )
 
 const (
-	// History is how many bytes of frames a journal should keep for a page that is opened late.
-	History = 4 << 20
-
-	maxViewers    = 16
-	viewerBacklog = 1 << 20     // bytes held for a slow browser
-	keepAlive     = time.Second // an empty line tells the page that a quiet link is not a dead one
-	stallTimeout  = time.Minute // a browser that takes nothing for this long is cut off
+	keepAlive    = time.Second // an empty line tells the page that a quiet link is not a dead one
+	stallTimeout = time.Minute // a browser that takes nothing for this long is cut off
 )
 
 // A Source answers GET /journal: it is Recorded or Live.
 type Source = http.Handler
 
-// Recorded is a Source of fixed lines of frames.
-type Recorded []byte
+// A stream is a response that may last for any time, so long as the browser keeps taking it.
+type stream struct{ w http.ResponseWriter }
 
-func (lines Recorded) ServeHTTP(w http.ResponseWriter, _ *http.Request) {
-	if begin(w, "recording") == nil {
-		_ = send(w, lines) // the page says that it is incomplete
-	}
-}
-
-// Live is a Source of a journal's history and then its new frames, until the journal is closed.
-type Live struct {
-	Journal *journal.Journal
-	viewers atomic.Int32
-}
-
-func (l *Live) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	defer l.viewers.Add(-1)
-	if l.viewers.Add(1) > maxViewers {
-		http.Error(w, "Too many viewers.", http.StatusServiceUnavailable)
-		return
-	}
-	history, viewer := l.Journal.FollowWithHistory(viewerBacklog)
-	defer viewer.Close()
-	if begin(w, "live") != nil || send(w, history) != nil {
-		return
-	}
-	for err := error(nil); err == nil; {
-		select {
-		case <-viewer.Ready():
-			err = send(w, viewer.Take())
-		case <-time.After(keepAlive):
-			err = send(w, []byte("\n"))
-		case <-l.Journal.Done():
-			_ = send(w, viewer.Take()) // the response ends either way
-			return
-		case <-r.Context().Done():
-			return
-		}
-	}
-}
-
-func begin(w http.ResponseWriter, mode string) error {
+// begin starts a response. By started, the page tells this source from an earlier one at its address.
+func begin(w http.ResponseWriter, mode string, started int64) stream {
 	w.Header().Set("Content-Type", "application/x-ndjson")
 	w.Header().Set("Btexec-Source", mode)
-	return send(w, []byte(journal.Header))
+	w.Header().Set("Btexec-Started", strconv.FormatInt(started, 10))
+	return stream{w}
 }
 
-func send(w http.ResponseWriter, lines []byte) error {
-	control := http.NewResponseController(w)
+func (s stream) Write(lines []byte) (written int, err error) {
 	for chunk := range slices.Chunk(lines, 1<<20) {
-		if err := control.SetWriteDeadline(time.Now().Add(stallTimeout)); err != nil {
-			return err
+		if err := http.NewResponseController(s.w).SetWriteDeadline(time.Now().Add(stallTimeout)); err != nil {
+			return written, err
 		}
-		if _, err := w.Write(chunk); err != nil {
-			return err
+		n, err := s.w.Write(chunk)
+		written += n
+		if err != nil {
+			return written, err
 		}
 	}
-	return control.Flush()
+	return written, nil
+}
+
+// send writes lines, and has all that is written leave at once.
+func (s stream) send(lines []byte) error {
+	if _, err := s.Write(lines); err != nil {
+		return err
+	}
+	return http.NewResponseController(s.w).Flush()
 }

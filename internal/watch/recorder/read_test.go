@@ -24,6 +24,14 @@ func readFixture(t testing.TB) []byte {
 	return text
 }
 
+func read(name string, text io.Reader, visit func(*journal.Frame)) (damage []error, err error) {
+	r := Reader{Damaged: func(err error) { damage = append(damage, err) }}
+	if err := r.readLines(name, text, Frames(visit)); err != nil {
+		return nil, err
+	}
+	return damage, r.finish(Frames(visit))
+}
+
 func TestVersion1(t *testing.T) {
 	var state journal.State
 	if damage, err := ReadFile(fixture, state.Apply); damage != nil || err != nil {
@@ -44,7 +52,7 @@ func TestARecordingOpensWhereverItIsCut(t *testing.T) {
 	text := readFixture(t)
 	for end := len(journal.Header); end < len(text); end += 97 {
 		frames := 0
-		damage, err := Read("cut", bytes.NewReader(text[:end]), func(*journal.Frame) { frames++ })
+		damage, err := read("cut", bytes.NewReader(text[:end]), func(*journal.Frame) { frames++ })
 		if whole := bytes.Count(text[:end+1], []byte("\n")) - 1; damage != nil || err != nil || frames != whole {
 			t.Fatalf("cut at %d: %d of %d frames, %v, %v", end, frames, whole, damage, err)
 		}
@@ -69,7 +77,7 @@ func TestRead(t *testing.T) {
 		{"", "r:1: the recording is empty"},
 	} {
 		var ticks []uint64
-		damage, err := Read("r", strings.NewReader(c.text), func(f *journal.Frame) { ticks = append(ticks, f.Tick) })
+		damage, err := read("r", strings.NewReader(c.text), func(f *journal.Frame) { ticks = append(ticks, f.Tick) })
 		if got := fmt.Sprint(ticks, damage, err); !strings.Contains(got, c.want) {
 			t.Errorf("%q:\ngot  %s\nwant %s", c.text, got, c.want)
 		}
@@ -96,7 +104,7 @@ func TestCausesCannotDriveTheTerminal(t *testing.T) {
 	}
 }
 
-// Whatever Read lets through can be replayed, and written as a line that Read takes again.
+// Whatever a Reader lets through can be replayed, and written as a line that it takes again.
 func FuzzRead(f *testing.F) {
 	lines := bytes.SplitAfter(readFixture(f), []byte("\n"))
 	f.Add(bytes.Join([][]byte{lines[1], lines[len(lines)-3]}, nil))
@@ -104,7 +112,7 @@ func FuzzRead(f *testing.F) {
 	f.Fuzz(func(t *testing.T, text []byte) {
 		var state journal.State
 		again, frames := []byte(journal.Header), 0
-		_, err := Read("fuzz", io.MultiReader(strings.NewReader(journal.Header), bytes.NewReader(text)), func(f *journal.Frame) {
+		_, err := read("fuzz", io.MultiReader(strings.NewReader(journal.Header), bytes.NewReader(text)), func(f *journal.Frame) {
 			state.Apply(f)
 			state.Key()
 			again = f.AppendLine(again)
@@ -113,7 +121,7 @@ func FuzzRead(f *testing.F) {
 		if err != nil {
 			return // a second header
 		}
-		if damage, err := Read("again", bytes.NewReader(again), func(*journal.Frame) { frames-- }); damage != nil || err != nil || frames != 0 {
+		if damage, err := read("again", bytes.NewReader(again), func(*journal.Frame) { frames-- }); damage != nil || err != nil || frames != 0 {
 			t.Fatal(damage, err, frames)
 		}
 	})

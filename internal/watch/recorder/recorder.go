@@ -6,6 +6,7 @@
 //	recorder.go   the goroutine that writes, and what it does when it cannot
 //	file.go       appending to and rotating the files
 //	read.go       reading, past torn and damaged lines
+//	marks.go      the events that a reader adds: restarts, reloads, drops and damage
 //	causes.go     a recording's causes as text
 package recorder
 

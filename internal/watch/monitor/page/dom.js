@@ -18,8 +18,7 @@ export function fill(parent, content) {
   for (const item of content.filter(Boolean)) {
     element ??= parent.appendChild(document.createElement("div"));
     if (element.className !== item.className) element.className = item.className;
-    if (!element.onclick !== !item.onClick) makeButton(element, Boolean(item.onClick));
-    element.onclick = item.onClick ?? null;
+    if (element.onclick || item.onClick) makeButton(element, item.onClick);
     fill(element, item.content);
     element = element.nextElementSibling;
   }
@@ -30,11 +29,23 @@ export function fill(parent, content) {
   }
 }
 
-function makeButton(element, on) {
-  element.role = on ? "button" : null;
-  element.onkeydown = on ? (event) => event.key === "Enter" && element.click() : null;
-  if (on) element.tabIndex = 0;
-  else element.removeAttribute("tabindex");
+// Makes an element act as a button, or with no onClick, stop doing so.
+export function makeButton(element, onClick) {
+  element.onclick = onClick || null;
+  element.role = onClick ? "button" : null;
+  if (onClick) {
+    element.tabIndex = 0;
+    element.addEventListener("keydown", pressButton);
+  } else {
+    element.removeAttribute("tabindex");
+    element.removeEventListener("keydown", pressButton);
+  }
+}
+
+function pressButton(event) {
+  if (event.target !== event.currentTarget || (event.key !== "Enter" && event.key !== " ")) return;
+  event.preventDefault();
+  event.target.click();
 }
 
 // Sizes a canvas to its place on the screen, clears it, and returns its context in CSS pixels.

@@ -14,6 +14,8 @@ const shapes = {
   SUCCESS: new Path2D("M-4 0L-1 3L4 -3"),
   FAILURE: new Path2D("M-3 -3L3 3M3 -3L-3 3"),
   HALTED: new Path2D("M-2.5 -2.5h5v5h-5Z"),
+  UNKNOWN: new Path2D("M-2.6 -2.4A2.6 2.6 0 1 1 0.9 0.1Q0 0.5 0 1.6M0 4.8v0.1"),
+  PAUSED: new Path2D("M-2 -3.5v7M2 -3.5v7"),
   SKIPPED: new Path2D("M-4 -3L-1 0L-4 3M1 -3L4 0L1 3"),
 };
 const titleFont = () => `600 13px ${colours.font}`;
@@ -70,14 +72,14 @@ export function drawTree(canvas, camera, layout, state, marks) {
 }
 
 function drawEdges(c, { cards, down }, state, inView, scale) {
-  const paths = { edge: new Path2D(), FAILURE: new Path2D(), HALTED: new Path2D(), RUNNING: new Path2D() };
+  const paths = { edge: new Path2D(), FAILURE: new Path2D(), HALTED: new Path2D(), PAUSED: new Path2D(), RUNNING: new Path2D() };
   for (const card of cards) {
     if (!card.parent) continue;
     const start = handleOf(card.parent, down);
     const end = entryOf(card, down);
-    const { status, phase } = state.nodes[card.node.id] ?? {};
-    const absorbed = status === "FAILURE" && state.nodes[card.parent.node.id]?.status !== "FAILURE";
-    const path = (phase !== "past" && !absorbed && paths[status]) || paths.edge;
+    const { tone, current } = state.look(card.node);
+    const absorbed = tone === "FAILURE" && state.nodes[card.parent.node.id]?.status !== "FAILURE";
+    const path = (current && !absorbed && paths[tone]) || paths.edge;
     // Plain edges share their trunk, so it is drawn only to the outermost children.
     const outermost = card === card.parent.children[0] || card === card.parent.children.at(-1);
     const [turn1, turn2] = down ? [[start.x, card.bus], [end.x, card.bus]] : [[card.bus, start.y], [card.bus, end.y]];
@@ -106,10 +108,10 @@ function entryOf(card, down) {
 function drawBlocks(c, cards, state, marks, scale) {
   const least = 1.5 / scale;
   for (const card of cards) {
-    const { status, phase } = state.nodes[card.node.id] ?? {};
+    const { tone, current } = state.look(card.node);
     const marked = card.node === marks.selected || marks.found.has(card.node);
-    c.fillStyle = marked ? colours.mark : colours[status] ?? colours.edge;
-    c.globalAlpha = marked || (status && phase !== "past") ? 1 : 0.4;
+    c.fillStyle = marked ? colours.mark : colours[tone] ?? colours.edge;
+    c.globalAlpha = marked || current ? 1 : 0.4;
     c.fillRect(card.x, card.y, Math.max(card.width, least), Math.max(cardHeight, least));
   }
   c.globalAlpha = 1;
@@ -117,8 +119,7 @@ function drawBlocks(c, cards, state, marks, scale) {
 
 function drawCard(c, card, down, state, marks) {
   const { node, x, y, width } = card;
-  const { status, phase } = state.nodes[node.id] ?? {};
-  const current = status && phase !== "past";
+  const { tone: status, current } = state.look(node);
   const tone = colours[status] ?? colours.edge;
   const radius = node.kind === "Condition" ? cardHeight / 2 : node.children.length ? 4 : 10;
 

@@ -1,85 +1,119 @@
-// The frames that the page holds, and the state at any one of them.
+// What the page knows of the past, cut into parts that each open by themselves.
+// live.js and recorded.js fill it.
+//
+// A part is an outline, as replay.Part is in Go, with its `number` and, while the page holds its frames,
+// its `content`. `from`, `to` and `at` are milliseconds along a timeline that never runs backward.
+// A place is { at }, or { part, frame } since frames may share a point, or null for the end.
 
 import { State } from "./state.js";
 import { Tree } from "./tree.js";
 
-const checkpointBytes = 256e3; // of frames between two saved states, at least
-const longestGap = 2000; // milliseconds: longer silences, such as between two executors, are shortened
+const maxTrees = 4; // remembered, so that a key frame of a tree that is on the screen leaves it as it is
+
+// The frames of a part. Each gains its `part` and its `index` in it.
+export class Content {
+  frames = [];
+  events = []; // each with its time and place
+  causes = [];
+
+  // base is the state before the first frame.
+  constructor(part, base) {
+    this.part = part;
+    this.base = base;
+  }
+
+  add(frame) {
+    frame.part = this.part;
+    frame.index = this.frames.push(frame) - 1;
+    for (const event of frame.events ?? []) {
+      const placed = { ...event, time: frame.time, at: frame.at, gap: frame.gap, part: this.part.number, frame: frame.index };
+      this.events.push(placed);
+      if (event.cause) this.causes.push(placed);
+    }
+  }
+}
 
 export class History {
-  // Each frame gains `at`: milliseconds along a timeline that never runs backward.
-  frames = [];
-  events = []; // with their frame and tree
-  latest = new State();
-  #checkpoints = []; // { frame, state after it, bytes of frames from it on }
+  parts = [];
+  revision = 0; // counts changes to the marks
+  #trees = new Map();
   #replayed = null;
-  #treeText = "";
 
-  get first() { return this.frames[0]; }
-  get last() { return this.frames.at(-1); }
+  get from() { return this.parts[0].from; }
+  get to() { return this.parts.at(-1).to; }
+  get endPart() { return this.parts.at(-1); }
 
-  add(frame, bytes) {
-    const last = this.last;
-    frame.at = last ? last.at + Math.min(Math.max((frame.time - last.time) / 1000, 0), longestGap) : 0;
-    frame.number = last ? last.number + 1 : 0;
-    if (frame.tree) this.#addKey(frame);
-    this.frames.push(frame);
-    this.latest.apply(frame);
-    for (const event of frame.events ?? []) this.events.push({ ...event, frame, tree: this.latest.tree });
-
-    const checkpoint = this.#checkpoints.at(-1);
-    if (!checkpoint || checkpoint.bytes > Math.max(checkpointBytes, 50 * this.latest.nodes.length)) {
-      this.#checkpoints.push({ frame, state: new State(this.latest), bytes });
-    } else {
-      checkpoint.bytes += bytes;
-    }
+  part(number) {
+    return this.parts[number - this.parts[0].number];
   }
 
-  #addKey(frame) {
-    const text = JSON.stringify(frame.tree);
-    frame.tree = text === this.#treeText ? this.latest.tree : new Tree(frame.tree);
-    this.#treeText = text;
-    const lost = (frame.dropped ?? 0) - (this.latest.dropped ?? 0);
-    if (lost > 0) (frame.events ??= []).unshift({ cause: true, text: `${lost} frames were dropped before this` });
+  partAt(at) {
+    return this.parts[Math.max(countWhile(this.parts, (part) => part.from <= at) - 1, 0)];
   }
 
-  // Forgets the oldest frames beyond a number of bytes.
-  trim(limit) {
-    let bytes = this.#checkpoints.reduce((sum, c) => sum + c.bytes, 0);
-    while (bytes > limit && this.#checkpoints.length > 1) {
-      bytes -= this.#checkpoints.shift().bytes;
-      const start = this.#checkpoints[0].frame.number;
-      this.frames.splice(0, start - this.first.number);
-      this.events = this.events.filter((event) => event.frame.number >= start);
-    }
+  // Returns a promise of the part's content, or of null if that cannot be had.
+  async load(part) {
+    return part.content;
   }
 
-  frame(number) {
-    return this.frames[number - this.first.number];
+  // Returns the frame at a place, or null while that is being loaded.
+  frameAt(place) {
+    let part = this.endPart;
+    if (place) part = place.frame === undefined ? this.partAt(place.at) : this.part(place.part) ?? this.parts[0];
+    this.load(part);
+    const frames = part.content?.frames;
+    if (!frames) return null;
+    if (!place) return frames.at(-1);
+    if (place.frame !== undefined) return frames[place.part === part.number ? place.frame : 0];
+    return frames[Math.max(countWhile(frames, (frame) => frame.at <= place.at) - 1, 0)];
   }
 
-  // Returns the last frame at or before a point of the timeline.
-  frameAt(at) {
-    return this.frames[Math.max(countWhile(this.frames, (frame) => frame.at <= at) - 1, 0)];
-  }
-
+  // The state is valid until the next call.
   stateAt(frame) {
-    if (frame === this.last) return this.latest;
-    if (frame === this.#replayed?.frame) return this.#replayed.state;
-    const checkpoint = this.#checkpoints[countWhile(this.#checkpoints, (c) => c.frame.number <= frame.number) - 1];
-    const state = new State(checkpoint.state);
-    for (let n = checkpoint.frame.number + 1; n <= frame.number; n++) state.apply(this.frame(n));
-    this.#replayed = { frame, state };
-    return state;
+    const { content } = frame.part;
+    if (this.#replayed?.content !== content || this.#replayed.next > frame.index + 1) {
+      this.#replayed = { content, state: new State(content.base), next: 0 };
+    }
+    const replayed = this.#replayed;
+    while (replayed.next <= frame.index) replayed.state.apply(content.frames[replayed.next++]);
+    return replayed.state;
   }
 
-  // Returns the nearest frame in a direction, 1 or -1, in which the tree did something.
-  step(from, direction) {
-    for (let n = from.number + direction, frame; (frame = this.frame(n)); n += direction) {
-      if (frame.transitions || frame.events) return frame;
+  // Returns the place of the nearest frame in a direction, 1 or -1, for which a test holds, or null.
+  // Only the parts whose outlines pass mayHave are looked into.
+  async search(from, direction, mayHave, test) {
+    for (let part = from.part; part; part = this.part(part.number + direction)) {
+      const frames = (mayHave(part) && (await this.load(part))?.frames) || [];
+      const beyond = (frame) => (part !== from.part || (frame.index - from.index) * direction > 0) && test(frame);
+      const found = direction > 0 ? frames.find(beyond) : frames.findLast(beyond);
+      if (found) return placeOf(found);
     }
-    return direction > 0 ? this.last : this.first;
+    return null;
   }
+
+  // Returns the numbers that the "events", or the "causes" among them, run from and up to.
+  eventRange(list) {
+    return [this.parts[0][list].first, this.parts.at(-1)[list].end];
+  }
+
+  // Returns the number of the first event after a frame.
+  eventsUpTo(frame, list) {
+    return frame.part[list].first + countWhile(frame.part.content[list], (event) => event.frame <= frame.index);
+  }
+
+  // Puts a Tree in place of a key frame's description of it.
+  adoptTree(frame) {
+    if (!frame.tree) return;
+    const text = JSON.stringify(frame.tree);
+    frame.tree = this.#trees.get(text) ?? new Tree(frame.tree);
+    this.#trees.delete(text);
+    this.#trees.set(text, frame.tree);
+    if (this.#trees.size > maxTrees) this.#trees.delete(this.#trees.keys().next().value);
+  }
+}
+
+export function placeOf(frame) {
+  return { at: frame.at, part: frame.part.number, frame: frame.index };
 }
 
 // Returns the length of the first part of a list, for whose items test holds.

@@ -1,64 +1,81 @@
 // The monitor page. Frames flow down this list:
 //
-//   stream.js                  reads /journal
-//   history.js, state.js       keep the frames, and give the state at any one; tree.js is its tree
-//   timeline.js                chooses the moment to show
+//   link.js, stream.js         read /journal
+//   live.js, recorded.js       keep an executor's frames, or fetch a recording's, as a History (history.js)
+//   state.js                   the state at any one frame; tree.js is its tree
+//   timeline.js                chooses the moment to show, with strip.js and stripdraw.js
 //   treeview.js                the tree, through layout.js, camera.js and draw.js; overview.js
-//   panels.js, events.js       the text, through dom.js and format.js
+//   header.js                  whether the page is live, and what health.js makes of the state
+//   panels.js, events.js       the rest of the text, through expression.js, dom.js and format.js
+//
+// tabs.js and theme.js fit it to the screen.
 
-import { byId, fill } from "./dom.js";
-import { showEvents } from "./events.js";
+import { box, byId, fill } from "./dom.js";
+import { EventList } from "./events.js";
 import { signs } from "./format.js";
-import { History } from "./history.js";
+import { showHeader } from "./header.js";
+import { Link } from "./link.js";
 import { Overview } from "./overview.js";
 import { showPanels } from "./panels.js";
-import { readJournal } from "./stream.js";
+import { startTabs } from "./tabs.js";
 import { startTheme } from "./theme.js";
 import { Timeline } from "./timeline.js";
 import { TreeView } from "./treeview.js";
 
-const liveBytes = 32e6; // of frames that a live page keeps
-
 export const view = new TreeView(byId("tree"), redraw);
-export const timeline = new Timeline(new History(), redraw);
+export const timeline = new Timeline(redraw);
+const link = new Link(redraw);
 const overview = new Overview(byId("overview"), (node) => view.goTo(node));
+const events = new EventList(goToEvent, redraw);
 const search = byId("search");
 let scheduled = false;
+let state = null; // it stays on the screen while another moment is being loaded
 let shown = { frame: null, panels: "" };
+let wantedNode = null; // that of a clicked event, until its tree is on the screen
 
 function redraw() {
-  if (!scheduled) requestAnimationFrame(draw);
+  if (scheduled) return;
   scheduled = true;
+  requestAnimationFrame(() => {
+    scheduled = false;
+    draw();
+  });
 }
 
 function draw() {
-  scheduled = false;
-  const { history } = timeline;
-  if (!history.last) return;
-  document.body.classList.toggle("tree-only", !history.last.time);
-  timeline.update();
-  const frame = timeline.frame;
-  const state = history.stateAt(frame);
+  const { history } = link;
+  const frame = history?.parts.length ? timeline.update(history) : null;
+  if (frame) state = history.stateAt(frame);
+  if (!shown.frame && frame) redraw(); // the strip could not be measured while the page was blank
+  showHeader(link, state, timeline.place === null);
+  if (!state) return;
+  document.body.classList.toggle("tree-only", !state.time);
   const newTree = state.tree !== view.tree;
   view.draw(state);
   if (newTree) find();
   byId("follow").ariaPressed = view.following;
+  if (!frame) return;
+  if (state.tree.nodes[wantedNode]) view.goTo(state.tree.nodes[wantedNode]);
+  wantedNode = null;
+  events.show(history, timeline.place, frame);
 
   // Panning and zooming leave the rest as it is.
-  const panels = [view.selected?.id, search.value].join();
+  const present = !document.body.matches(".past, .stale");
+  const panels = [view.selected?.id, search.value, present].join();
   if (frame === shown.frame && panels === shown.panels) return;
   shown = { frame, panels };
   overview.draw(state, view);
-  showPanels(state, { selected: view.selected, query: search.value.trim(), goTo: (node) => view.goTo(node) });
-  showEvents(history, frame, (event) => {
-    timeline.show(event.frame);
-    if (event.tree === view.tree && view.tree.nodes[event.node]) view.goTo(view.tree.nodes[event.node]);
-  });
+  showPanels(state, { selected: view.selected, query: search.value.trim(), present, goTo: (node) => view.goTo(node), changed: redrawAll });
 }
 
 function redrawAll() {
-  shown.frame = null;
+  shown.panels = "";
   redraw();
+}
+
+function goToEvent(event) {
+  wantedNode = event.node >= 0 ? event.node : event.by;
+  timeline.goTo(event);
 }
 
 // Marks the matches. With a direction, also goes to the next or previous one.
@@ -78,7 +95,15 @@ search.oninput = () => {
   view.selected = null;
   find(1);
 };
-search.onkeydown = (event) => event.key === "Enter" && find(event.shiftKey ? -1 : 1);
+search.addEventListener("keydown", (event) => {
+  if (event.key === "Enter") find(event.shiftKey ? -1 : 1);
+  if (event.key === "Escape") {
+    event.preventDefault();
+    search.value = "";
+    find();
+    byId("tree").focus();
+  }
+});
 
 const buttons = {
   "follow": () => view.follow(!view.following),
@@ -89,46 +114,29 @@ const buttons = {
   "zoom-in": () => view.zoom(1.3),
   "fit": () => view.fit(),
 };
-for (const [id, action] of Object.entries(buttons)) byId(id).onclick = () => view.tree && action();
+for (const [id, action] of Object.entries(buttons)) byId(id).addEventListener("click", () => view.tree && action());
 
 const keys = { "+": "zoom-in", "=": "zoom-in", "-": "zoom-out", "0": "fit", ",": "back", ".": "forward", " ": "play" };
-document.onkeydown = (event) => {
+document.addEventListener("keydown", (event) => {
   const { key, target } = event;
-  if (target === search || event.ctrlKey || event.metaKey || (key === " " && target.matches("button, summary, [type=checkbox]"))) return;
+  if (target === search || event.defaultPrevented || event.ctrlKey || event.metaKey) return;
+  if (key === " " && target.matches("button, summary, [type=checkbox]")) return;
   if (key === "/") search.focus();
   else if (key in keys) byId(keys[key]).click();
   else return;
   event.preventDefault();
-};
+});
 
-byId("causes-only").onchange = redrawAll;
 for (const panel of document.querySelectorAll("details")) panel.ontoggle = redrawAll;
 addEventListener("resize", redrawAll);
 startTheme(byId("theme"), redrawAll);
-for (const [className, text] of [
-  ...Object.entries(signs).map(([status, sign]) => [status, `${sign} ${status.toLowerCase()}`]),
-  ["", "○ hollow: earlier"],
-  ["place", "◆ resumes here"],
-]) {
-  byId("legend").append(Object.assign(document.createElement("span"), { className, textContent: text }));
-}
+startTabs(redrawAll);
+fill(byId("legend"), [
+  ...Object.entries(signs).map(([status, sign]) => box(status, `${sign} ${status.toLowerCase()}`)),
+  box("", "○ hollow: earlier"),
+  box("mark", "◆ resumes here"),
+]);
 
-let reconnected = false;
-readJournal({
-  opened(live) {
-    timeline.live = live;
-    reconnected = true;
-    Object.assign(byId("connection"), { className: live ? "pill SUCCESS" : "pill", textContent: live ? "● connected" : "file" });
-  },
-  frame(frame, bytes) {
-    // The same executor sends its history again; a new one carries on where the last left off.
-    if (reconnected && frame.time <= timeline.history.last?.time) timeline.history = new History();
-    reconnected = false;
-    timeline.history.add(frame, bytes);
-    if (timeline.live) timeline.history.trim(liveBytes);
-    redraw();
-  },
-  lost() {
-    Object.assign(byId("connection"), { className: "pill FAILURE", textContent: "✕ disconnected: this is the last known state" });
-  },
-});
+// Silence must show too, and so must the title of a tab in the background, which is not drawn.
+setInterval(() => (document.hidden ? draw() : redraw()), 1000);
+link.run();

@@ -37,12 +37,12 @@ export class Overview {
     c.globalAlpha = 0.4;
     const current = [];
     for (const node of nodes) {
-      const { status, phase } = state.nodes[node.id] ?? {};
-      if (status && phase !== "past") current.push(node);
-      else block(node, colours[status] ?? colours.edge, 0);
+      const look = state.look(node);
+      if (look.current) current.push(node);
+      else block(node, colours[look.tone] ?? colours.edge, 0);
     }
     c.globalAlpha = 1;
-    for (const node of current) block(node, colours[state.nodes[node.id].status] ?? colours.edge, node.children.length ? 0 : 2);
+    for (const node of current) block(node, colours[state.look(node).tone] ?? colours.edge, node.children.length ? 0 : 2);
     for (const node of marks.found) block(node, colours.mark, 2);
     if (marks.selected) block(marks.selected, colours.mark, 3);
   }

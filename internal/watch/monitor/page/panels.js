@@ -1,42 +1,64 @@
-// The text around the tree: the cause, the selected node, conditions, goals, blackboard and timing.
+// The text around the tree: the selected node, conditions, goals, blackboard and timing.
 
 import { box, byId, fill } from "./dom.js";
 import { placeOf, placeText } from "./draw.js";
+import { portValue, testsOf } from "./expression.js";
 import * as format from "./format.js";
+import { goalTone } from "./state.js";
 
 const maxRows = 50; // in one panel; searching narrows a longer list
+const longValue = 80; // characters; a longer value opens with a click
+const opened = new Set(); // the keys of those that are open
 const answerTones = new Map([["true", "SUCCESS"], ["false", "FAILURE"]]);
 
 const pair = (name, text) => box("pair", [box("", name), box("", text)]);
 const pill = (tone, text) => box(`pill ${tone}`, `${format.signs[tone] ?? ""} ${text}`.trim());
 const head = (title, badge) => box("head", [box("", title), badge]);
 
-// view.selected is the selected node, view.query the search text, and view.goTo selects a node.
+// view has the `selected` node, the search's `query`, and whether the state is that of the `present`.
+// view.goTo selects a node, and view.changed asks for the panels to be shown again.
 export function showPanels(state, view) {
-  showHeader(state);
-  showCause(state);
-  showNode(state, view.selected);
+  showNode(state, view);
   showConditions(state, view);
   showGoals(state, view);
   showTiming(state.timing);
   showBlackboard(state, view);
 }
 
+// Returns a pill for what the executor has reported, which in a state that is not the present may no longer hold.
+function reportPill(tone, text, view) {
+  return view.present ? pill(tone, text) : pill("", `was ${text}`);
+}
+
+function valueRow(name, value, view, key = name) {
+  const line = format.value(value);
+  if (line.length <= longValue) return pair(name, line);
+  const toggle = (event) => {
+    event.stopPropagation();
+    if (!opened.delete(key)) opened.add(key);
+    view.changed();
+  };
+  if (opened.has(key)) return box("pair open", [box("", `▾ ${name}`), box("", format.outline(value))], toggle);
+  return box("pair", [box("", `▸ ${name}`), box("", `${line.slice(0, longValue)}…`)], toggle);
+}
+
 function showConditions(state, view) {
   const nodeOf = (reading) => state.tree.nodes[reading.node];
   const readings = narrow([...state.conditions.values()], view.query, (r) => `${nodeOf(r).label} ${r.topic}`);
-  if (readings.length > 8) readings.sort((a, b) => (a.answer === "true") - (b.answer === "true"));
+  if (readings.length > 3) readings.sort((a, b) => (a.answer === "true") - (b.answer === "true"));
   showList("conditions", "No topic conditions.", readings, (reading) => {
-    const badge = pill(answerTones.get(reading.answer) ?? "HALTED", reading.answer);
-    return box("item", [head(nodeOf(reading).label, badge), ...readingRows(reading)], () => view.goTo(nodeOf(reading)));
+    const node = nodeOf(reading);
+    const badge = reportPill(answerTones.get(reading.answer) ?? "UNKNOWN", reading.answer, view);
+    const tests = testsOf(node, state).map((test) => testRow(test.name, test.filled));
+    return box("item", [head(node.label, badge), ...tests, ...readingRows(reading, view)], () => view.goTo(node));
   });
 }
 
 function showGoals(state, view) {
   showList("goals", "No live goals.", state.goals, (goal) => {
     const node = state.tree.nodes[goal.node];
-    const badge = pill(goal.state.startsWith("cancel") ? "HALTED" : "RUNNING", goal.state);
-    return box("item", [head(node?.label ?? goal.server, badge), ...goalRows(goal, state)], node && (() => view.goTo(node)));
+    const badge = reportPill(goalTone(goal), goal.state, view);
+    return box("item", [head(node?.label ?? goal.server, badge), ...goalRows(goal, state, view)], node && (() => view.goTo(node)));
   });
 }
 
@@ -48,7 +70,7 @@ function showBlackboard(state, view) {
   const nameOf = ({ scope = 0, key }) => (scope ? `${state.tree.scopes[scope].path}/${key}` : key);
   const entries = narrow([...state.blackboard.values()].filter((entry) => entry.value !== null), view.query, nameOf);
   entries.sort((a, b) => rank(a) - rank(b) || (a.key < b.key ? -1 : 1));
-  showList("blackboard", "No entries.", entries, (entry) => pair(nameOf(entry), format.value(entry.value)));
+  showList("blackboard", "No entries.", entries, (entry) => valueRow(nameOf(entry), entry.value, view));
 }
 
 // Returns the items of a long list that the search finds, if it finds any.
@@ -68,73 +90,60 @@ function showList(id, whenEmpty, items, describe) {
   ]);
 }
 
-function showHeader({ tree, run, tick, dropped }) {
-  fill(byId("title"), tree.title);
-  document.title = `${tree.title} · btexec`;
-  const tone = run.state === "running" ? "RUNNING" : "";
-  Object.assign(byId("state"), { hidden: !run.state, className: `pill ${tone}` });
-  fill(byId("state"), run.state ?? "");
-  const counters = [`${format.count(tree.nodes.length)} nodes`, run.number && `run ${run.number}`, tick && `tick ${format.count(tick)}`];
-  fill(byId("counters"), counters.filter(Boolean).join(" · "));
-  byId("drops").hidden = !dropped;
-  fill(byId("drops"), `${format.count(dropped)} frames dropped`);
-}
-
-function showCause({ run }) {
-  const tone = format.resultTone(run.result);
-  const lines = [
-    run.cause && `${format.signs[tone]} ${run.cause}`,
-    run.halt && (run.cause || run.state !== "running") && `${format.signs.HALTED} ${run.halt}`,
-    run.waiting && `Waiting: ${run.waiting}`,
-  ].filter(Boolean);
-  Object.assign(byId("cause"), { hidden: lines.length === 0, className: tone });
-  fill(byId("cause"), lines.map((line) => box("", line)));
-}
-
-function showNode(state, node) {
+// Its ports come first, so that a small screen shows them.
+function showNode(state, view) {
+  const node = view.selected;
   byId("node-panel").classList.toggle("unused", !node);
   if (!node) return fill(byId("node"), [box("empty", "Click a node to see its ports and source.")]);
-  const { status, phase } = state.nodes[node.id] ?? {};
-  const badge = status ? pill(status, status.toLowerCase() + (phase === "past" ? " earlier" : "")) : pill("", "not ticked");
+  const { tone, current } = state.look(node);
+  const badge = tone ? reportPill(tone, tone.toLowerCase() + (current ? "" : " earlier"), view) : pill("", "not ticked");
   const place = node.memory ? placeOf(node, state) : null;
   const reading = state.conditions.get(node.id);
-  const path = state.tree.scopes[node.scope ?? 0].path;
+  const path = state.tree.scopes[node.scope].path;
   fill(byId("node"), [box("item", [
     head(node.label, badge),
-    pair(node.kind.toLowerCase(), node.tag),
+    ...node.ports.flatMap((port) => {
+      const value = portValue(node, port, state);
+      return [pair(port.name, port.text), value !== undefined && valueRow("=", value, view, `port ${port.name}`)];
+    }),
+    ...testsOf(node, state).map((test) => testRow(test.name, test.filled === test.text ? test.text : `${test.text}\n→ ${test.filled}`)),
     place !== null && pair("memory", `${placeText(node, place)}: ${node.children[place]?.label}`),
+    pair(node.kind.toLowerCase(), node.tag),
     path && pair("in subtree", path),
     node.source && pair("source", node.source.split("/").slice(-2).join("/")),
-    ...node.ports.map((port) => pair(port.name, port.text)),
-    ...(reading ? readingRows(reading) : []),
-    ...state.goals.filter((goal) => goal.node === node.id).flatMap((goal) => goalRows(goal, state)),
+    ...(reading ? readingRows(reading, view) : []),
+    ...state.goals.filter((goal) => goal.node === node.id).flatMap((goal) => goalRows(goal, state, view)),
   ])]);
 }
 
-function readingRows({ topic, age, max_age: limit, reason, fields }) {
-  const heard = age < 0 ? "no message" : `${format.seconds(age)} old`;
+function testRow(name, text) {
+  return box("code", name === "succeed_if" || name === "code" ? text : `${name}: ${text}`);
+}
+
+function readingRows({ node, topic, age, max_age: limit, reason, fields }, view) {
+  const heard = age < 0 ? "no message" : `${view.present ? "" : "was "}${format.seconds(age)} old`;
   return [
     pair(topic, limit && age >= 0 ? `${heard} (max ${format.seconds(limit)})` : heard),
     reason && box("note", reason),
-    ...(fields ?? []).map((field) => pair(field.name, format.value(field.value))),
+    ...(fields ?? []).map((field) => valueRow(field.name, field.value, view, `${node} ${field.name}`)),
   ];
 }
 
-function goalRows({ server, since, feedback }, state) {
+function goalRows({ server, since, feedback }, state, view) {
   const fields = feedback && typeof feedback === "object" ? Object.entries(feedback) : [];
   return [
     pair(server, `for ${format.seconds(Math.max(state.time - since, 0) / 1e6)}`),
-    ...fields.flatMap(([name, value]) => feedbackRows(name, value)),
+    ...fields.map(([name, value]) => feedbackRow(name, value, view)),
   ];
 }
 
 // Shows a ROS duration as one, and a pose by its position.
-function feedbackRows(name, value) {
+function feedbackRow(name, value, view) {
   if (typeof value?.sec === "number" && typeof value.nanosec === "number" && value.sec >= 0 && value.sec < 1e6) {
-    return [pair(name, format.seconds(value.sec + value.nanosec / 1e9))];
+    return pair(name, format.seconds(value.sec + value.nanosec / 1e9));
   }
   const position = value?.pose?.position;
-  return [position ? pair(`${name} position`, format.value(Object.values(position))) : pair(name, format.value(value))];
+  return position ? pair(`${name} position`, format.value(Object.values(position))) : valueRow(name, value, view, `feedback ${name}`);
 }
 
 function showTiming(timing) {

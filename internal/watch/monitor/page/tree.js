@@ -3,9 +3,9 @@
 export class Tree {
   constructor(data) {
     this.file = data.file ?? "";
-    this.scopes = data.scopes;
+    this.scopes = data.scopes; // each but the first gains its SubTree `node`
     this.nodes = data.nodes.map((node, id) => ({
-      ...node, id, ports: node.ports ?? [], label: node.name || node.tag, children: [], size: 1, leaves: 0,
+      ...node, id, scope: node.scope ?? 0, ports: node.ports ?? [], label: node.name || node.tag, children: [], size: 1, leaves: 0,
     }));
     for (const node of this.nodes) {
       const parent = this.nodes[node.parent];
@@ -14,13 +14,16 @@ export class Tree {
     }
     for (const node of this.nodes.toReversed()) {
       node.leaves ||= 1;
-      if (node.kind === "SubTree" && node.children.length) node.tag = this.scopes[node.children[0].scope ?? 0].id;
+      const inner = node.kind === "SubTree" ? node.children[0]?.scope : undefined;
+      if (inner !== undefined) node.tag = this.scopes[inner].id;
+      if (inner > node.scope) this.scopes[inner].node = node;
       if (node.kind === "SubTree") node.label = node.name || node.tag;
       const parent = this.nodes[node.parent];
       if (!parent) continue;
       parent.size += node.size;
       parent.leaves += node.leaves;
     }
+    this.leaves = this.nodes.filter((node) => node.children.length === 0);
   }
 
   get title() {

@@ -27,9 +27,10 @@ export class TreeView {
       moved: () => this.follow(false),
       clicked: (point, clicks) => this.#click(point, clicks),
     });
-    canvas.onkeydown = (event) => this.#key(event);
+    canvas.addEventListener("keydown", (event) => this.#key(event));
     new ResizeObserver(() => {
       if (this.following) this.#placed = false;
+      else if (this.selected) this.#reveal(this.selected);
       changed();
     }).observe(canvas);
   }
@@ -121,6 +122,12 @@ export class TreeView {
     this.changed();
   }
 
+  // Keeps a node in sight when the room for the tree shrinks.
+  #reveal(node) {
+    const card = this.#cardShowing(node);
+    if (!this.camera.sees(card.x, card.y, card.width, cardHeight)) this.#lookAt(card, this.camera.scale);
+  }
+
   expandAll() {
     this.#refold([]);
     this.#reframe();
@@ -181,7 +188,7 @@ export class TreeView {
   }
 
   #key(event) {
-    if (!this.tree) return;
+    if (!this.tree || event.altKey) return;
     const node = this.selected ?? this.tree.nodes[0];
     const parent = this.tree.nodes[node.parent];
     const moves = [parent, node.children[0], parent?.children[node.index - 1], parent?.children[node.index + 1]];
