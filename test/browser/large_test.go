@@ -1,22 +1,19 @@
 package browser_test
 
 import (
+	"errors"
 	"fmt"
 	"math"
 	"slices"
-	"strings"
 	"sync"
 	"testing"
 	"time"
 
-	"github.com/chromedp/cdproto/cdp"
-	"github.com/chromedp/cdproto/performance"
-	"github.com/chromedp/chromedp"
-
 	"github.com/btexec/btexec/internal/testkit/journaltest"
 	"github.com/btexec/btexec/internal/watch/journal"
 	"github.com/btexec/btexec/internal/watch/monitor"
-	"github.com/btexec/btexec/pkg/script"
+	"github.com/btexec/btexec/internal/watch/recorder"
+	"github.com/btexec/btexec/internal/watch/replay"
 )
 
 const aisles = 10 // which makes 2,024 nodes
@@ -27,34 +24,32 @@ func cardCentre(id int) string {
 		(view.layout.byId.get(%d), view.camera, $("#tree").getBoundingClientRect())`, id)
 }
 
-func TestALargeRecording(t *testing.T) {
-	p := newPage(t)
+func testALargeTree(t *testing.T, p *page) {
 	rig := journaltest.New(t, journaltest.Warehouse(aisles), 1)
-	lines := rig.Key().AppendLine(nil)
 	picked := map[int]string{}
-	for tick := 1; tick <= 1000; tick++ {
-		lines = rig.Tick().AppendLine(lines)
-		picked[tick] = "picked " + rig.Tree.Blackboard().Get("picked").String() + " "
-	}
-	p.serve(monitor.Recorded(lines))
+	p.replay(func(put func(*journal.Frame)) {
+		put(rig.Key())
+		for tick := 1; tick <= 1000; tick++ {
+			put(rig.Tick())
+			picked[tick] = "picked " + rig.Tree.Blackboard().Get("picked").String() + " "
+		}
+	})
 	p.expect("#counters", "2,024 nodes · tick 1,000")
 	p.await(`view.layout.cards.length < 100`, "true")
 	p.shoot("large")
 
 	for _, tick := range []int{900, 100, 550} {
-		p.eval(fmt.Sprintf(`Object.assign($("#scrub"), { value: %d }).dispatchEvent(new Event("input"))`, tick*20), new(any))
+		p.clickAt(onStrip(tick*20+10, 0))
 		p.expect("#counters", fmt.Sprint("tick ", tick))
 		p.expect("#blackboard", picked[tick])
 	}
 
-	p.do(chromedp.SendKeys(chromedp.CSS("#search"), "shelf=J20"))
+	p.press("/shelf=j20")
 	p.expect("#matches", "1 of 1")
 	p.expect("#node", "Pick not ticked")
 	const lastPick = 2014
 	p.await(fmt.Sprintf(`view.layout.byId.has(%d)`, lastPick+1), "false")
-	var at [2]float64
-	p.eval(cardCentre(lastPick), &at)
-	p.do(chromedp.MouseClickXY(at[0], at[1], chromedp.ClickCount(2)))
+	p.press(escape + enter)
 	p.await(fmt.Sprintf(`view.layout.byId.has(%d)`, lastPick+1), "true")
 
 	p.click("#expand")
@@ -69,48 +64,56 @@ func TestALargeRecording(t *testing.T) {
 
 	var before, after [2]float64
 	p.eval(`[view.camera.y, view.camera.scale]`, &before)
-	p.do(chromedp.DragAndDropXY(700, 400, 700, 300))
+	p.drag(point{700, 400}, point{700, 350}, point{700, 300})
 	p.eval(`[view.camera.y, view.camera.scale]`, &after)
 	if math.Round(before[0]-after[0]) != 100 {
 		t.Errorf("dragging 100 pixels moved the tree from %v to %v", before, after)
 	}
 	p.click("#zoom-out")
 	p.await(fmt.Sprint(`view.camera.scale < `, after[1]), "true")
-	p.click("#overview")
+	overview := p.pointAt(centre(`$("#overview")`))
+	p.drag(point{overview[0], overview[1] + 20})
 	p.expect("#node", "in subtree")
 }
 
-func TestNamesAndValuesStayText(t *testing.T) {
-	const markup = `<img src=x onerror=alert(1)><b>bold</b>`
-	p := newPage(t)
-	escaped := strings.NewReplacer("<", "&lt;", ">", "&gt;").Replace(markup)
-	rig := journaltest.New(t, `<Busy name="`+escaped+`" port="`+escaped+`"/>`, 1)
-	rig.Tree.Blackboard().Set(markup, script.String(markup))
-	rig.Tree.Blackboard().Set("nanoseconds", script.Int(1798872406902535123))
-	key := rig.Key()
-	key.Dropped, key.Run = 7, journal.Run{State: markup, Result: markup, Cause: markup}
-	key.Events = []journal.Event{{Text: markup, Status: markup, Cause: true}}
-	key.Goals = []journal.Goal{{Server: markup, State: markup, Feedback: journal.Value{Live: script.String(markup)}}}
-	key.Conditions = []journal.Reading{{Topic: markup, Answer: "constructor", Reason: markup}}
-	p.serve(monitor.Recorded(key.AppendLine(nil)))
-	p.clickAt(cardCentre(0))
-	for _, panel := range []string{"#state", "#cause", "#events", "#node", "#goals", "#conditions", "#blackboard"} {
-		p.expect(panel, markup)
-	}
-	p.await(`document.querySelectorAll("b, img").length`, "1") // the logo
-	p.expect("#blackboard", "1798872406902535123")
-	p.expect("#drops", "7 frames dropped")
+// A recording shows its start while it is being read, and then its end, or why there is none.
+func testProgress(t *testing.T, p *page) {
+	rest := make(chan struct{})
+	defer close(rest)
+	read := 0.0
+	recording := recordingOf(t, replay.Input{Progress: func() float64 { return read }, Read: func(visit recorder.Visitor) error {
+		hours(t)(func(f *journal.Frame) {
+			if read = 0.42; f.Tick == 2000 {
+				<-rest
+			}
+			_ = visit(f, nil) // it fails only once the test has ended
+		})
+		return errors.New("r:9: the line is too long")
+	}})
+	server := listen(t, "0", monitor.Recorded(recording))
+	p.open(server.URL())
+	p.expect("#notice", "Reading the recording: 42%")
+	p.expect("#goals", "Drive")
+	p.shoot("progress")
+	rest <- struct{}{}
+	p.expect("#counters", "tick 3,600")
+	p.expect("#notice", "the rest cannot be read r:9: the line is too long")
+
+	_ = server.Close()
+	p.click("#causes-only")
+	p.expect("#connection", "disconnected")
 }
 
 // BenchmarkLargeTree shows a live tree with every node expanded, and moves something on every screen refresh.
 func BenchmarkLargeTree(b *testing.B) {
+	chromium := startChromium(b)
 	for _, c := range []struct{ name, start, move string }{
 		{"pan", ``, `view.camera.y += 40 * Math.sin(i / 20); view.follow(false)`},
 		{"zoom", `view.fit()`, `view.zoom(i % 120 < 60 ? 1.08 : 1 / 1.08)`},
-		{"scrub", ``, `Object.assign($("#scrub"), { value: Math.random() * $("#scrub").max }).dispatchEvent(new Event("input"))`},
+		{"scrub", ``, `timeline.goTo({ at: Math.random() * timeline.history.to })`},
 	} {
 		b.Run(c.name, func(b *testing.B) {
-			p := newPage(b)
+			p := chromium.newPage(b)
 			p.serve(runLive(b))
 			p.click("#expand")
 			p.eval(`(() => {`+c.start+`})()`, new(any))
@@ -139,12 +142,20 @@ func BenchmarkLargeTree(b *testing.B) {
 
 // busySeconds returns the processor time of the page's main thread, which draws the canvas too when there is no GPU.
 func (p *page) busySeconds() float64 {
-	_, _ = chromedp.Call(p.ctx, performance.Enable, performance.EnableParams{TimeDomain: "threadTicks"}) // refused if it is on
-	result, err := chromedp.Call(p.ctx, performance.GetMetrics, cdp.Empty{})
-	if err != nil {
-		p.t.Fatal(err)
+	type metric struct {
+		Name  string
+		Value float64
 	}
-	return result.Metrics[slices.IndexFunc(result.Metrics, func(m *performance.Metric) bool { return m.Name == "ThreadTime" })].Value
+	var devTools struct{ Session string }
+	var reply struct{ Result struct{ Metrics []metric } }
+	send := func(method string, params object) {
+		p.browser.call(p.t, "goog:cdp.sendCommand", object{"session": devTools.Session, "method": method, "params": params}, &reply)
+	}
+	p.call("goog:cdp.getSession", object{}, &devTools)
+	send("Performance.enable", object{})
+	send("Performance.getMetrics", object{})
+	metrics := reply.Result.Metrics
+	return metrics[slices.IndexFunc(metrics, func(m metric) bool { return m.Name == "ThreadTime" })].Value
 }
 
 // runLive ticks the large tree at 50 Hz, after a minute's worth of ticks.

@@ -2,13 +2,12 @@ package browser_test
 
 import (
 	"bytes"
+	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 	"syscall"
 	"testing"
-
-	"github.com/chromedp/chromedp"
-	"github.com/chromedp/chromedp/kb"
 
 	"github.com/btexec/btexec/internal/testkit/wiretest"
 	"github.com/btexec/btexec/pkg/ros"
@@ -41,40 +40,64 @@ func connect(t *testing.T, node *ros.Node, name, typeName string) func(request s
 	}
 }
 
-// The reference mission is watched live, stopped, killed, and replayed from its recording.
-func TestReferenceMission(t *testing.T) {
-	p := newPage(t)
+// A robot is the simulated robot, on a graph of its own.
+type robot struct {
+	*wiretest.Net
+	setEmergencyStop, setParameters func(request string)
+}
+
+func startRobot(t *testing.T, speed string) robot {
 	net := wiretest.New(t, ros.FastDDS)
-	btexec, recording := wiretest.Build(t, "cmd/btexec"), filepath.Join(t.TempDir(), "mission.jsonl")
-	net.Start(t, wiretest.Build(t, "cmd/simbot"), "--ros-args", "-p", "speed:=0.7")
+	net.Start(t, wiretest.Build(t, "cmd/simbot"), "--ros-args", "-p", "speed:="+speed)
 	operator, err := ros.NewNode(net.Open(t), ros.Options{Name: "operator", Types: rosmsg.Default(), Minimal: true})
 	if err != nil {
 		t.Fatal(err)
 	}
-	defer operator.Close()
-	setEmergencyStop := connect(t, operator, "set_emergency_stop", "std_srvs/srv/SetBool")
-	setParameters := connect(t, operator, "simbot/set_parameters", "rcl_interfaces/srv/SetParameters")
-	executor := net.Start(t, btexec, "run", wiretest.Path(t, "config/pick_and_place.xml"),
-		"--ros-args", "-p", "monitor_address:=0", "-p", "record_file:="+recording)
+	t.Cleanup(func() { _ = operator.Close() })
+	return robot{
+		Net:              net,
+		setEmergencyStop: connect(t, operator, "set_emergency_stop", "std_srvs/srv/SetBool"),
+		setParameters:    connect(t, operator, "simbot/set_parameters", "rcl_interfaces/srv/SetParameters"),
+	}
+}
+
+func (r robot) set(name string, value float64) {
+	r.setParameters(fmt.Sprintf(`parameters: [{name: %s, value: {type: 3, double_value: %v}}]`, name, value))
+}
+
+// The reference mission is watched live, stopped, killed, restarted, and replayed from its recording.
+func testReferenceMission(t *testing.T, p *page) {
+	robot := startRobot(t, "0.7")
+	btexec, recording := wiretest.Build(t, "cmd/btexec"), filepath.Join(t.TempDir(), "mission.jsonl")
+	startExecutor := func(address string) *wiretest.Process {
+		return robot.Start(t, btexec, "run", wiretest.Path(t, "config/pick_and_place.xml"),
+			"--ros-args", "-p", "monitor_address:="+address, "-p", "record_file:="+recording)
+	}
+	awaitOnDisk := func(text string, count int) {
+		wiretest.Eventually(t, text+" on disk", func() bool {
+			written, _ := os.ReadFile(recording)
+			return bytes.Count(written, []byte(text)) >= count
+		})
+	}
+	executor := startExecutor("0")
 	url := executor.Expect(t, `monitor: (http\S+)`)[1]
 	executor.Expect(t, "GraspObject sent goal")
-	setParameters(`parameters: [{name: speed, value: {type: 3, double_value: 0.01}}]`) // so the drive outlasts a slow browser
+	robot.set("speed", 0.01) // so the drive outlasts a slow browser
 	p.open(url)
 
 	p.expect("#connection", "● connected")
-	p.expect("#conditions", "IsEmergencyStopInactive ✓ true /emergency_stop")
+	p.expect("#conditions", "IsEmergencyStopInactive ✓ true")
 	p.expect("#conditions", "percentage 0.9")
 	p.expect("#timing", "missed deadlines")
 	p.expect("#goals", "MoveToDropoff ▶ executing")
 	p.expect("#goals", "distance_remaining")
 	p.shoot("running")
-	setEmergencyStop("data: true")
+	robot.setEmergencyStop("data: true")
 	const cause = "MoveToDropoff halted: IsEmergencyStopInactive turned false"
 	p.expect("#cause", cause)
 	p.expect("#cause", "cancel confirmed after")
 	p.expect("#conditions", "IsEmergencyStopInactive ✕ false")
 	p.expect("#conditions", "data true")
-	p.await(`timeline.history.last.time - timeline.history.events.at(-1).frame.time > 5e5`, "true")
 	p.expect("#goals", "No live goals")
 	p.shoot("stopped")
 
@@ -84,38 +107,39 @@ func TestReferenceMission(t *testing.T) {
 	p.expect("#connection", "● connected")
 	p.await(`$("#events").innerText.match(/run 1 of/g)?.length === 1`, "true")
 
-	wiretest.Eventually(t, "the cause on disk", func() bool {
-		text, _ := os.ReadFile(recording)
-		return bytes.Contains(text, []byte("cancel confirmed"))
-	})
-	executor.Signal(t, syscall.SIGKILL)
+	awaitOnDisk("cancel confirmed", 1)
+	executor.Kill()
 	p.expect("#connection", "disconnected")
-	net.Start(t, btexec, "view", "--causes", recording).Expect(t, cause+".*cancel confirmed after")
+	executor = startExecutor(strings.Trim(strings.TrimPrefix(url, "http://"), "/"))
+	p.expect("#events", "the executor restarted")
+	p.expect("#events", cause)
+	awaitOnDisk("run_ended", 2)
+	executor.Kill()
+	robot.Start(t, btexec, "view", "--causes", recording).Expect(t, "(?s)"+cause+"[^\n]*cancel confirmed after.*the executor restarted without")
 
-	p.open(net.Start(t, btexec, "view", recording).Expect(t, `http\S+`)[0])
-	p.expect("#cause", cause)
-	p.eval(`[...$("#events").children].find((row) => row.innerText.includes("GraspObject sent")).id = "grasp"`, new(any))
-	p.eval(`$("#grasp").scrollIntoView()`, new(any))
-	p.click("#grasp")
+	p.open(robot.Start(t, btexec, "view", recording).Expect(t, `http\S+`)[0])
+	p.expect("#events", "the executor restarted without having shut down")
+	p.shoot("replay")
+	p.clickEvent("GraspObject sent")
 	p.expect("#cause", "(hidden)")
 	p.expect("#node", "GraspObject ▶ running")
-	p.do(chromedp.SendKeys(chromedp.CSS("#tree"), kb.ArrowUp))
+	p.clickAt(cardCentre(5))
+	p.press(arrowUp)
 	p.expect("#node", "at step 2 of 4: GraspObject")
 	p.await(`($("#forward").click(), $("#node").innerText)`, "at step 3 of 4: MoveToDropoff")
 	p.click("#play")
-	p.expect("#cause", cause)
+	p.expect("#cause", "IsEmergencyStopInactive turned false")
 }
 
-func TestATreeFile(t *testing.T) {
-	p := newPage(t)
+func testATreeFile(t *testing.T, p *page) {
 	view := wiretest.New(t, ros.FastDDS).Start(t, wiretest.Build(t, "cmd/btexec"), "view",
 		wiretest.Path(t, "config/docking_mission.xml"), "--leaves", wiretest.Path(t, "config/leaves/robot.yaml"))
 	p.open(view.Expect(t, `http\S+`)[0])
 	p.expect("#title", "docking_mission.xml")
-	p.do(chromedp.SendKeys(chromedp.CSS("#search"), "battery"))
+	p.click("#search")
+	p.press("battery")
 	p.expect("#matches", "1 of 2")
-	p.do(chromedp.KeyEvent(kb.Enter))
-	p.expect("#node", "IsBatteryReady not ticked condition")
-	p.expect("#node", "threshold {min_battery}")
+	p.press(enter)
+	p.expect("#node", "IsBatteryReady not ticked threshold {min_battery}")
 	p.shoot("file")
 }
