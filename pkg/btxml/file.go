@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"strings"
 
@@ -186,18 +185,10 @@ func includePath(from, path, rosPackage string) (string, error) {
 	switch path = strings.ReplaceAll(path, `\`, "/"); { // as an editor on Windows writes it
 	case path == "":
 		return "", errors.New("<include> needs the attribute path")
-	case filepath.IsAbs(path):
-		return path, nil
-	case rosPackage == "":
-		return filepath.Join(filepath.Dir(from), path), nil
+	case rosPackage != "" && !filepath.IsAbs(path):
+		return source.Locate("package://" + rosPackage + "/" + path)
 	}
-	for _, prefix := range filepath.SplitList(os.Getenv("AMENT_PREFIX_PATH")) {
-		share := filepath.Join(prefix, "share", rosPackage)
-		if _, err := os.Stat(share); err == nil {
-			return filepath.Join(share, path), nil
-		}
-	}
-	return "", fmt.Errorf("the package %q is not on AMENT_PREFIX_PATH; source the workspace that has it", rosPackage)
+	return source.Locate(source.Beside(from, path))
 }
 
 // realPath gives one name to all the ways of reaching a file.
@@ -205,7 +196,7 @@ func (l *loader) realPath(given string) string {
 	if path, ok := l.realPaths[given]; ok {
 		return path
 	}
-	path := given
+	path, _ := source.Locate(given) // it has been read, or located, before
 	if absolute, err := filepath.Abs(path); err == nil {
 		path = absolute
 	}

@@ -47,6 +47,8 @@ func LoadLeaves(catalog *leaves.Catalog, files []string) error {
 		return catalog.LoadDefaults(config.LeavesFile, config.Leaves)
 	}
 	var errs source.Errors
+	files, err := source.YAMLFiles(files)
+	errs.Add(source.Pos{}, err)
 	for _, file := range files {
 		errs.Add(source.Pos{File: file}, catalog.Load(file))
 	}

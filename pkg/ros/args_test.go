@@ -57,7 +57,7 @@ func TestBadArgs(t *testing.T) {
 func TestParamValues(t *testing.T) {
 	for text, want := range map[string]any{
 		"True": true, "off": false, "'on'": "on", "!!str 5": "5", `"5"`: "5", "''": "",
-		"25": int64(25), "0x10": int64(16), "-010": int64(-8), "25.0": 25.0, "1e3": 1000.0, "-.inf": math.Inf(-1),
+		"25": int64(25), "0x10": int64(16), "-010": int64(-10), "25.0": 25.0, "1e3": 1000.0, "-.inf": math.Inf(-1),
 		"1_000": "1_000", "0b11": "0b11", "/a/b.xml": "/a/b.xml", "2024-01-01": "2024-01-01",
 		"[1, 2]": []int64{1, 2}, "[1, 2.5]": []float64{1, 2.5}, "[a, '1']": []string{"a", "1"},
 		"[yes, no]": []bool{true, false}, "[]": []string{},
@@ -102,14 +102,39 @@ bt: {ros__parameters: {root: 1}}
 
 func TestBadParamsFiles(t *testing.T) {
 	for text, cause := range map[string]string{
-		"tick_rate: 5":                               "params.yaml:1: tick_rate is not under a node's name",
-		"ros__parameters: {a: 1}":                    "params.yaml:1: ros__parameters must be under a node's name",
-		"bt:\n  ros_parameters:\n    a: 1":           "params.yaml:3: a is not under a node's name and ros__parameters (with two underscores)",
-		"bt:\n  ros__parameters:\n    a:\n":          "params.yaml:3: a: there is no value",
-		"my-node:\n  ros__parameters: {a: 1}":        `params.yaml:1: "my-node" is not a node's name`,
-		"bt:\n  ros__parameters:\n    a: [{b: 1}]\n": "params.yaml:3: a: a parameter is a single value",
+		"tick_rate: 5":                        "params.yaml:1: tick_rate is not under a node's name",
+		"ros__parameters: {a: 1}":             "params.yaml:1: ros__parameters must be under a node's name",
+		"bt:\n  ros_parameters:\n    a: 1":    "params.yaml:3: a is not under a node's name and ros__parameters (with two underscores)",
+		"bt:\n  ros__parameters:\n    a:\n":   "params.yaml:3: a: there is no value",
+		"my-node:\n  ros__parameters: {a: 1}": `params.yaml:1: "my-node" is not a node's name`,
 	} {
 		_, _, err := ros.ParseArgs([]string{"--ros-args", "--params-file", writeFile(t, text)})
+		wantError(t, err, cause)
+	}
+}
+
+// Humble's rcl accepts each of these.
+func TestAParamsFileThatRclAcceptsIsAccepted(t *testing.T) {
+	const ours, theirs = "bt:\n  ros__parameters:\n    rate: 5\n", "camera:\n  ros__parameters:\n    "
+	for _, text := range []string{
+		theirs + "a: 1\n    a: 2\n" + ours, theirs + "a: 1\n---\n" + ours, "%YAML 1.2\n---\n" + ours,
+		"bt: {ros__parameters: {rate: 1, rate: 2}}\n" + ours, ours + theirs + "a:\n    - x: 1\n", theirs + "a: [[1, 2]]\n" + ours,
+		theirs + "a: !include x.yaml\n" + ours, theirs + "a: ! x\n" + ours, theirs + "<<: 3\n" + ours, theirs + "a: !!binary '%'\n" + ours,
+		ours + "    frame: &frame map\n", ours + "    frame: map #2\n", "bt: {ros__parameters_: {rate: 5}}",
+	} {
+		params := newWorld(t, memnet.Options{}).node("bt", "--params-file", writeFile(t, text)).Params()
+		if err := params.Declare(ros.Param{Name: "rate", Default: 1.0}, ros.Param{Name: "frame", Default: "map"}); err != nil {
+			t.Errorf("%q: %v", text, err)
+		}
+		equal(t, fmt.Sprint(params.Get("rate"), params.Get("frame")), "5map")
+	}
+}
+
+func TestAValueThatYAMLChangesIsRefusedByItsOwnNode(t *testing.T) {
+	for value, cause := range map[string]string{"! busy": "reads ! as a tag", "!busy": "reads !busy", "&R and D": "anchor", "[{b: 1}]": "single value"} {
+		file := writeFile(t, "bt:\n  ros__parameters:\n    test: "+value+"\n")
+		err := newWorld(t, memnet.Options{}).node("bt", "--params-file", file).Params().Declare(ros.Param{Name: "test", Default: ""})
+		wantError(t, err, "params.yaml:3: ")
 		wantError(t, err, cause)
 	}
 }

@@ -46,61 +46,93 @@ func (o override) matches(fullName string) bool {
 	return reached[len(parts)]
 }
 
+// An unusable stands for a value that ROS 2's parser lets pass, but that no parameter here can take.
+// One file often serves many nodes, so it is an error only once this node declares that parameter.
+type unusable struct{ error }
+
+var errNotFlat = errors.New("a parameter is a single value or a flat list; put text in quotes, and tables in a data file")
+
+// A paramReader reads the parameters in one file.
+type paramReader struct {
+	*source.Walker
+	shared bool                 // the file may be for other nodes too
+	doubts map[*yaml.Node]error // see source.ReadROSYAML
+}
+
 func (a *Args) addParamsFile(path string) error {
-	top, err := source.ReadYAML(path)
+	tops, doubts, err := source.ReadROSYAML(path)
 	if err != nil {
 		return err
 	}
-	w := &source.Walker{File: path}
-	for key, value := range w.Entries(top) {
-		if key.Value == paramsKey {
-			w.Errorf(key, "%s must be under a node's name, or under /** for every node", paramsKey)
-		} else {
-			a.readNodes(w, "", key, value)
+	r := paramReader{Walker: &source.Walker{File: path}, shared: true, doubts: doubts}
+	for _, top := range tops {
+		for key, value := range r.Entries(top) {
+			if key.Value == paramsKey {
+				r.Errorf(key, "%s must be under a node's name, or under /** for every node", paramsKey)
+			} else {
+				a.overrides = r.appendNodes(a.overrides, "", key, value)
+			}
 		}
 	}
-	return w.Err()
+	return r.Err()
 }
 
-// readNodes descends through the keys that spell a node's name.
-func (a *Args) readNodes(w *source.Walker, parent string, key, value *yaml.Node) {
+// appendNodes descends through the keys that spell a node's name.
+func (r paramReader) appendNodes(list []override, parent string, key, value *yaml.Node) []override {
 	pattern := join(parent, strings.Trim(key.Value, "/"))
 	if value.Kind != yaml.MappingNode {
-		w.Errorf(key, "%s is not under a node's name and %s (with two underscores)", key.Value, paramsKey)
-		return
+		r.Errorf(key, "%s is not under a node's name and %s (with two underscores)", key.Value, paramsKey)
+		return list
 	}
 	if plain := strings.NewReplacer("/**", "/x", "/*", "/x").Replace(pattern); checkNamespace(plain) != nil {
-		w.Errorf(key, "%q is not a node's name: %v", key.Value, checkPath(plain))
-		return
+		r.Errorf(key, "%q is not a node's name: %v", key.Value, checkPath(plain))
+		return list
 	}
-	for k, v := range w.Entries(value) {
-		if k.Value != paramsKey {
-			a.readNodes(w, pattern, k, v)
+	for k, v := range r.Entries(value) {
+		if !strings.HasPrefix(k.Value, paramsKey) { // rcl looks no further either
+			list = r.appendNodes(list, pattern, k, v)
 			continue
 		}
-		for _, s := range ReadParams(w, v) {
-			a.overrides = append(a.overrides, override{nodes: pattern, Setting: s})
+		for _, s := range r.appendParams(nil, "", v) {
+			list = append(list, override{nodes: pattern, Setting: s})
 		}
 	}
+	return list
 }
 
 // ReadParams returns the values in a YAML mapping, with nested keys joined by dots.
 func ReadParams(w *source.Walker, mapping *yaml.Node) []Setting {
-	return appendParams(nil, w, "", mapping)
+	return paramReader{Walker: w}.appendParams(nil, "", mapping)
 }
 
-func appendParams(list []Setting, w *source.Walker, prefix string, mapping *yaml.Node) []Setting {
-	for key, node := range w.Entries(mapping) {
+func (r paramReader) appendParams(list []Setting, prefix string, mapping *yaml.Node) []Setting {
+	for key, node := range r.Entries(mapping) {
 		name := prefix + key.Value
 		if node.Kind == yaml.MappingNode {
-			list = appendParams(list, w, name+".", node)
-		} else if value, err := paramFromYAML(node); err != nil {
-			w.Errorf(key, "%s: %v", name, err)
-		} else {
-			list = append(list, Setting{Name: name, Value: value, Pos: w.Pos(key)})
+			list = r.appendParams(list, name+".", node)
+			continue
 		}
+		value, err := r.value(node)
+		if err != nil {
+			r.Errorf(key, "%s: %v", name, err)
+			continue
+		}
+		list = append(list, Setting{Name: name, Value: value, Pos: r.Pos(key)})
 	}
 	return list
+}
+
+func (r paramReader) value(node *yaml.Node) (any, error) {
+	for _, part := range append([]*yaml.Node{node}, node.Content...) {
+		if doubt := r.doubts[part]; doubt != nil {
+			return unusable{doubt}, nil
+		}
+	}
+	value, err := paramFromYAML(node)
+	if err != nil && r.shared && (errors.Is(err, errNotFlat) || node.Tag == "!!binary") {
+		return unusable{err}, nil
+	}
+	return value, err
 }
 
 // ParseParam reads a parameter's value as -p takes it.
@@ -133,7 +165,7 @@ func paramFromYAML(n *yaml.Node) (any, error) {
 func scalarFromYAML(n *yaml.Node) (any, error) {
 	switch {
 	case n.Kind != yaml.ScalarNode:
-		return nil, errors.New("a parameter is a single value or a flat list; put text in quotes")
+		return nil, errNotFlat
 	case n.Tag == "!!binary":
 		data, err := base64.StdEncoding.DecodeString(strings.Join(strings.Fields(n.Value), ""))
 		if err != nil {
@@ -160,7 +192,11 @@ func scalarFromYAML(n *yaml.Node) (any, error) {
 	if goOnlyNumber.MatchString(n.Value) {
 		return n.Value, nil
 	}
-	if i, err := strconv.ParseInt(n.Value, 0, 64); err == nil {
+	base := 10 // rcl would read 010 as eight, but nothing else in a mission does
+	if strings.ContainsAny(n.Value, "xX") {
+		base = 0
+	}
+	if i, err := strconv.ParseInt(n.Value, base, 64); err == nil {
 		return i, nil
 	}
 	if f, err := strconv.ParseFloat(n.Value, 64); err == nil {

@@ -272,6 +272,9 @@ func (p *Params) group(name string) (*ParamGroup, string) {
 var errNotFinite = errors.New("NaN and infinity are not allowed")
 
 func (g *ParamGroup) convert(key string, value any) (any, error) {
+	if fault, ok := value.(unusable); ok {
+		return nil, fault
+	}
 	switch {
 	case toMessage(value).Type == 0:
 		return nil, errors.New("it cannot be unset")
@@ -284,6 +287,9 @@ func (g *ParamGroup) convert(key string, value any) (any, error) {
 }
 
 func (d *param) convert(value any) (any, error) {
+	if fault, ok := value.(unusable); ok {
+		return nil, fault
+	}
 	if !finite(value) {
 		return nil, errNotFinite
 	}

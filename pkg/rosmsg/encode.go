@@ -1,6 +1,7 @@
 package rosmsg
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -41,8 +42,11 @@ func (f *Field) Convert(v script.Value) (script.Value, error) {
 func (w *Writer) Value(f *Field, v script.Value) error {
 	if v.Kind() == script.KindNone {
 		v = f.Default
-	} else if isFlat(f, v) {
-		return w.flat(f, v.Text())
+	} else if f.Array != Single || f.Kind == Message {
+		var err error
+		if v, err = f.fromText(v); err != nil {
+			return err
+		}
 	}
 	if f.Array == Single {
 		return w.item(f, v)
@@ -84,7 +88,7 @@ func (w *Writer) item(f *Field, v script.Value) error {
 			return mismatch(v, f.Kind.String())
 		}
 		if v.IsNumber() {
-			return w.text(f, describe(v))
+			return w.text(f, v.String())
 		}
 		return w.text(f, v.Text())
 	default:
@@ -192,14 +196,15 @@ const quietNaN = 0x7ff8 << 48
 
 // numberBits returns the wire form of v as a number or bool of kind k. None is zero.
 func numberBits(k Kind, v script.Value) (uint64, error) {
-	if v.Kind() == script.KindString {
+	if text, isLiteral := v.Spelling(); isLiteral || v.Kind() == script.KindString {
+		text = cmp.Or(text, v.Text())
 		switch {
-		case k == Bool && strings.EqualFold(v.Text(), "true"):
+		case k == Bool && strings.EqualFold(text, "true"):
 			return 1, nil
-		case k == Bool && strings.EqualFold(v.Text(), "false"):
+		case k == Bool && strings.EqualFold(text, "false"):
 			return 0, nil
 		case k == Uint64:
-			if u, err := strconv.ParseUint(v.Text(), 10, 64); err == nil {
+			if u, err := strconv.ParseUint(text, 10, 64); err == nil {
 				return u, nil
 			}
 		}

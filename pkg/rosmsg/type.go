@@ -9,7 +9,7 @@
 //	Go struct     Type.Unmarshal and Type.Marshal (structs.go)
 //	YAML          Type.FromYAML and Type.ToYAML (yaml.go)
 //
-// Where a Value is written, text may stand for a message, with semicolons between its fields (flat.go).
+// Where a Value is written, text may stand for a message, or for an array (text.go).
 // A Projection (projection.go) reads chosen fields of a payload without decoding the rest.
 //
 // As a Value, a message is a record, an array is a list and a bool is 0 or 1. A uint64 above the
@@ -199,6 +199,13 @@ func (t *Type) finish() error {
 	t.self = Field{Kind: Message, Type: t}
 	t.seconds = t.Name == "builtin_interfaces/msg/Time" || t.Name == "builtin_interfaces/msg/Duration"
 	t.Shape = &script.Shape{Type: t.Name, Fields: make([]string, len(t.Fields))}
+	if len(t.Constants) > 0 {
+		names, values := make([]string, len(t.Constants)), make([]script.Value, len(t.Constants))
+		for i, c := range t.Constants {
+			names[i], values[i] = c.Name, c.Value
+		}
+		t.Shape.Constants = script.Record(&script.Shape{Fields: names}, values...)
+	}
 	t.hash = sync.OnceValue(t.computeHash)
 	fixed := true
 	for i := range t.Fields {

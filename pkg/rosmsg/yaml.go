@@ -71,6 +71,9 @@ func (y *yamlReader) record(t *Type, node *yaml.Node) script.Value {
 	var values []script.Value
 	for i := 0; i+1 < len(node.Content); i += 2 {
 		key := node.Content[i]
+		if key.Value == "__type" { // which BehaviorTree.CPP puts into JSON
+			continue
+		}
 		f, err := t.Field(key.Value)
 		if err != nil {
 			y.fail(&t.self, key, err)
@@ -89,19 +92,19 @@ func scalar(f *Field, owner *Type, node *yaml.Node) script.Value {
 			return v
 		}
 	}
-	var (
-		b bool
-		i int64
-		x float64
-	)
-	switch tag := node.ShortTag(); {
-	case f.Kind >= String:
-	case f.Kind == Bool && node.Decode(&b) == nil:
+	var b bool
+	if f.Kind == Bool && node.Decode(&b) == nil {
 		return script.Bool(b)
-	case tag == "!!int" && node.Decode(&i) == nil:
-		return script.Int(i)
-	case tag == "!!float" && node.Decode(&x) == nil:
-		return script.Float(x)
+	}
+	if f.Kind < String {
+		switch number := source.Scalar(node).(type) {
+		case int64:
+			return script.Int(number)
+		case float64:
+			if node.ShortTag() == "!!float" { // else it is a uint64, and its text keeps every digit
+				return script.Float(number)
+			}
+		}
 	}
 	return script.String(node.Value)
 }

@@ -10,6 +10,10 @@ var builtins = map[string]*Func{
 	"len": {MinArgs: 1, MaxArgs: 1},
 	"has": {MinArgs: 1, MaxArgs: 1},
 
+	"keys": {MinArgs: 1, MaxArgs: 1, Call: keys, builds: true},
+	"str":  {MinArgs: 1, MaxArgs: 1, Call: toText, builds: true},
+	"int":  {MinArgs: 1, MaxArgs: 1, Call: truncate},
+
 	"abs":      ofOne("abs", math.Abs),
 	"sqrt":     ofOne("sqrt", math.Sqrt),
 	"floor":    ofOne("floor", math.Floor),
@@ -31,10 +35,11 @@ var builtins = map[string]*Func{
 
 func ofOne(name string, f func(float64) float64) *Func {
 	return &Func{MinArgs: 1, MaxArgs: 1, Call: func(args []Value) (Value, error) {
-		if !args[0].IsNumber() {
-			return Value{}, notNumber(name, args[0])
+		x := args[0].asNumber()
+		if !x.IsNumber() {
+			return Value{}, notNumber(name, x)
 		}
-		return Float(f(args[0].Float())), nil
+		return Float(f(x.Float())), nil
 	}}
 }
 
@@ -60,10 +65,14 @@ func extreme(name string, pick func(x, y float64) float64) *Func {
 		}
 		best := math.NaN()
 		for i := range items {
-			x, ok := items[i].number()
-			if !ok {
-				return Value{}, notNumber(name, items[i])
+			item := items[i]
+			if !item.IsNumber() {
+				item = item.asNumber()
 			}
+			if !item.IsNumber() {
+				return Value{}, notNumber(name, item)
+			}
+			x := item.Float()
 			if sign*x > sign*best || math.IsNaN(best) {
 				best = x
 			}
@@ -76,8 +85,9 @@ func extreme(name string, pick func(x, y float64) float64) *Func {
 // fold returns a function that combines its arguments from the left.
 func fold(name string, minArgs, maxArgs int, f func(x, y float64) float64) *Func {
 	return &Func{MinArgs: minArgs, MaxArgs: maxArgs, Call: func(args []Value) (Value, error) {
-		result := args[0].Float()
+		result := args[0].asNumber().Float()
 		for i, arg := range args {
+			arg = arg.asNumber()
 			if !arg.IsNumber() {
 				return Value{}, notNumber(name, arg)
 			} else if i > 0 {
@@ -90,4 +100,28 @@ func fold(name string, minArgs, maxArgs int, f func(x, y float64) float64) *Func
 
 func notNumber(function string, v Value) error {
 	return fmt.Errorf("%s: %s is not a number", function, v.describe())
+}
+
+func truncate(args []Value) (Value, error) {
+	number, ok := args[0].toNumber()
+	switch {
+	case !ok:
+		return Value{}, notNumber("int", args[0])
+	case number.kind == KindFloat && !isWhole(math.Trunc(number.Float())):
+		return Value{}, fmt.Errorf("int: %v is out of range", number)
+	}
+	return Int(number.Int()), nil
+}
+
+var errLongText = fmt.Errorf("the string is longer than the limit of %d MiB", maxString>>20)
+
+func toText(args []Value) (Value, error) {
+	if args[0].size() > maxString {
+		return Value{}, errLongText
+	}
+	text := args[0].String()
+	if len(text) > maxString {
+		return Value{}, errLongText
+	}
+	return String(text), nil
 }

@@ -7,16 +7,6 @@ import (
 	"strings"
 )
 
-// Tolerance is how far apart two numbers may be and still be equal under ==.
-const Tolerance = 0x1p-23
-
-// Close reports whether two numbers are equal under ==.
-func Close(x, y float64) bool { return x == y || math.Abs(x-y) <= Tolerance }
-
-// withinRounding reports whether two finite numbers differ only in the last two bits or so, as the
-// results of a few operations on decimal fractions do.
-func withinRounding(x, y float64) bool { return math.Abs(x-y) < math.Abs(x)*0x1p-51 }
-
 // ParseNumber reads a decimal number: an integer if it is written as one, else a float.
 func ParseNumber(text string) (Value, bool) {
 	if !mayBeNumber(text) {
@@ -84,15 +74,15 @@ func (v Value) ToBool() (Value, error) {
 	return Value{}, fmt.Errorf("%s is not true or false", v.describe())
 }
 
-// ToString converts a number to a string as the .. operator does: a float gets six decimals.
+// ToString converts a number to a string: a literal as it was written, and any other as the ..
+// operator does, where a float gets six decimals.
 func (v Value) ToString() (Value, error) {
-	switch v.kind {
-	case KindString:
+	v = v.asText()
+	switch {
+	case v.kind == KindString:
 		return v, nil
-	case KindInt:
-		return String(v.String()), nil
-	case KindFloat:
-		return String(strconv.FormatFloat(v.Float(), 'f', 6, 64)), nil
+	case v.IsNumber():
+		return String(string(v.appendFixed(nil))), nil
 	}
 	return Value{}, fmt.Errorf("%s is not a string", v.describe())
 }
@@ -105,3 +95,5 @@ func (v Value) isTruth() bool {
 
 // isWhole reports whether f converts to an int64 and back unchanged.
 func isWhole(f float64) bool { return f < 0x1p63 && float64(int64(f)) == f }
+
+func isDigit(c byte) bool { return '0' <= c && c <= '9' }

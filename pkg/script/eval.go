@@ -11,9 +11,11 @@ var ErrNoValue = errors.New("has no value")
 
 // A Program is a script bound to its Vars. It is not safe for concurrent use.
 type Program struct {
-	code   []instruction
-	result operand
-	strict bool // see Script.BindStrict
+	code    []instruction
+	result  operand
+	strict  bool // see Script.BindStrict
+	assigns bool
+	steps   int // taken in this evaluation; see spend
 }
 
 type opcode uint8
@@ -76,9 +78,15 @@ type instruction struct {
 
 // A site is the part of an instruction that arithmetic does not need.
 type site struct {
-	whole, x, y string // as written
-	call        func() (Value, error)
+	whole, x, y   string // as written
+	program       *Program
+	call          func() (Value, error)
+	joined        *joined
+	noneIfMissing bool // see wanted
 }
+
+// Assigns reports whether running the program may write to a Var.
+func (p *Program) Assigns() bool { return p.assigns }
 
 // Eval runs the program and returns the value of its last statement.
 func (p *Program) Eval() (value Value, err error) {
@@ -94,13 +102,14 @@ func (p *Program) Test() (bool, error) { return p.run(true) }
 
 func (p *Program) run(test bool) (bool, error) {
 	code := p.code
+	p.steps = 0
 	for pc := 0; pc < len(code); pc++ {
 		in := &code[pc]
 		if in.op > opJump {
 			if in.op == opMove && in.x.kind != KindNone {
 				*in.dst = *in.x
 			} else if in.op > opAssign || !in.target.assignNumber(in.x) {
-				if err := in.general(p.strict); err != nil {
+				if err := in.general(); err != nil {
 					return false, err
 				}
 			}
@@ -111,7 +120,7 @@ func (p *Program) run(test bool) (bool, error) {
 		if !xOK || !yOK {
 			var done bool
 			var err error
-			if x, y, done, err = in.coerce(p.strict); err != nil {
+			if x, y, done, err = in.coerce(); err != nil {
 				return false, err
 			} else if done {
 				continue
@@ -128,7 +137,7 @@ func (p *Program) run(test bool) (bool, error) {
 		switch in.op {
 		case opAdd:
 			if x += y; in.dst.ref != nil {
-				in.dst.ref = nil // an earlier run joined strings
+				in.dst.ref = nil // an earlier run joined strings or lists
 			}
 		case opSubtract:
 			x -= y
@@ -152,7 +161,7 @@ func (p *Program) run(test bool) (bool, error) {
 			if !isWhole(x) || !isWhole(y) {
 				return false, in.errorf("it needs whole numbers, not %v and %v", x, y)
 			}
-			x = float64(bitwise(in.op, in.x.Int(), in.y.Int()))
+			x = float64(bitwise(in.op, in.x.asNumber().Int(), in.y.asNumber().Int()))
 		case opNegate:
 			x = -x
 		case opComplement:
@@ -163,7 +172,7 @@ func (p *Program) run(test bool) (bool, error) {
 		case opNot:
 			x = truthNumber(x == 0)
 		case opTruth:
-			if !in.x.isTruth() {
+			if !in.x.isTruth() && !in.x.asNumber().isTruth() {
 				return false, notTruth(in.site.x, *in.x)
 			}
 			x = truthNumber(x != 0)
@@ -179,19 +188,29 @@ func (p *Program) run(test bool) (bool, error) {
 		}
 	}
 	if test && !p.result.isTruth() {
-		if p.strict && p.result.IsNaN() {
-			return false, notANumber(p.result.text)
-		}
-		return false, notTruth(p.result.text, *p.result.Value)
+		return p.testOddResult()
 	}
 	return p.result.bits<<1 != 0, nil // the shift drops the sign of -0.0
 }
 
+// testOddResult serves a condition whose value is not plainly a truth value.
+func (p *Program) testOddResult() (bool, error) {
+	result := p.result.asNumber()
+	switch {
+	case result.isTruth():
+		return result.Float() != 0, nil
+	case p.strict && result.IsNaN():
+		return false, notANumber(p.result.text)
+	}
+	return false, notTruth(p.result.text, result)
+}
+
+// number returns v as a float, if it is a number that a float holds exactly.
 func (v *Value) number() (float64, bool) {
 	if v.kind == KindFloat {
 		return math.Float64frombits(v.bits), true
 	}
-	return float64(int64(v.bits)), v.kind == KindInt
+	return float64(int64(v.bits)), v.kind == KindInt && v.bits+largestExact < 2*largestExact
 }
 
 func truthNumber(b bool) float64 {

@@ -86,7 +86,7 @@ var faults = map[string]string{
 	"1e999":       `"1e999" is not a number`,
 	"'abc":        "the string has no closing '",
 	"é % 2":       "unexpected '%' at character 3",
-	"p.x = 1":     "only a name can be assigned to",
+	"1 + i = 1":   "only a name, or a field or item of one, can be assigned to",
 	"p.":          "expected a field name",
 	"sqr(4)":      `unknown function "sqr"; did you mean "sqrt"?`,
 	"abs(1, 2)":   "abs takes 1 argument",
@@ -116,7 +116,6 @@ var faults = map[string]string{
 	"s[0]":        "is not a list",
 	"len(i)":      "3 has no length",
 	"1 in 2":      "cannot look for 1 in 2",
-	"[list]":      "a list cannot hold a list",
 	"min([])":     "the list is empty",
 	"abs(s)":      `abs: "go" is not a number`,
 

@@ -19,10 +19,10 @@ func (k Kind) withArticle() string {
 	return "a " + k.String()
 }
 
-// String returns v as a person would read it: a string's bare text, a number in its shortest form,
-// and a list or record as JSON.
+// String returns v as a person would read it: a string's bare text, a literal as it was written,
+// any other number in its shortest form, and a list or record as JSON.
 func (v Value) String() string {
-	switch v.kind {
+	switch v.asText().kind {
 	case KindNone:
 		return "none"
 	case KindString:
@@ -92,6 +92,22 @@ func appendJSONFloat(b []byte, f float64) []byte {
 		b = append(b, ".0"...)
 	}
 	return b
+}
+
+// appendNumber appends a number in its shortest form.
+func (v Value) appendNumber(b []byte) []byte {
+	if v.kind == KindInt {
+		return strconv.AppendInt(b, v.Int(), 10)
+	}
+	return appendFloat(b, v.Float())
+}
+
+// appendFixed appends a number as BehaviorTree.CPP writes it.
+func (v Value) appendFixed(b []byte) []byte {
+	if v.kind == KindInt {
+		return v.appendNumber(b)
+	}
+	return strconv.AppendFloat(b, v.Float(), 'f', 6, 64)
 }
 
 // appendFloat uses an exponent only for very small and very large numbers.

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"math"
 	"slices"
+
+	"github.com/btexec/btexec/internal/lang/syntax"
 )
 
 // ErrNaN is matched by the error of a strict program that computes NaN or uses it, and by the error
@@ -31,7 +33,7 @@ func (v Value) IsNaN() bool { return v.kind == KindFloat && math.IsNaN(math.Floa
 func (v Value) IsComputedNaN() bool { return v.kind == KindFloat && v.bits == computedNaN }
 
 func markNaN(v Value) Value {
-	if v.IsNaN() {
+	if v.IsNaN() && v.ref == nil {
 		v.bits = computedNaN
 	}
 	return v
@@ -73,14 +75,14 @@ func (in *instruction) operandIsNaN(first bool) error {
 }
 
 // refusingNaN returns a function that fails where call would take or return NaN.
-func refusingNaN(e *expr, call func([]Value) (Value, error)) func([]Value) (Value, error) {
+func refusingNaN(e *syntax.Expr, call callable) callable {
 	return func(args []Value) (Value, error) {
 		if i := slices.IndexFunc(args, Value.IsNaN); i >= 0 {
-			return Value{}, notANumber(e.args[i].text)
+			return Value{}, notANumber(e.Args[i].Text)
 		}
 		result, err := call(args)
 		if err == nil && result.IsNaN() {
-			return Value{}, notANumber(e.text)
+			return Value{}, notANumber(e.Text)
 		}
 		return result, err
 	}

@@ -1,18 +1,10 @@
 package script
 
 import (
-	"errors"
 	"fmt"
-	"math"
-	"regexp"
 	"slices"
 	"strings"
-
-	"github.com/btexec/btexec/pkg/source"
 )
-
-// MaxString is the length in bytes of the longest string that a script may build.
-const MaxString = 1 << 20
 
 // missing returns the error for an operand that has no value.
 func (in *instruction) missing() error {
@@ -23,24 +15,34 @@ func (in *instruction) missing() error {
 	return fmt.Errorf("%.80s %w", text, ErrNoValue)
 }
 
-// coerce serves an operator on numbers that was given something else. It either returns numbers to
-// go on with, or has done the whole operation.
-func (in *instruction) coerce(strict bool) (x, y float64, done bool, err error) {
+// coerce serves an operator on numbers that was given something else, or an integer that a float
+// would round. It either returns numbers to go on with, or has done the whole operation.
+func (in *instruction) coerce() (x, y float64, done bool, err error) {
 	a, b := *in.x, *in.y
 	switch {
 	case a.kind == KindNone || b.kind == KindNone:
-		err = in.missing()
+		return 0, 0, false, in.missing()
 	case in.op == opJump:
-	case strict && (a.holdsNaN() || b.holdsNaN()):
-		err = in.operandIsNaN(a.holdsNaN())
+		return 0, 0, false, nil
+	case in.op.compares():
+		x, y, err = in.comparands()
+		return x, y, false, err
+	case in.op == opAdd && a.kind == KindList && b.kind == KindList:
+		return 0, 0, true, in.joinLists()
+	case in.op == opAdd:
+		if in.site.program.strict || a.kind != b.kind {
+			a, b = alike(a, b)
+		}
+		if a.kind == KindString && b.kind == KindString && !(isUnsigned(a) && isUnsigned(b)) {
+			return 0, 0, true, in.concat(a, b)
+		}
+	}
+	a, b = a.asNumber(), b.asNumber()
+	switch {
+	case a.IsNumber() && b.IsNumber():
+		return a.Float(), b.Float(), false, nil
 	case in.op == opJumpIfFalse && a.kind == KindString:
 		x = float64(len(a.ref.text))
-	case in.op == opAdd && a.kind == KindString && b.kind == KindString:
-		return 0, 0, true, in.concat()
-	case in.op.compares():
-		if x, y, err = comparands(a, b, in.op <= opNotEqual); err != nil {
-			err = in.errorf("%w", err)
-		}
 	case in.op == opTruth:
 		err = notTruth(in.site.x, a)
 	case a.IsNumber():
@@ -48,83 +50,50 @@ func (in *instruction) coerce(strict bool) (x, y float64, done bool, err error) 
 	default:
 		err = in.errorf("%s is not a number", a.describe())
 	}
-	return x, y, false, err
-}
-
-// comparands returns two numbers that compare as a and b do.
-func comparands(a, b Value, equality bool) (x, y float64, err error) {
-	switch {
-	case a.kind == KindString && b.kind == KindString:
-		return float64(strings.Compare(a.ref.text, b.ref.text)), 0, nil
-	case equality && a.kind == b.kind && a.kind == KindList:
-		return truthNumber(!slices.EqualFunc(a.ref.items, b.ref.items, same)), 0, nil
-	case equality && a.kind == b.kind && a.kind == KindRecord:
-		return truthNumber(!a.Equal(b)), 0, nil
-	}
-	p, pOK := a.comparand()
-	q, qOK := b.comparand()
-	if !pOK || !qOK {
-		return 0, 0, fmt.Errorf("cannot compare %s with %s", a.describe(), b.describe())
-	}
-	return p.Float(), q.Float(), nil
-}
-
-var leadingNumber = regexp.MustCompile(`^-?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?`)
-
-// comparand is toNumber, except that a string need only begin with a number, as in BehaviorTree.CPP.
-func (v Value) comparand() (Value, bool) {
-	if number, ok := v.toNumber(); ok {
-		return number, true
-	}
-	return ParseNumber(leadingNumber.FindString(v.Text()))
-}
-
-// same is == for the items of lists, where values that cannot be compared differ.
-func same(a, b Value) bool {
-	if a.IsNumber() && b.IsNumber() {
-		return Close(a.Float(), b.Float())
-	}
-	return a.Equal(b)
+	return x, 0, false, err
 }
 
 // general runs an instruction that takes values of any kind, or gives the error of a move.
-func (in *instruction) general(strict bool) error {
-	x := *in.x
+func (in *instruction) general() error {
+	x, y := *in.x, *in.y
+	strict := in.site.program.strict
 	switch {
 	case in.op == opHas:
 		*in.dst = Float(truthNumber(x.kind != KindNone))
+		return nil
+	case x.kind == KindNone && in.site.noneIfMissing:
+		*in.dst = Value{}
 		return nil
 	case x.kind == KindNone:
 		return in.missing()
 	case in.op == opCreate || in.op == opAssign:
 		return in.assign(x)
-	case in.y.kind == KindNone:
+	case y.kind == KindNone:
 		return in.missing()
-	case strict && (x.IsNaN() || in.y.IsNaN()):
+	case strict && (x.IsNaN() || y.IsNaN()):
 		return in.operandIsNaN(x.IsNaN())
 	}
-	var err error
 	switch in.op {
 	case opConcat:
-		err = in.concat()
-	case opIn:
-		err = in.contains(*in.y, x)
-		if strict && err == nil && (x.holdsNaN() || in.dst.Float() == 0 && in.y.holdsNaN()) {
-			err = in.operandIsNaN(x.holdsNaN())
+		if strict {
+			x, y = x.asText(), y.asText()
 		}
-	case opField:
-		err = in.field(x, in.y.Text())
-	case opIndex:
-		err = in.index(x, *in.y)
+		return in.concat(x, y)
+	case opIn:
+		return in.contains(y, x)
+	case opField, opIndex:
+		return in.selectPart(x, y)
 	case opLen:
-		if x.kind != KindList && x.kind != KindString {
+		if x = x.asText(); x.IsNumber() {
 			return in.errorf("%s has no length", x.describe())
 		}
 		*in.dst = Int(int64(len(x.ref.items) + len(x.ref.text)))
-	default:
-		if *in.dst, err = in.site.call(); err == nil && in.dst.kind == KindNone {
-			err = fmt.Errorf("%.80s %w", in.site.whole, ErrNoValue)
-		}
+		return nil
+	}
+	var err error
+	*in.dst, err = in.site.call()
+	if err == nil && in.dst.kind == KindNone && !in.site.noneIfMissing {
+		err = fmt.Errorf("%.80s %w", in.site.whole, ErrNoValue)
 	}
 	return err
 }
@@ -140,72 +109,86 @@ func (in *instruction) assign(x Value) error {
 	return nil
 }
 
-func (in *instruction) concat() error {
-	x, xErr := in.x.ToString()
-	y, yErr := in.y.ToString()
-	switch {
-	case xErr != nil || yErr != nil || in.x.kind != KindString && in.y.kind != KindString:
-		return in.errorf("cannot join %s and %s", in.x.describe(), in.y.describe())
-	case len(x.ref.text)+len(y.ref.text) > MaxString:
-		return in.errorf("the string is longer than the limit of %d MiB", MaxString>>20)
+// concat joins a string and a string or number. As in BehaviorTree.CPP, a number's spelling is ignored.
+func (in *instruction) concat(a, b Value) error {
+	if a.kind > KindString || b.kind > KindString || a.kind != KindString && b.kind != KindString {
+		return in.errorf("cannot join %s and %s", a.describe(), b.describe())
+	}
+	var xRoom, yRoom [32]byte
+	x, y := a.Text(), b.Text()
+	if a.IsNumber() {
+		x = string(a.appendFixed(xRoom[:0]))
+	}
+	if b.IsNumber() {
+		y = string(b.appendFixed(yRoom[:0]))
+	}
+	if len(x)+len(y) > maxString {
+		return in.errorf("%w", errLongText)
+	}
+	if err := in.site.program.spend((len(x) + len(y)) / bytesPerValue); err != nil {
+		return in.errorf("%w", err)
 	}
 	// The last result is often the same, and then costs no allocation.
-	head, ok := strings.CutSuffix(in.dst.Text(), y.ref.text)
-	if !ok || head != x.ref.text || in.dst.kind != KindString {
-		*in.dst = String(x.ref.text + y.ref.text)
+	head, ok := strings.CutSuffix(in.dst.Text(), y)
+	if !ok || head != x || in.dst.kind != KindString {
+		*in.dst = String(x + y)
 	}
 	return nil
 }
 
 func (in *instruction) contains(whole, part Value) error {
+	if whole.kind == KindRecord {
+		*in.dst = Float(truthNumber(whole.ref.shape.findKey(part) >= 0))
+		return nil
+	}
+	if err := in.site.program.spend(whole.size()); err != nil {
+		return in.errorf("%w", err)
+	}
+	var found bool
 	switch {
 	case whole.kind == KindList:
-		*in.dst = Float(truthNumber(slices.ContainsFunc(whole.ref.items, func(item Value) bool { return same(item, part) })))
-	case whole.kind == KindString && part.kind == KindString:
-		*in.dst = Float(truthNumber(strings.Contains(whole.ref.text, part.ref.text)))
+		found = slices.ContainsFunc(whole.ref.items, func(item Value) bool { return same(item, part) })
+	case whole.asText().kind == KindString && part.asText().kind == KindString:
+		found = strings.Contains(whole.ref.text, part.ref.text)
 	default:
 		return in.errorf("cannot look for %s in %s", part.describe(), whole.describe())
 	}
+	if in.site.program.strict && (part.holdsNaN() || !found && whole.holdsNaN()) {
+		return in.operandIsNaN(part.holdsNaN())
+	}
+	*in.dst = Float(truthNumber(found))
 	return nil
 }
 
-func (in *instruction) field(record Value, name string) error {
-	if record.kind != KindRecord {
-		return in.errorf("%s has no fields", record.describe())
+// selectPart is record.field, table[key] and list[index].
+func (in *instruction) selectPart(whole, key Value) error {
+	var part Value
+	var found bool
+	switch {
+	case whole.kind == KindRecord:
+		if i := whole.ref.shape.findKey(key); i >= 0 {
+			part, found = whole.ref.items[i], true
+		} else {
+			part = whole.ref.shape.Constants.Get(key.Text())
+			found = part.kind != KindNone
+		}
+	case whole.kind == KindList && in.op == opIndex:
+		if i, ok := position(whole, key); ok {
+			part, found = whole.ref.items[i], true
+		}
+	case in.op == opField:
+		return in.errorf("%s has no fields", whole.describe())
+	default:
+		return in.errorf("%s is not a list", whole.describe())
 	}
-	fields := record.ref.shape.Fields
-	i := slices.Index(fields, name)
-	if i < 0 {
-		return in.errorf("there is no field %q%s", name, source.Suggest(name, fields))
+	switch {
+	case found || in.site.noneIfMissing:
+		*in.dst = part
+		return nil
+	case whole.kind == KindList:
+		return in.errorf("%w", noSuchItem(whole, key))
+	case in.op == opField:
+		return in.errorf("%w", noSuchKey(whole, key, "field"))
 	}
-	*in.dst = record.ref.items[i]
-	return nil
-}
-
-// index counts a negative index from the end.
-func (in *instruction) index(list, index Value) error {
-	if list.kind != KindList {
-		return in.errorf("%s is not a list", list.describe())
-	}
-	i, length := index.Float(), float64(len(list.ref.items))
-	if !index.IsNumber() || i != math.Trunc(i) || i < -length || i >= length {
-		return in.errorf("a list of %v has no item %s", length, index.describe())
-	}
-	if i < 0 {
-		i += length
-	}
-	*in.dst = list.ref.items[int(i)]
-	return nil
-}
-
-// makeList refuses lists of lists, which ROS does not have and a script could double without end.
-func makeList(items []Value) (Value, error) {
-	if slices.ContainsFunc(items, func(v Value) bool { return v.kind == KindList }) {
-		return Value{}, errors.New("a list cannot hold a list")
-	}
-	items = slices.Clone(items)
-	for i := range items {
-		items[i] = markNaN(items[i])
-	}
-	return List(items...), nil
+	return in.errorf("%w", noSuchKey(whole, key, "key"))
 }

@@ -53,6 +53,8 @@ type Func struct {
 	Call func(args []Value) (Value, error)
 
 	takesNaN bool // it may be given NaN in a strict program
+	builds   bool // it allocates its result, which depends only on its arguments
+	quick    bool // it does not go through the lists that it is given
 }
 
 // Vars is the simplest Scope: a Var for each name, made when a script first mentions it.

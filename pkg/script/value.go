@@ -3,6 +3,7 @@ package script
 import (
 	"math"
 	"slices"
+	"sync/atomic"
 )
 
 // Kind is the type of a Value.
@@ -28,15 +29,14 @@ type Value struct {
 
 // contents is the part of a Value that does not fit in a word.
 type contents struct {
-	text  string
+	text  string // of a string, or the spelling of a literal
 	items []Value
 	shape *Shape
-}
 
-// A Shape names the fields of a record, in order. Records of one type share it.
-type Shape struct {
-	Type   string // such as geometry_msgs/msg/Pose; may be empty
-	Fields []string
+	size     int32 // of the items, at any depth; see limits.go
+	depth    uint8
+	literal  bool
+	ownsRoom atomic.Bool // see Program.extend
 }
 
 // Int returns an integer Value.
@@ -57,11 +57,17 @@ func Bool(b bool) Value {
 func String(s string) Value { return Value{kind: KindString, ref: &contents{text: s}} }
 
 // List returns a list, which takes ownership of items.
-func List(items ...Value) Value { return Value{kind: KindList, ref: &contents{items: items}} }
+func List(items ...Value) Value {
+	c := &contents{items: items}
+	c.count(items)
+	return Value{kind: KindList, ref: c}
+}
 
 // Record returns a record with one value per field of shape, and takes ownership of fields.
 func Record(shape *Shape, fields ...Value) Value {
-	return Value{kind: KindRecord, ref: &contents{items: fields, shape: shape}}
+	c := &contents{items: fields, shape: shape}
+	c.count(fields)
+	return Value{kind: KindRecord, ref: c}
 }
 
 // Kind returns v's type.
@@ -88,7 +94,7 @@ func (v Value) Float() float64 {
 
 // Text returns a string's text, and "" for any other kind.
 func (v Value) Text() string {
-	if v.ref == nil {
+	if v.kind != KindString {
 		return ""
 	}
 	return v.ref.text
@@ -99,7 +105,7 @@ func (v Value) Items() []Value {
 	if v.ref == nil {
 		return nil
 	}
-	return v.ref.items
+	return slices.Clip(v.ref.items)
 }
 
 // Shape returns a record's shape, and nil for any other kind.
@@ -116,7 +122,7 @@ func (v Value) Get(path ...string) Value {
 		if v.kind != KindRecord {
 			return Value{}
 		}
-		i := slices.Index(v.ref.shape.Fields, name)
+		i := v.ref.shape.find(name)
 		if i < 0 {
 			return Value{}
 		}
@@ -133,6 +139,9 @@ func (v Value) Equal(w Value) bool {
 	}
 	if v.ref == w.ref {
 		return true
+	}
+	if v.IsNumber() {
+		return v.String() == w.String() // one of them is a literal
 	}
 	if v.kind == KindRecord && !slices.Equal(v.ref.shape.Fields, w.ref.shape.Fields) {
 		return false

@@ -43,11 +43,15 @@ func (v *Var) SetText(text Value) error {
 		if err != nil {
 			return err
 		}
+		if parsed.IsNumber() {
+			parsed.ref = text.literalContents()
+		}
 		if parsed.kind != KindString {
 			text = parsed
 		}
 	} else if v.value.IsNumber() {
 		if number, ok := ParseNumber(text.Text()); ok {
+			number.ref = text.literalContents()
 			text = number
 		}
 	}
@@ -55,10 +59,18 @@ func (v *Var) SetText(text Value) error {
 	return nil
 }
 
+// literalContents returns what makes a number remember the spelling of v, or nil if v is no literal.
+func (v Value) literalContents() *contents {
+	if v.ref == nil || !v.ref.literal {
+		return nil
+	}
+	return v.ref
+}
+
 // assignNumber stores a number in a Var that holds one, and reports whether it could do so without
 // changing its kind.
 func (v *Var) assignNumber(value *Value) bool {
-	f, ok := value.number()
+	f, ok := value.Float(), value.IsNumber()
 	switch {
 	case ok && v.value.kind == value.kind:
 		v.value.bits = value.bits
@@ -68,6 +80,9 @@ func (v *Var) assignNumber(value *Value) bool {
 		v.value.bits = uint64(int64(f))
 	default:
 		return false
+	}
+	if v.value.ref != value.ref {
+		v.value.ref = value.ref // the spelling, if either is a literal
 	}
 	v.writes++
 	return true
@@ -80,6 +95,9 @@ func (v *Var) assign(value Value) (err error) {
 	case value.kind == KindString && v.parse != nil:
 		return v.SetText(value)
 	case kind == KindNone:
+	case kind == KindString && value.IsNumber() && v.value.asNumber().IsNumber():
+	case kind == KindString && value.asText().kind == KindString:
+		value = value.asText()
 	case kind == KindInt && value.kind == KindFloat:
 		_, err = value.ToInt()
 	case v.value.IsNumber():

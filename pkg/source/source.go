@@ -1,7 +1,8 @@
 // Package source reads the files that users write and points at places in them.
 //
 // ReadFile and ParseYAML are the one way in for every text format, a Walker takes YAML nodes apart,
-// and ParseDuration reads lengths of time. An Error is a `file:line: cause`, Errors gathers those of
+// Locate finds files in ROS packages, and ParseDuration reads lengths of time.
+// An Error is a `file:line: cause`, Errors gathers those of
 // one pass, and Suggest finds the name that was probably meant.
 package source
 
@@ -20,6 +21,7 @@ import (
 const MaxFileSize = 16 << 20
 
 // ReadFile returns a file's text as UTF-8, following and removing any byte order mark.
+// The path is one that Locate takes.
 func ReadFile(path string) ([]byte, error) {
 	data, err := readLimited(path)
 	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
@@ -39,6 +41,10 @@ func ReadFile(path string) ([]byte, error) {
 }
 
 func readLimited(path string) ([]byte, error) {
+	path, err := Locate(path)
+	if err != nil {
+		return nil, err
+	}
 	f, err := os.Open(path)
 	if err != nil {
 		return nil, err

@@ -2,15 +2,20 @@ package source
 
 import (
 	"bytes"
+	"fmt"
 	"regexp"
 	"slices"
+	"strings"
 	"unicode/utf8"
 
 	"go.yaml.in/yaml/v3"
 )
 
-// standardTags are those that somebody may write on purpose.
-var standardTags = []string{"!!str", "!!int", "!!float", "!!bool", "!!null", "!!binary", "!!timestamp", "!!seq", "!!map", "!!merge"}
+// standardTags are those that somebody, or some program, may write on purpose.
+var standardTags = []string{
+	"!!str", "!!int", "!!float", "!!bool", "!!null", "!!binary", "!!timestamp", "!!seq", "!!map", "!!merge",
+	"!!python/tuple", // from ros2 launch
+}
 
 var (
 	// loneBang matches a value that begins with the tag "!", of which the parser leaves no trace.
@@ -21,25 +26,39 @@ var (
 	hashInText = regexp.MustCompile(`^ (#\d+)`)
 )
 
-// swallowedText finds the places where YAML takes part of what was meant as a value for syntax of
-// its own, and so silently changes it. It needs the nodes as parsed, with their aliases.
-func swallowedText(file string, text []byte, top *yaml.Node) Errors {
-	s := swallowFinder{Walker: Walker{File: file}, aliased: map[*yaml.Node]bool{}}
+// A swallowed is a value of which YAML has taken a part for syntax of its own.
+type swallowed struct {
+	node       *yaml.Node
+	cause      string
+	mayBeMeant bool // it may well be a comment, or an anchor that is not used yet
+}
+
+// swallowedText finds the values that YAML has silently changed. It needs the nodes as parsed,
+// with their aliases.
+func swallowedText(text []byte, tops ...*yaml.Node) []swallowed {
+	s := swallowFinder{aliased: map[*yaml.Node]bool{}}
 	s.cursor = cursor{rest: bytes.TrimPrefix(text, []byte("\ufeff")), line: 1, column: 1}
-	s.visit(top)
+	for _, top := range tops {
+		s.visit(top)
+	}
 	for _, n := range s.anchoredText {
 		if !s.aliased[n] {
-			s.Errorf(n, "YAML reads &%s as an anchor, which nothing uses; put quotes around a value that starts with &", n.Anchor)
+			oneWord := len(strings.Fields(n.Value)) == 1
+			s.add(n, oneWord, "YAML reads &%s as an anchor, which nothing uses; put quotes around a value that starts with &", n.Anchor)
 		}
 	}
-	return s.Errors
+	return s.found
 }
 
 type swallowFinder struct {
-	Walker
 	cursor
+	found        []swallowed
 	anchoredText []*yaml.Node
 	aliased      map[*yaml.Node]bool
+}
+
+func (s *swallowFinder) add(n *yaml.Node, mayBeMeant bool, format string, args ...any) {
+	s.found = append(s.found, swallowed{node: n, cause: fmt.Sprintf(format, args...), mayBeMeant: mayBeMeant})
 }
 
 func (s *swallowFinder) visit(n *yaml.Node) {
@@ -48,7 +67,7 @@ func (s *swallowFinder) visit(n *yaml.Node) {
 		s.aliased[n.Alias] = true
 	case n.Style&yaml.TaggedStyle != 0:
 		if !slices.Contains(standardTags, n.Tag) {
-			s.Errorf(n, "YAML reads %s as a tag; put quotes around a value that starts with !", n.Tag)
+			s.add(n, false, "YAML reads %s as a tag; put quotes around a value that starts with !", n.Tag)
 		}
 	case n.Kind == yaml.ScalarNode || n.Style&yaml.FlowStyle != 0:
 		s.checkValue(n, s.seek(n.Line, n.Column))
@@ -61,7 +80,7 @@ func (s *swallowFinder) visit(n *yaml.Node) {
 // checkValue is given the text of the file from where the value starts.
 func (s *swallowFinder) checkValue(n *yaml.Node, written []byte) {
 	if len(written) > 0 && (written[0] == '!' || written[0] == '&') && loneBang.Match(written) {
-		s.Errorf(n, "YAML reads ! as a tag and drops it; put quotes around a value that starts with !")
+		s.add(n, false, "YAML reads ! as a tag and drops it; put quotes around a value that starts with !")
 		return
 	}
 	unquotedText := n.Kind == yaml.ScalarNode && n.Style == 0 && (n.Tag == "!!str" || n.Value == "")
@@ -80,7 +99,7 @@ func (s *swallowFinder) checkValue(n *yaml.Node, written []byte) {
 		pattern = hashAsValue
 	}
 	if m := pattern.FindSubmatch(after); m != nil {
-		s.Errorf(n, "YAML reads %.40s as a comment; put quotes around a value with # in it, or a space after the # of a comment", m[1])
+		s.add(n, true, "YAML reads %.40s as a comment; put quotes around a value with # in it, or a space after the # of a comment", m[1])
 	}
 }
 

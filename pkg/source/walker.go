@@ -95,19 +95,39 @@ func (w *Walker) Choice(n *yaml.Node, choices ...string) string {
 }
 
 // Bool returns a scalar that must be true or false.
-func (w *Walker) Bool(n *yaml.Node) bool { return scalar[bool](w, n, "true or false") }
+func (w *Walker) Bool(n *yaml.Node) (b bool) {
+	if n != nil && w.is(n, yaml.ScalarNode) && (IsNull(n) || n.Decode(&b) != nil) {
+		w.Errorf(n, "%q is not true or false", n.Value)
+	}
+	return b
+}
 
 // Int returns a scalar that must be a whole number.
 func (w *Walker) Int(n *yaml.Node) int {
-	if n != nil && n.Tag == "!!float" { // which the decoder would truncate
-		w.Errorf(n, "%q is not a whole number", n.Value)
+	if n == nil || !w.is(n, yaml.ScalarNode) {
 		return 0
 	}
-	return scalar[int](w, n, "a whole number")
+	i, ok := Scalar(n).(int64)
+	if !ok {
+		w.Errorf(n, "%q is not a whole number", n.Value)
+	}
+	return int(i)
 }
 
 // Float returns a scalar that must be a number.
-func (w *Walker) Float(n *yaml.Node) float64 { return scalar[float64](w, n, "a number") }
+func (w *Walker) Float(n *yaml.Node) float64 {
+	if n == nil || !w.is(n, yaml.ScalarNode) {
+		return 0
+	}
+	switch number := Scalar(n).(type) {
+	case int64:
+		return float64(number)
+	case float64:
+		return number
+	}
+	w.Errorf(n, "%q is not a number", n.Value)
+	return 0
+}
 
 // Duration returns a scalar that ParseDuration must accept.
 func (w *Walker) Duration(n *yaml.Node) time.Duration {
@@ -117,13 +137,6 @@ func (w *Walker) Duration(n *yaml.Node) time.Duration {
 	d, err := ParseDuration(n.Value)
 	w.Add(n, err)
 	return d
-}
-
-func scalar[T any](w *Walker, n *yaml.Node, want string) (v T) {
-	if n != nil && w.is(n, yaml.ScalarNode) && (IsNull(n) || n.Decode(&v) != nil) {
-		w.Errorf(n, "%q is not %s", n.Value, want)
-	}
-	return v
 }
 
 var kindNames = map[yaml.Kind]string{

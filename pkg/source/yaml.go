@@ -13,47 +13,51 @@ import (
 
 // Limits on a YAML file as it is written, and with its aliases expanded.
 const (
-	MaxYAMLSeparators = 250_000
-	MaxYAMLNodes      = 1_000_000
-	MaxYAMLCopies     = 1 << 20 // bytes of text that aliases add
-	MaxYAMLDepth      = 100
+	maxSeparators     = 250_000
+	maxDataSeparators = 1_000_000 // in a data file, which may hold long tables
+	nodesPerSeparator = 4
+	maxCopies         = 1 << 20 // bytes of text that aliases add
+	maxDepth          = 100
 )
 
 // ReadYAML reads a file with ReadFile and parses it with ParseYAML.
-func ReadYAML(path string) (*yaml.Node, error) {
+func ReadYAML(path string) (*yaml.Node, error) { return readYAML(path, maxSeparators) }
+
+// ReadData is ReadYAML with the higher limit of a data file.
+func ReadData(path string) (*yaml.Node, error) { return readYAML(path, maxDataSeparators) }
+
+func readYAML(path string, separators int) (*yaml.Node, error) {
 	text, err := ReadFile(path)
 	if err != nil {
 		return nil, err
 	}
-	return ParseYAML(path, text)
+	return parseYAML(path, text, separators)
 }
 
 // ParseYAML returns the top node of a file's one document; that of an empty file is null. The
 // result holds only mappings, sequences and scalars: aliases and merge keys are resolved, so nodes
-// may be shared. Every key is a scalar and occurs once in its mapping.
+// may be shared. Every key is a scalar and occurs once in its mapping. A value of which YAML would
+// silently drop a part, such as the ! of `! x`, is an error.
 func ParseYAML(file string, text []byte) (*yaml.Node, error) {
-	if err := checkSeparators(file, text); err != nil {
+	return parseYAML(file, text, maxSeparators)
+}
+
+func parseYAML(file string, text []byte, separators int) (*yaml.Node, error) {
+	documents, err := parseDocuments(file, text, separators)
+	if err != nil {
 		return nil, err
 	}
-	top := &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!null", Line: 1}
-	decoder := yaml.NewDecoder(bytes.NewReader(text))
-	for {
-		var doc yaml.Node
-		if err := decoder.Decode(&doc); errors.Is(err, io.EOF) {
-			break
-		} else if err != nil {
-			return nil, syntaxError(file, text, err)
-		}
-		if IsNull(doc.Content[0]) {
-			continue
-		}
-		if !IsNull(top) {
-			return nil, Pos{file, doc.Line}.Errorf("a second YAML document starts here; the file may hold only one")
-		}
-		top = doc.Content[0]
+	if len(documents) > 1 {
+		return nil, Pos{file, documents[1].Line}.Errorf("a second YAML document starts here; the file may hold only one")
 	}
-	r := resolver{Walker: Walker{File: file}, anchors: map[*yaml.Node]extent{}}
-	r.Errors = swallowedText(file, text, top)
+	r := newResolver(file, separators)
+	top := &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!null", Line: 1}
+	if len(documents) == 1 {
+		top = documents[0].Content[0]
+	}
+	for _, s := range swallowedText(text, top) {
+		r.Errorf(s.node, "%s", s.cause)
+	}
 	r.resolve(top)
 	if err := r.Err(); err != nil {
 		return nil, err
@@ -61,13 +65,67 @@ func ParseYAML(file string, text []byte) (*yaml.Node, error) {
 	return top, nil
 }
 
+// ReadROSYAML reads a file that ROS 2's own parser reads too, and so is as lenient as that one: it
+// returns the top node of each document, and a key may be repeated. A value that is likely not what
+// its author meant is no error, since it may be another program's, but is in doubts.
+func ReadROSYAML(path string) (tops []*yaml.Node, doubts map[*yaml.Node]error, err error) {
+	text, err := ReadFile(path)
+	if err != nil {
+		return nil, nil, err
+	}
+	documents, err := parseDocuments(path, text, maxSeparators)
+	if err != nil {
+		return nil, nil, err
+	}
+	doubts = map[*yaml.Node]error{}
+	for _, s := range swallowedText(text, documents...) {
+		if !s.mayBeMeant {
+			doubts[s.node] = errors.New(s.cause)
+		}
+	}
+	r := newResolver(path, maxSeparators)
+	r.lenient = true
+	all := &yaml.Node{Kind: yaml.SequenceNode}
+	for _, document := range documents {
+		all.Content = append(all.Content, document.Content[0])
+	}
+	r.resolve(all)
+	return all.Content, doubts, r.Err()
+}
+
+// newerVersion matches a directive that the parser refuses, although it reads such files well.
+var newerVersion = regexp.MustCompile(`(?m)^%YAML 1\.2\b`)
+
+// parseDocuments returns the documents that are not empty.
+func parseDocuments(file string, text []byte, separators int) (documents []*yaml.Node, err error) {
+	if err := checkSeparators(file, text, separators); err != nil {
+		return nil, err
+	}
+	if bytes.Contains(text, []byte("%YAML")) {
+		text = newerVersion.ReplaceAllLiteral(text, []byte("%YAML 1.1"))
+	}
+	decoder := yaml.NewDecoder(bytes.NewReader(text))
+	for {
+		document := new(yaml.Node)
+		err := decoder.Decode(document)
+		switch {
+		case errors.Is(err, io.EOF):
+			return documents, nil
+		case err != nil:
+			return nil, syntaxError(file, text, err)
+		case !IsNull(document.Content[0]):
+			documents = append(documents, document)
+		}
+	}
+}
+
 // checkSeparators bounds the values before the parser spends some 200 bytes on each.
-func checkSeparators(file string, text []byte) error {
+func checkSeparators(file string, text []byte, limit int) error {
 	count := 0
 	for i, c := range text {
 		if strings.IndexByte(",:?[{", c) >= 0 || c == '-' && i+1 < len(text) && text[i+1] <= ' ' {
-			if count++; count > MaxYAMLSeparators {
-				return Pos{file, lineAt(text, i)}.Errorf("the file has more than the limit of %d commas, colons, dashes and brackets", MaxYAMLSeparators)
+			if count++; count > limit {
+				return Pos{file, lineAt(text, i)}.Errorf("the file has more than the limit of %d commas, colons, dashes and brackets", limit)
 			}
 		}
 	}
@@ -115,79 +173,9 @@ var slips = []struct {
 	{regexp.MustCompile("\u00a0"), "", "has a no-break space"},
 	{regexp.MustCompile(`(?m)^ *\t[ \t]*[^\s#]`), "", "is indented with a tab; use spaces"},
 	{regexp.MustCompile("(?m)^[^#\n]*[:-] +[@`%]"), "cannot start any token", "needs quotes around the value that starts with a symbol"},
+	{regexp.MustCompile(`(?m)^[^#\n]*\{[^\n]*: +[\w/]+\[\]`), "expected ',' or '}'", `needs quotes around a type such as "float[]" inside braces`},
+	{regexp.MustCompile(`(?m)^[^#\n]*[[{][^"'\n]*\?`), "expected ','", "needs quotes around the value that has a ? in it"},
 	{regexp.MustCompile(`(?m)^[^#\n]*[:-] +[&*]`), "alphabetic or numeric", "needs quotes around the value that starts with & or *"},
 	{regexp.MustCompile(`(?m)^[^#\n]*: +![^!]`), "", "needs quotes around the value that starts with !"},
 	{regexp.MustCompile(`(?m)^[ -]*\w+: +[^\s"'{[#][^#\n]*: `), "mapping values", "needs quotes around the value that has a colon in it"},
-}
-
-// extent is how large a node is with its aliases expanded.
-type extent struct{ nodes, depth, text int }
-
-type resolver struct {
-	Walker
-	anchors  map[*yaml.Node]extent // those already resolved
-	copied   int
-	tooLarge bool
-}
-
-// resolve replaces the aliases and merge keys below n.
-func (r *resolver) resolve(n *yaml.Node) extent {
-	total := extent{nodes: 1, depth: 1, text: len(n.Value)}
-	for i, child := range n.Content {
-		size, done := r.anchors[child.Alias]
-		switch {
-		case child.Kind != yaml.AliasNode:
-			size = r.resolve(child)
-		case done:
-			n.Content[i], r.copied = child.Alias, r.copied+size.text
-		default:
-			r.Errorf(child, "alias *%s is used inside its own anchor", child.Value)
-		}
-		total = extent{total.nodes + size.nodes, max(total.depth, size.depth+1), total.text + size.text}
-		if !r.tooLarge && (total.nodes > MaxYAMLNodes || total.depth > MaxYAMLDepth || r.copied > MaxYAMLCopies) {
-			r.tooLarge = true
-			r.Errorf(child, "with aliases expanded, the file is past the limit of %d values, %d levels or %d MiB of copies", MaxYAMLNodes, MaxYAMLDepth, MaxYAMLCopies>>20)
-		}
-		if r.tooLarge {
-			return total
-		}
-	}
-	if n.Kind == yaml.MappingNode {
-		r.flatten(n)
-	}
-	if n.Anchor != "" {
-		r.anchors[n] = total
-	}
-	return total
-}
-
-// flatten checks a mapping's keys and replaces its merge keys with the entries they bring.
-func (r *resolver) flatten(n *yaml.Node) {
-	lines := make(map[string]int, len(n.Content)/2)
-	var entries, merged []*yaml.Node
-	for key, value := range r.Entries(n) {
-		first, seen := lines[key.Value]
-		switch {
-		case key.Kind != yaml.ScalarNode:
-			r.Errorf(key, "a key must be a name; put quotes around a value that starts with { or [")
-		case key.Tag == "!!merge" && value.Kind == yaml.SequenceNode:
-			merged = append(merged, value.Content...)
-		case key.Tag == "!!merge":
-			merged = append(merged, value)
-		case seen:
-			r.Errorf(key, "key %q is already given on line %d", key.Value, first)
-		default:
-			lines[key.Value] = key.Line
-			entries = append(entries, key, value)
-		}
-	}
-	for _, mapping := range merged {
-		for key, value := range r.Entries(mapping) {
-			if _, seen := lines[key.Value]; !seen {
-				lines[key.Value] = key.Line
-				entries = append(entries, key, value)
-			}
-		}
-	}
-	n.Content = entries
 }

@@ -85,7 +85,7 @@ func (f *finder) addYAML(path string) {
 // noteUses notes the YAML files that are named anywhere under n.
 func (f *finder) noteUses(file string, n *yaml.Node) {
 	if isYAML(n.Value) {
-		if used := realPath(beside(file, n.Value)); used != realPath(file) {
+		if used := realPath(source.Beside(file, n.Value)); used != realPath(file) {
 			f.used[used] = true
 		}
 	}

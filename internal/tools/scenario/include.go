@@ -42,7 +42,7 @@ func (r *stepReader) add(w *source.Walker, list *yaml.Node) {
 		default:
 			for _, name := range w.Items(st.arg) {
 				if w.Err() == nil {
-					w.Add(name, r.include(w.Pos(name), beside(w.File, w.Text(name))))
+					w.Add(name, r.include(w.Pos(name), source.Beside(w.File, w.Text(name))))
 				}
 			}
 		}

@@ -26,22 +26,19 @@ func patternOf(n *yaml.Node) script.Value {
 			items = append(items, patternOf(item))
 		}
 	}
-	var scalar any
 	switch {
 	case n.Kind == yaml.MappingNode:
 		return script.Record(shape, items...)
 	case n.Kind == yaml.SequenceNode:
 		return script.List(items...)
-	case source.IsNull(n):
-		return script.Value{}
-	case n.Decode(&scalar) != nil:
-		scalar = nil
 	}
-	switch v := scalar.(type) {
+	switch v := source.Scalar(n).(type) {
+	case nil:
+		return script.Value{}
 	case bool:
 		return script.Bool(v)
-	case int:
-		return script.Int(int64(v))
+	case int64:
+		return script.Int(v)
 	case float64:
 		return script.Float(v)
 	}

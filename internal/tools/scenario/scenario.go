@@ -135,7 +135,7 @@ var headKeys = []string{"tree", "main_tree", "leaves", "params_file", "params"}
 func readHead(w *source.Walker, top *yaml.Node, fields map[string]*yaml.Node) ros.Args {
 	argv := []string{"--ros-args"}
 	for _, file := range w.Items(fields["params_file"]) {
-		argv = append(argv, "--params-file", beside(w.File, w.Text(file)))
+		argv = append(argv, "--params-file", source.Beside(w.File, w.Text(file)))
 	}
 	args, _, err := ros.ParseArgs(argv)
 	w.Add(fields["params_file"], err)
@@ -170,23 +170,16 @@ func readHead(w *source.Walker, top *yaml.Node, fields map[string]*yaml.Node) ro
 
 // locate makes the paths in a setting relative to the file that gave it.
 func locate(s ros.Setting) ros.Setting {
-	if s.Name != "tree_file" && s.Name != "leaves_files" {
+	if s.Name != "tree_file" && s.Name != "leaves_files" && s.Name != "data_files" {
 		return s
 	}
 	switch value := s.Value.(type) {
 	case string:
-		s.Value = beside(s.Pos.File, value)
+		s.Value = source.Beside(s.Pos.File, value)
 	case []string:
 		for i, path := range value {
-			value[i] = beside(s.Pos.File, path)
+			value[i] = source.Beside(s.Pos.File, path)
 		}
 	}
 	return s
-}
-
-func beside(file, path string) string {
-	if filepath.IsAbs(path) {
-		return path
-	}
-	return filepath.Join(filepath.Dir(file), path)
 }

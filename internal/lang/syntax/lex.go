@@ -1,7 +1,8 @@
-package script
+package syntax
 
 import (
 	"fmt"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -22,12 +23,12 @@ type token struct {
 	kind  tokenKind
 	text  string
 	start int
-	value Value // of a literal
+	value *Expr // of a literal
 }
 
 var pairs = []string{"..", "&&", "||", "==", "!=", "<=", ">=", ":=", "+=", "-=", "*=", "/="}
 
-const singles = "+-*/&|^~!<>=?:();.,[]"
+const singles = "+-*/&|^~!<>=?:();.,[]{}"
 
 // scan returns the first token at or after the offset from.
 func scan(src string, from int) (token, error) {
@@ -41,17 +42,20 @@ func scan(src string, from int) (token, error) {
 		if !closed {
 			return t, fmt.Errorf("the string has no closing %c", first)
 		}
-		t.kind, t.text, t.value = tokenLiteral, rest[:len(text)+2], String(text)
+		t.kind, t.text, t.value = tokenLiteral, rest[:len(text)+2], &Expr{Kind: String, Name: text}
 	case isDigit(rest[0]):
-		var ok bool
 		t.kind, t.text = tokenLiteral, rest[:numberLength(rest)]
-		if t.value, ok = numberValue(t.text); !ok {
+		t.value = number(t.text)
+		if t.value == nil {
 			return t, fmt.Errorf("%.40q is not a number", t.text)
 		}
 	case first == '@' || isNamePart(first):
 		t.kind, t.text = tokenName, rest[:len(rest)-len(strings.TrimLeftFunc(rest[size:], isNamePart))]
 		if t.text == "true" || t.text == "false" {
-			t.kind, t.value = tokenLiteral, Float(truthNumber(t.text == "true"))
+			t.kind, t.value = tokenLiteral, &Expr{Kind: Float}
+		}
+		if t.text == "true" {
+			t.value.Float = 1
 		}
 	case len(rest) > 1 && slices.Contains(pairs, rest[:2]):
 		t.kind, t.text = tokenSymbol, rest[:2]
@@ -81,13 +85,22 @@ func numberLength(text string) int {
 	return len(text)
 }
 
-func numberValue(text string) (Value, bool) {
+// number returns the literal that text spells, or nil.
+func number(text string) *Expr {
+	digits, base := text, 10
 	if isHex(text) {
-		i, err := strconv.ParseInt(text[2:], 16, 64)
-		return Int(i), err == nil
+		digits, base = text[2:], 16
 	}
-	if _, fraction, found := strings.Cut(text, "."); found && (fraction == "" || !isDigit(fraction[0])) {
-		return Value{}, false
+	if u, err := strconv.ParseUint(digits, base, 64); err == nil {
+		if u > math.MaxInt64 {
+			return &Expr{Kind: Unsigned, Name: strconv.FormatUint(u, 10)}
+		}
+		return &Expr{Kind: Int, Int: int64(u)}
 	}
-	return ParseNumber(text)
+	_, fraction, hasPoint := strings.Cut(text, ".")
+	f, err := strconv.ParseFloat(text, 64)
+	if err != nil || base == 16 || strings.Contains(text, "_") || hasPoint && (fraction == "" || !isDigit(fraction[0])) {
+		return nil
+	}
+	return &Expr{Kind: Float, Float: f}
 }

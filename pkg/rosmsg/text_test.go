@@ -9,6 +9,25 @@ import (
 	"github.com/btexec/btexec/pkg/script"
 )
 
+func TestALiteralStandsForAnArrayOrAMessage(t *testing.T) {
+	state, err := rosmsg.Default().Message("sensor_msgs/msg/JointState")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, c := range [][3]string{
+		{"position", "0.5; 1.5", "[0.5,1.5]"}, {"position", "010", "[10.0]"}, {"position", "json:[1, 010]", "[1.0,10.0]"}, {"position", "", "[]"},
+		{"name", "007;1.10", `["007","1.10"]`}, {"position", "1;x", `[1]: "x" does not fit float64`},
+		{"header", `json:{"__type":"Header","frame_id":"a;b"}`, `"frame_id":"a;b"`}, {"header", `{"frame_id":"map"}`, `"frame_id":"map"`},
+		{"header", "stamp: 1.5", `"nanosec":500000000`}, {"header", "3", "3 does not fit"}, {"header", "{frameid: a}", `did you mean "frame_id"`},
+	} {
+		field, _ := state.Field(c[0])
+		got, err := field.Convert(script.Literal(c[1]))
+		if !strings.Contains(fmt.Sprint(got, err), c[2]) {
+			t.Errorf("%s=%q: got %v, %v; want %s", c[0], c[1], got, err, c[2])
+		}
+	}
+}
+
 func TestMessagesBetweenSemicolons(t *testing.T) {
 	for _, c := range [][3]string{
 		{"geometry_msgs/Point", "1; 2.5 ;-3", `{"x":1.0,"y":2.5,"z":-3.0}`},
