@@ -383,6 +383,7 @@ UndockRobot:
   type: std_msgs/msg/String
   max_age: never
   publishers: newest
+  outlives_publisher: true
   default: {data: ""}
 
 PlannerSelector:

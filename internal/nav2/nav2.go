@@ -1,5 +1,5 @@
-// Package nav2 has the nodes of Nav2's trees that a leaves file cannot declare. It uses only the
-// public API of package bt. config/leaves/nav2.yaml declares the rest, and docs/nav2.md lists both.
+// Package nav2 has the nodes of Nav2's trees that a leaves file cannot declare.
+// config/leaves/nav2.yaml declares the rest, and docs/nav2.md lists both.
 //
 //	controllers.go  RateController and the other decorators that pace their child
 //	triggers.go     GoalUpdated and the other conditions that succeed when something has happened
@@ -16,6 +16,7 @@ import (
 	"slices"
 
 	"github.com/btexec/btexec/internal/nav2/tf"
+	"github.com/btexec/btexec/internal/runtime/leaf"
 	"github.com/btexec/btexec/pkg/bt"
 	"github.com/btexec/btexec/pkg/executor"
 	"github.com/btexec/btexec/pkg/leaves"
@@ -24,8 +25,8 @@ import (
 // Extension adds the nodes and functions to one executor, which must have frames' extension too.
 func Extension(frames *tf.Frames) executor.Extension {
 	r := &robot{frames: frames}
-	located := []*bt.Manifest{r.distanceControllerType(), r.distanceTraveledType(), r.isGoalNearbyType()}
-	types := slices.Concat(located, r.cancelTypes(), []*bt.Manifest{
+	located := []*bt.Manifest{r.needsPose(r.distanceControllerType()), r.needsPose(r.distanceTraveledType()), r.needsPose(r.isGoalNearbyType())}
+	types := slices.Concat(located, cancelTypes(), []*bt.Manifest{
 		pipelineSequenceType, nonblockingSequenceType, recoveryNodeType,
 		rateControllerType, r.speedControllerType(), goalUpdatedControllerType,
 		singleTriggerType, r.goalUpdaterType(), r.pathLongerOnApproachType(),
@@ -43,29 +44,30 @@ func Extension(frames *tf.Frames) executor.Extension {
 		},
 		Attach: func(e *executor.Executor) error {
 			r.node, r.executor = e.Node(), e
-			e.Observe(r.waitForPose(located))
 			return nil
 		},
 	}
 }
 
-// waitForPose keeps a run from starting while a node of the given types cannot tell where the robot is.
-func (r *robot) waitForPose(types []*bt.Manifest) executor.Hooks {
-	var nodes []*bt.Node
-	return executor.Hooks{
-		Loaded: func(tree *bt.Tree) {
-			if nodes = nil; tree != nil {
-				nodes = slices.DeleteFunc(slices.Collect(tree.Nodes()), func(n *bt.Node) bool { return !slices.Contains(types, n.Manifest()) })
-			}
-		},
-		Waiting: func() []string {
-			for _, n := range nodes {
-				base, global := n.Port(baseFramePort.Name).Value(), n.Port(globalFramePort.Name).Value()
-				if _, err := r.frames.Lookup(base.Text(), global.Text()); err != nil {
-					return []string{err.Error()}
-				}
-			}
-			return nil
-		},
+// needsPose makes a type of node keep a run from starting while it cannot tell where the robot is.
+func (r *robot) needsPose(m *bt.Manifest) *bt.Manifest {
+	build := m.Build
+	m.Build = func(b *bt.Builder) (bt.Behavior, error) {
+		b.Attach(poseNeed{r.frames, b.Port(baseFramePort.Name), b.Port(globalFramePort.Name)})
+		return build(b)
 	}
+	return m
+}
+
+type poseNeed struct {
+	frames       *tf.Frames
+	base, global *bt.Port
+}
+
+// Prepare implements leaf.Preparer.
+func (p poseNeed) Prepare() leaf.Need {
+	if _, err := p.frames.Lookup(p.base.Value().Text(), p.global.Value().Text()); err != nil {
+		return leaf.Need{What: err.Error()}
+	}
+	return leaf.Need{}
 }

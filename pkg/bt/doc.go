@@ -11,6 +11,7 @@
 //	port.go, blackboard.go      what nodes read and write
 //	attributes.go               _skipIf, _onSuccess and the other scripts that any node takes
 //	state.go, timer.go          saving and restoring a run, and time
+//	attach.go                   what a node hands to whoever runs the tree
 //	record.go                   what each tick did, and why
 //
 // Every other file holds the node that it is named after.

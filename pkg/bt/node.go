@@ -60,6 +60,8 @@ type extras struct {
 	attrs []Attr
 	ports []*Port
 	uses  []Use
+
+	afterPause []func()
 }
 
 func (n *Node) details() *details { return &n.tree.details[n.id] }
@@ -100,6 +102,7 @@ func resetAll(nodes []Node) {
 func (n *Node) stop() {
 	if d := n.details(); d.suspended {
 		n.setSuspended(false)
+		n.pauseEnded()
 	} else if n.status == Running {
 		n.tree.recordHalt(n)
 		d.halter.Halt(n)

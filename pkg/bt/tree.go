@@ -18,6 +18,8 @@ type Tree struct {
 	details []details // by ID
 	boards  []*Blackboard
 	atEnd   []func()
+
+	attachments []attachment
 	state
 }
 
@@ -96,7 +98,8 @@ func (t *Tree) Suspend() error {
 }
 
 // Suspended reports whether the tree is between Suspend and its next tick or halt, so that a Halter
-// can tell a pause from a halt. A suspended leaf is not told again if it is then halted.
+// can tell a pause from a halt. A suspended leaf is not told again if it is then halted; see
+// Builder.AfterPause.
 func (t *Tree) Suspended() bool { return t.suspended }
 
 // between runs something that halts nodes from outside a tick.
@@ -151,6 +154,7 @@ func (n *Node) install() {
 func restart(n *Node) Status {
 	n.setSuspended(false)
 	n.status = Idle
+	defer n.pauseEnded()
 	return n.Tick()
 }
 

@@ -3,6 +3,7 @@ package executor
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/btexec/btexec/pkg/bt"
 	"github.com/btexec/btexec/pkg/ros"
@@ -12,78 +13,127 @@ import (
 
 const blackboardPrefix = "blackboard"
 
-// declareBlackboard makes each root entry a parameter. What is set from outside is remembered, and
-// given to every tree that is loaded later.
-func (e *Executor) declareBlackboard() error {
-	return e.node.Params().DeclareGroup(ros.ParamGroup{
+// A blackboard is the parameters blackboard.KEY: one for each root entry. What is set from outside
+// is remembered, and given to every tree that is loaded later.
+type blackboard struct {
+	node    *ros.Node
+	program *Program
+	given   []ros.Setting // named by key alone
+
+	// unfit says, by key, why a remembered value was not given to the loaded tree. No run starts
+	// until each has been set anew: refusing the tree instead would leave no order in which to
+	// change both a tree and the type of an entry.
+	unfit []ros.Setting
+}
+
+func (b *blackboard) declare(node *ros.Node) error {
+	b.node = node
+	return node.Params().DeclareGroup(ros.ParamGroup{
 		Prefix: blackboardPrefix, Description: "An entry of the tree's root blackboard.",
-		Keys: e.blackboardKeys, Get: e.getEntry, Set: e.setEntry,
-		Check: func(key string, value any) error {
-			_, err := entryValue(e.program, key, value)
-			return err
-		},
+		Keys: b.keys, Get: b.get, Set: b.remember,
 	})
 }
 
-func (e *Executor) blackboardKeys() []string {
-	keys := entryKeys(e.Tree())
-	for _, s := range e.blackboard {
+// entriesIn returns a batch's blackboard settings, named by key alone.
+func entriesIn(batch []ros.Setting) (entries []ros.Setting) {
+	for _, s := range batch {
+		if key, ok := strings.CutPrefix(s.Name, blackboardPrefix+"."); ok {
+			entries = append(entries, ros.Setting{Name: key, Value: s.Value})
+		}
+	}
+	return entries
+}
+
+func (b *blackboard) keys() []string {
+	keys := b.treeKeys()
+	for _, s := range b.given {
 		keys = append(keys, s.Name)
 	}
 	return keys
 }
 
-func entryKeys(tree *bt.Tree) (keys []string) {
-	if tree != nil {
-		for _, entry := range tree.Blackboard().Entries() {
+func (b *blackboard) treeKeys() (keys []string) {
+	if b.program != nil {
+		for _, entry := range b.program.Tree.Blackboard().Entries() {
 			keys = append(keys, entry.Key)
 		}
 	}
 	return keys
 }
 
-func (e *Executor) settingOf(key string) int {
-	return slices.IndexFunc(e.blackboard, func(s ros.Setting) bool { return s.Name == key })
+func named(key string) func(ros.Setting) bool {
+	return func(s ros.Setting) bool { return s.Name == key }
 }
 
-func (e *Executor) getEntry(key string) any {
+func (b *blackboard) get(key string) any {
 	var given any
-	if i := e.settingOf(key); i >= 0 {
-		given = e.blackboard[i].Value
+	if i := slices.IndexFunc(b.given, named(key)); i >= 0 {
+		given = b.given[i].Value
 	}
-	if e.program == nil {
+	if b.program == nil || slices.ContainsFunc(b.unfit, named(key)) {
 		return given
 	}
 	// A script has no truth values, so only what was given can tell true from 1.
-	value := e.program.Tree.Blackboard().Get(key)
+	value := b.program.Tree.Blackboard().Get(key)
 	if value.Equal(ros.ValueOfParam(given)) {
 		return given
 	}
 	return ros.ParamOfValue(value)
 }
 
-func (e *Executor) setEntry(key string, value any) {
+func (b *blackboard) remember(key string, value any) {
 	s := ros.Setting{Name: key, Value: value}
-	if i := e.settingOf(key); i >= 0 {
-		e.blackboard[i] = s
-	} else {
-		given, _ := e.node.Params().Given(blackboardPrefix + "." + key)
-		s.Pos = given.Pos
-		e.blackboard = append(e.blackboard, s)
+	if i := slices.IndexFunc(b.given, named(key)); i >= 0 {
+		b.given[i] = s
+		return
 	}
-	if e.program != nil && e.staged == nil {
-		e.writeEntry(s)
+	atStart, _ := b.node.Params().Given(blackboardPrefix + "." + key)
+	s.Pos = atStart.Pos
+	b.given = append(b.given, s)
+}
+
+// fill gives the remembered values to a newly loaded program, which may be nil.
+func (b *blackboard) fill(program *Program) {
+	b.program, b.unfit = program, nil
+	b.write(b.given)
+}
+
+func (b *blackboard) write(entries []ros.Setting) {
+	if b.program == nil {
+		return
+	}
+	for _, s := range entries {
+		b.unfit = slices.DeleteFunc(b.unfit, named(s.Name))
+		value, err := entryValue(b.program, s.Name, s.Value)
+		if err != nil {
+			why := fmt.Sprintf("parameter %s.%s does not fit %s and must be set anew: %v", blackboardPrefix, s.Name, b.program.Name, err)
+			b.unfit = append(b.unfit, ros.Setting{Name: s.Name, Value: why})
+			b.node.Log().Warn(why)
+			continue
+		}
+		if known := b.treeKeys(); !slices.Contains(known, s.Name) {
+			b.node.Log().Warn(fmt.Sprintf("no node of %s mentions {%s}%s", b.program.Name, s.Name, source.Suggest(s.Name, known)))
+		}
+		b.program.Tree.Blackboard().Set(s.Name, value)
 	}
 }
 
-// writeEntry writes a setting that entryValue has accepted for the loaded tree.
-func (e *Executor) writeEntry(s ros.Setting) {
-	tree := e.program.Tree
-	if known := entryKeys(tree); !slices.Contains(known, s.Name) {
-		e.log.Warn(fmt.Sprintf("no node of %s mentions {%s}%s", e.program.Name, s.Name, source.Suggest(s.Name, known)))
+// misfits says which values must be set anew before a run can start.
+func (b *blackboard) misfits() (reasons []string) {
+	for _, s := range b.unfit {
+		reasons = append(reasons, s.Value.(string))
 	}
-	v, _ := entryValue(e.program, s.Name, s.Value)
-	tree.Blackboard().Set(s.Name, v)
+	return reasons
+}
+
+// checkEntries returns why a program, which may be nil, cannot take one of some entries.
+func checkEntries(program *Program, entries []ros.Setting) error {
+	for _, s := range entries {
+		if _, err := entryValue(program, s.Name, s.Value); err != nil {
+			return s.Pos.Errorf("parameter %s.%s: %v", blackboardPrefix, s.Name, err)
+		}
+	}
+	return nil
 }
 
 // entryValue converts a parameter's value for an entry, or says why the entry's present value or

@@ -3,9 +3,6 @@ package executor
 import (
 	"errors"
 	"fmt"
-	"slices"
-	"strings"
-	"time"
 
 	"go.uber.org/zap"
 
@@ -13,321 +10,172 @@ import (
 	"github.com/btexec/btexec/pkg/ros"
 )
 
-// State is what the executor is doing.
-type State uint8
-
-// The states.
-const (
-	Inactive State = iota // a managed node that is not active, or a node that is shutting down
-	Idle
-	Waiting // to start or resume a run
-	Running
-	Paused
-	Stopping // idle, paused or inactive, once the halted goals have ended
-)
-
-func (s State) String() string {
-	return [...]string{"inactive", "idle", "waiting", "running", "paused", "stopping"}[s]
-}
-
-const (
-	// Waiting is looked at on every event, and this often besides.
-	waitingPoll = 100 * time.Millisecond
-	// What a run waits for is logged once discovery has had a moment, and again at long intervals.
-	firstWaitingLog = time.Second
-	nextWaitingLog  = 30 * time.Second
-)
-
-// control is the state of the run.
-type control struct {
-	state      State // never Stopping
-	directed   bool  // an extension starts the runs
-	stopped    bool  // by an operator, so loading a tree does not start it
-	inRun      bool  // the tree has been ticked and has not finished
-	restarting bool  // the coming run was started by on_finish
-	runs       uint64
-	sentGoal   bool // in this run
-
-	serversUntil time.Duration // the end of startup_timeout; 0 before a tree's first run
-	notBefore    time.Duration // the end of restart_delay
-	nextLook     time.Duration // the earliest that missing is worked out again
-	lookOwed     bool
-	missing      []string
-	logged       []string
-	loggedAt     time.Duration
-
-	result  string
-	cause   string
-	decider *bt.Node
-	last    bt.Status
-
-	afterStop []func(error)
-	exit      exit
-}
-
 // State returns what the executor is doing.
 func (e *Executor) State() State {
-	if len(e.afterStop) > 0 && e.state != Waiting && e.state != Running {
+	if len(e.stopWaiters) > 0 && e.run.state != Waiting && e.run.state != Running {
 		return Stopping
 	}
-	return e.state
+	return e.run.state
 }
 
-// WaitingFor says what keeps a run from starting.
-func (e *Executor) WaitingFor() []string { return e.missing }
+// Paused reports whether there is a paused run, even if its goals are still stopping.
+func (e *Executor) Paused() bool { return e.run.state == Paused }
 
-// Direct hands the starting of runs to the caller: autostart, on_finish and ~/start no longer apply.
-func (e *Executor) Direct() { e.directed = true }
-
-func (e *Executor) enter(state State) {
-	e.state, e.missing, e.status.changed = state, nil, true
-	if state == Waiting {
-		e.logged, e.loggedAt = nil, time.Duration(e.node.Now())
+// HoldStart keeps autostart from applying until a run has been started some other way, and logs why.
+func (e *Executor) HoldStart(why string) {
+	if e.starter == byAutostart {
+		e.starter = byOperator
 	}
+	e.log.Warn(why)
 }
 
 // Start begins a run, as soon as its conditions are known and any stopped run's goals have ended.
 func (e *Executor) Start() error {
-	switch {
-	case e.state == Inactive:
-		return errors.New("the node is not active")
-	case e.program == nil:
+	if e.program == nil && e.run.state != Inactive {
 		return errors.New("no tree is loaded; set the parameter tree_file")
-	case e.state == Paused:
-		return errors.New("the run is paused; resume or stop it")
-	case e.state != Idle:
-		return errors.New("the tree is already " + e.state.String())
 	}
-	e.stopped, e.restarting, e.notBefore = false, false, 0
-	e.enter(Waiting)
+	if err := e.run.request(e.node.Now()); err != nil {
+		return err
+	}
+	if e.starter == byOperator {
+		e.starter = byAutostart
+	}
+	e.beginWaiting(0)
 	return nil
+}
+
+func (e *Executor) autostart() {
+	if e.run.state == Idle && e.program != nil && e.starter == byAutostart && ros.ParamAs[bool](e.node.Params(), "autostart") {
+		e.warn(e.Start())
+	}
 }
 
 // Stop halts the tree and ends the run. If done is not nil, it is called when the halted goals have
 // ended, or with an error when one has not within cancel_timeout.
 func (e *Executor) Stop(cause string, done func(error)) {
-	if e.state != Idle && e.state != Inactive {
-		e.haltTree(cause, e.program.Tree.Halt)
-		e.inRun, e.restarting = false, false
-		e.enter(Idle)
-		e.ended(bt.Idle, nil, cause, "")
+	if e.run.exists() {
+		e.runtime.Halt(cause)
+		e.run.end()
+		e.ended(Ending{Status: bt.Idle, Cause: cause}, "")
 	}
-	e.whenStopped(done)
+	e.whenStopped(0, done)
 }
 
 // Pause cancels the running goals and keeps the tree's progress. It calls done as Stop does.
 func (e *Executor) Pause(done func(error)) error {
-	if e.state != Running && e.state != Waiting && e.state != Paused {
-		return errors.New("there is no run to pause")
+	return e.pause("the run was paused", "paused", done)
+}
+
+// PauseBecause is Pause with a cause for the log.
+func (e *Executor) PauseBecause(cause string, done func(error)) error {
+	return e.pause(cause, "paused: "+cause, done)
+}
+
+func (e *Executor) pause(cause, announcement string, done func(error)) error {
+	already := e.Paused()
+	if err := e.run.pause(); err != nil {
+		return err
 	}
-	if e.state != Paused {
-		if e.inRun {
-			e.haltTree("the run was paused", e.program.Tree.Suspend)
+	if !already {
+		if e.run.progress == underway {
+			e.runtime.Pause(cause)
 		}
-		e.enter(Paused)
-		e.announce(zap.InfoLevel, RunPaused, "paused")
+		e.announce(zap.InfoLevel, RunPaused, announcement)
 	}
-	e.whenStopped(done)
+	e.whenStopped(0, done)
 	return nil
 }
 
-// Resume goes on with a paused run. The leaves that were running start again.
+// Resume goes on with a paused run. The leaves that were running start again, except those whose
+// goals succeeded all the same.
 func (e *Executor) Resume() error {
-	if e.state != Paused {
-		return errors.New("the run is not paused")
+	if err := e.run.resume(); err != nil {
+		return err
 	}
-	e.enter(Waiting)
+	e.beginWaiting(0)
 	e.announce(zap.InfoLevel, RunResumed, "resumed")
 	return nil
 }
 
-func (e *Executor) haltTree(cause string, halt func() error) {
-	err := halt()
-	e.goals.Cancel()
-	e.tick = Tick{Number: e.tick.Number, Between: true}
-	e.report(nil, cause)
-	if err != nil {
-		e.log.Error(err.Error())
-	}
+// A stopWaiter waits for the halted goals to end. It is told of those halted since a time that do not.
+type stopWaiter struct {
+	since ros.Monotonic
+	done  func(error) // may be nil
 }
 
-func (e *Executor) whenStopped(done func(error)) {
-	if done == nil {
-		done = func(error) {}
-	}
-	e.afterStop, e.status.changed = append(e.afterStop, done), true
+func (e *Executor) whenStopped(since ros.Monotonic, done func(error)) {
+	e.stopWaiters = append(e.stopWaiters, stopWaiter{since, done})
+	e.status.changed = true
 }
 
 // settle calls those who wait for the halted goals, once there is nothing more to wait for.
 func (e *Executor) settle() {
-	if len(e.afterStop) == 0 || !e.goals.Settled() {
+	if len(e.stopWaiters) == 0 || !e.runtime.Settled() {
 		return
 	}
-	waiters, err := e.afterStop, e.unstopped()
-	e.afterStop, e.status.changed = nil, true
-	for _, done := range waiters {
-		done(err)
-	}
-}
-
-// unstopped names the halted goals that have not ended.
-func (e *Executor) unstopped() error {
-	var errs []error
-	for g := range e.goals.Goals() {
-		if g.Stopping() {
-			errs = append(errs, fmt.Errorf("%s has not stopped: %s", g, g.Ending()))
+	waiters := e.stopWaiters
+	e.stopWaiters, e.status.changed = nil, true
+	for _, w := range waiters {
+		if w.done != nil {
+			w.done(e.runtime.Unstopped(w.since))
 		}
 	}
-	return errors.Join(errs...)
 }
 
-func (e *Executor) tryToStart() {
-	now := time.Duration(e.node.Now())
-	if e.serversUntil == 0 {
-		e.serversUntil = now + e.startupTimeout + 1
-	}
-	if e.lookOwed = now < e.nextLook; e.lookOwed {
-		return
-	}
-	missing := e.lacking(now)
-	e.nextLook = now + 10*(time.Duration(e.node.Now())-now) // a large tree on a busy network must not fill the CPU
-	if !slices.Equal(missing, e.missing) {
-		e.missing, e.status.changed = missing, true
-	}
-	if len(missing) == 0 {
-		if absent := e.binding.Waiting(e.serversUntil > 1); len(absent) > 0 {
-			e.log.Warn("starting after startup_timeout with " + strings.Join(absent, "; "))
-		}
-		e.serversUntil, e.nextTick = 1, now
-		e.binding.Forget()
-		e.enter(Running)
-		return
-	}
-	wait := firstWaitingLog
-	if slices.Equal(missing, e.logged) {
-		wait = nextWaitingLog
-	}
-	if now >= e.loggedAt+wait && now >= e.notBefore {
-		e.logged, e.loggedAt = missing, now
-		e.announce(zap.WarnLevel, RunWaiting, "waiting to start: "+strings.Join(missing, "; "))
-	}
-}
-
-// lacking lists what a run cannot start without.
-func (e *Executor) lacking(now time.Duration) []string {
-	missing := e.binding.Waiting(now < e.serversUntil)
-	if !e.node.TimeKnown() {
-		missing = append(missing, "no message on /clock, and use_sim_time is set")
-	}
-	if g := e.goals.Inherited(); g != nil {
-		missing = append(missing, g.String()+" is still live")
-	}
-	if len(e.afterStop) > 0 {
-		missing = append(missing, "halted goals are still stopping")
-	}
-	if now < e.notBefore {
-		missing = append(missing, "restart_delay has not passed")
-	}
-	for _, h := range e.hooks {
-		if h.Waiting != nil {
-			missing = append(missing, h.Waiting()...)
-		}
-	}
-	return missing
-}
-
-// mayRestart checks a run that follows another with no wait between.
-func (e *Executor) mayRestart() bool {
-	if len(e.lacking(time.Duration(e.node.Now()))) > 0 {
-		e.enter(Waiting)
-	}
-	return e.state == Running
-}
-
-// began follows a tick, and reports whether its run is news. A restart that ends in its first tick
-// just as the last run did is not: a held e-stop would otherwise fill the log.
-func (e *Executor) began(status bt.Status, err error) bool {
-	if e.inRun {
-		return true
-	}
-	restarted := e.restarting
-	e.restarting, e.sentGoal = false, false
-	if restarted && status == e.last && e.program.Tree.Decider() == e.decider && (err == nil || err.Error() == e.cause) {
-		return false
-	}
-	e.inRun, e.status.changed = true, true
-	e.runs++
-	e.announce(zap.InfoLevel, RunStarted, fmt.Sprintf("run %d of %s started", e.runs, e.program.Name))
-	return true
-}
-
-// finished applies on_finish to a run that the tree has ended.
-func (e *Executor) finished(status bt.Status, cause string, news bool) {
-	e.inRun = false
-	next := ""
+// finish applies on_finish to a run that has ended by itself, and reports the ending if it is news.
+func (e *Executor) finish(ending Ending, news bool) {
+	failed, advice := ending.Status == bt.Failure, ""
+	onFinish := e.settings.onFinish
 	switch {
-	case e.directed:
-		e.enter(Idle)
-	case e.onFinish == "repeat" || e.onFinish == "retry" && status == bt.Failure:
-		if e.restarting = true; status == bt.Failure && e.sentGoal && e.restartDelay > 0 {
-			e.enter(Waiting)
-			e.notBefore = time.Duration(e.node.Now()) + e.restartDelay
+	case e.starter == byDirector || e.Paused():
+		e.run.end()
+	case onFinish == "repeat" || onFinish == "retry" && failed:
+		e.run.repeat(e.node.Now())
+		if failed && e.run.sentGoal && e.settings.restartDelay > 0 {
+			e.run.state = Waiting
+			e.beginWaiting(e.settings.restartDelay)
 		}
-	case e.onFinish == "exit":
-		e.enter(Idle)
-		if status == bt.Failure {
+	case onFinish == "exit":
+		e.run.end()
+		if failed {
 			e.exit.err = ErrRunFailed
 		}
 		defer e.Shutdown()
 	default:
-		e.enter(Idle)
-		next = "; call " + e.node.FullName() + "/start to run it again"
+		e.run.end()
+		advice = "; call " + e.node.FullName() + "/start to run it again"
 	}
 	if news {
-		e.ended(status, e.program.Tree.Decider(), cause, next)
+		e.ended(ending, advice)
 	}
 }
 
-func (e *Executor) ended(status bt.Status, decider *bt.Node, cause, next string) {
-	e.last, e.decider, e.cause, e.status.changed = status, decider, cause, true
-	level, text := zap.InfoLevel, fmt.Sprintf("run %d ended in %s: %s", e.runs, status, cause)
-	switch e.result = status.String(); status {
+// ended reports how a run ended, with any advice on what to do next.
+func (e *Executor) ended(ending Ending, advice string) {
+	level := zap.InfoLevel
+	ending.Text = fmt.Sprintf("run %d ended in %s: %s", e.run.number, ending.Status, ending.Cause)
+	switch ending.Status {
 	case bt.Idle:
-		e.result, text = "STOPPED", "stopped: "+cause
+		ending.Text = "stopped: " + ending.Cause
 	case bt.Failure:
 		level = zap.WarnLevel
 	}
-	e.emit(level, Event{Kind: RunEnded, Node: NoNode, By: idOf(decider), Status: status, Text: text + next})
+	ending.began = e.run.began
+	e.run.last, e.status.changed = ending, true
+	e.emit(level, Event{Kind: RunEnded, Node: NoNode, By: idOf(ending.decider), Status: ending.Status, Text: ending.Text + advice})
+	if e.director != nil {
+		e.director.ended(ending)
+	}
 }
 
-// timeJumped ends a run whose timers and message ages have lost their meaning.
-func (e *Executor) timeJumped() {
-	if !e.inRun {
-		return
-	}
-	const cause = "ROS time jumped back or changed its source"
-	paused := e.state == Paused
-	e.haltTree(cause, e.program.Tree.Halt)
-	if paused {
-		e.inRun = false
-		e.enter(Idle)
-		e.ended(bt.Failure, nil, cause, "")
-		return
-	}
-	e.finished(bt.Failure, cause, true)
-}
-
-func (e *Executor) controlDeadline() time.Duration {
-	now := time.Duration(e.node.Now())
+// clockLost ends a run whose timers and message ages have lost their meaning.
+func (e *Executor) clockLost(cause string) {
 	switch {
-	case len(e.afterStop) > 0 && e.goals.Settled():
-		return 0
-	case e.state == Waiting && (e.missing == nil || e.lookOwed):
-		return e.nextLook
-	case e.state == Waiting && now < e.notBefore:
-		return e.notBefore
-	case e.state == Waiting:
-		return now + waitingPoll
+	case e.run.progress == underway:
+		e.runtime.Halt(cause)
+		e.finish(Ending{Status: bt.Failure, Cause: cause}, true)
+	case e.run.state == Running:
+		e.run.state = Waiting
+		e.beginWaiting(0)
 	}
-	return ros.Never
 }

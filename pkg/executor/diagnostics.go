@@ -10,7 +10,22 @@ import (
 	"github.com/btexec/btexec/pkg/ros"
 )
 
-const diagnosticsPeriod = time.Second
+const (
+	diagnosticsPeriod = time.Second
+
+	// smallTree is the size up to which every leaf is timed. In a larger tree that starts with the
+	// first overrun, since reading the clock costs more than most leaves.
+	smallTree = 200
+)
+
+// leafTiming is whether the time of each leaf is taken.
+type leafTiming uint8
+
+const (
+	untimed leafTiming = iota
+	timedFromNextTick
+	timed
+)
 
 // The levels of diagnostic_msgs/msg/DiagnosticStatus.
 const (
@@ -45,12 +60,13 @@ func (s *diagnosticStatus) raise(level uint8, message string) {
 type diagnostics struct {
 	publisher        *ros.Publisher
 	overruns, missed int // since the node started
+	timing           leafTiming
 	window
 }
 
 // A window is the time since the last report.
 type window struct {
-	since            time.Duration
+	since            ros.Monotonic
 	scheduled, early int
 	troubled         bool // it had an overrun or a missed deadline
 	longest, latest  time.Duration
@@ -60,20 +76,40 @@ type window struct {
 
 func (e *Executor) openDiagnostics() (err error) {
 	d := &e.diagnostics
-	d.since = time.Duration(e.node.Now())
+	d.since = e.node.Now()
 	d.publisher, err = e.node.Advertise("/diagnostics", "diagnostic_msgs/msg/DiagnosticArray", ros.DefaultQoS)
+	if err != nil {
+		return err
+	}
+	// The executor's word on its own health must not satisfy a guard on the robot's.
+	e.runtime.Ignore(d.publisher.GUID())
 	e.node.Every(diagnosticsPeriod, func() {
 		if d.publisher.Subscribers() > 0 {
 			e.warn(d.publisher.Publish(e.diagnose()))
 		}
-		d.window = window{since: time.Duration(e.node.Now())}
+		d.window = window{since: e.node.Now()}
 	})
-	return err
+	return nil
+}
+
+func (d *diagnostics) treeChanged(tree *bt.Tree) {
+	d.slowest, d.timing = nil, untimed
+	if tree != nil && tree.Len() <= smallTree {
+		d.timing = timedFromNextTick
+	}
+}
+
+// timeLeaves precedes a tick.
+func (e *Executor) timeLeaves() {
+	if e.diagnostics.timing == timedFromNextTick {
+		e.diagnostics.timing = timed
+		e.program.Tree.Record(func() time.Duration { return e.node.Now().Sub(0) })
+	}
 }
 
 // measure takes the last tick into account.
 func (e *Executor) measure() {
-	d, tick, tree := &e.diagnostics, &e.tick, e.program.Tree
+	d, tick, tree := &e.diagnostics, &e.schedule.tick, e.program.Tree
 	if tick.Early {
 		d.early++
 	} else {
@@ -84,10 +120,11 @@ func (e *Executor) measure() {
 	if leaf, took := tree.Slowest(); took > d.slowestTook {
 		d.slowest, d.slowestTook = leaf, took
 	}
-	overran := tick.Took > e.period
-	if d.troubled = d.troubled || overran || tick.Missed > 0; overran {
+	overran := tick.Took > e.schedule.period
+	d.troubled = d.troubled || overran || tick.Missed > 0
+	if overran {
 		d.overruns++
-		e.timeLeaves = true
+		d.timing = max(d.timing, timedFromNextTick)
 	}
 }
 
@@ -104,8 +141,8 @@ func (e *Executor) diagnose() *diagnosticArray {
 func (e *Executor) diagnoseLoop() diagnosticStatus {
 	d := &e.diagnostics
 	s := diagnosticStatus{Name: "loop", Message: e.State().String()}
-	s.add("tick rate (Hz)", fmt.Sprintf("%.1f", 1/e.period.Seconds()))
-	s.add("achieved rate (Hz)", fmt.Sprintf("%.1f", float64(d.scheduled)/(time.Duration(e.node.Now())-d.since).Seconds()))
+	s.add("tick rate (Hz)", fmt.Sprintf("%.1f", 1/e.schedule.period.Seconds()))
+	s.add("achieved rate (Hz)", fmt.Sprintf("%.1f", float64(d.scheduled)/e.node.Now().Sub(d.since).Seconds()))
 	s.add("early ticks", strconv.Itoa(d.early))
 	s.add("longest tick", d.longest.String())
 	s.add("worst lateness", d.latest.String())
@@ -117,7 +154,7 @@ func (e *Executor) diagnoseLoop() diagnosticStatus {
 	if d.troubled {
 		s.raise(levelWarn, "ticks overran or were missed")
 	}
-	for i, missing := range e.missing {
+	for i, missing := range e.WaitingFor() {
 		s.raise(levelWarn, "waiting: "+missing)
 		s.add("waiting for "+strconv.Itoa(i+1), missing)
 	}
@@ -144,7 +181,7 @@ func (e *Executor) diagnoseConditions() diagnosticStatus {
 
 func (e *Executor) diagnoseGoals() diagnosticStatus {
 	s := diagnosticStatus{Name: "goals", Message: "no unconfirmed cancel"}
-	for g := range e.goals.Goals() {
+	for g := range e.Goals() {
 		if g.Overdue() {
 			s.raise(levelError, g.String()+": "+g.Ending())
 		}

@@ -1,15 +1,20 @@
 // Package executor is the ROS 2 node that runs a behavior tree.
 //
 //	executor.go     New, and what the node is made of
-//	loop.go         one turn of the loop, and the tick within it
+//	loop.go         one turn of the loop, and when to tick
 //	process.go      Run: the loop as a process lives it, with shutdown and panics
+//	run.go          the states of a run
 //	control.go      start, stop, pause and resume, and what follows a run
-//	load.go         reading, swapping and reloading trees
+//	waiting.go      what a run waits for before it starts
+//	director.go     runs that an extension starts
+//	load.go         reading, swapping and reloading trees; files.go reads the files
 //	params.go       the parameters; blackboard.go has blackboard.*
 //	services.go     ~/start and its siblings, and the managed lifecycle
-//	causes.go       putting into words why a leaf was halted or a run ended
+//	report.go       the log's account of halts and goals
 //	status.go       ~/status and ~/transitions; diagnostics.go has /diagnostics
 //	extension.go    how monitors and other tools attach
+//
+// The conditions, the goals and the order of a turn belong to internal/runtime/leaf.
 //
 // One goroutine owns an Executor. Its time comes from the ros.Transport, so the same code runs on
 // DDS and, in tests, on a virtual clock.
@@ -18,10 +23,12 @@ package executor
 import (
 	"cmp"
 	"errors"
+	"iter"
 
 	"go.uber.org/zap"
 
 	"github.com/btexec/btexec/internal/runtime/goals"
+	"github.com/btexec/btexec/internal/runtime/leaf"
 	"github.com/btexec/btexec/pkg/bt"
 	"github.com/btexec/btexec/pkg/leaves"
 	"github.com/btexec/btexec/pkg/ros"
@@ -44,6 +51,7 @@ type Options struct {
 
 	Extensions []Extension
 	// Load builds the tree from a catalog that has the extensions' nodes; LoadFiles if nil.
+	// Once the node runs, it is called on another goroutine than the loop's.
 	Load func(*leaves.Catalog, Source) (*Program, error)
 }
 
@@ -52,19 +60,26 @@ type Executor struct {
 	options Options
 	node    *ros.Node
 	log     *zap.Logger
-	goals   *goals.Supervisor
+	runtime *leaf.Runtime
 	hooks   []Hooks
 
+	// What is run.
+	settings   settings
+	blackboard blackboard
 	program    *Program // nil while no tree is loaded
-	staged     *Program // loaded to validate a change of parameters
-	binding    *leaves.Binding
-	configured bool // trees are loaded: always, unless a managed node has yet to be configured
+	configured bool     // trees are loaded: always, unless a managed node has yet to be configured
 
-	settings
-	control
-	schedule
-	blackboard  []ros.Setting // as set from outside, by key
-	lifecycle   *ros.Lifecycle
+	// The run.
+	run         run
+	starter     starter
+	director    *Director // nil unless starter is byDirector
+	gate        gate
+	schedule    schedule
+	stopWaiters []stopWaiter
+	exit        exit
+
+	// What others see.
+	lifecycle   *ros.Lifecycle // nil unless the node is managed
 	status      statusTopics
 	diagnostics diagnostics
 }
@@ -84,8 +99,7 @@ func New(transport ros.Transport, options Options) (*Executor, error) {
 		return nil, err
 	}
 	e := &Executor{options: options, node: node, log: node.Log()}
-	e.goals = goals.New(node, e.goalChanged)
-	e.jumps = node.TimeJumps()
+	e.runtime = leaf.NewRuntime(node, leaf.Owner{TickDue: e.tickDue, Passed: e.passed, ClockLost: e.clockLost, GoalChanged: e.goalChanged})
 	if err := e.setUp(); err != nil {
 		return nil, errors.Join(err, e.Close())
 	}
@@ -93,7 +107,7 @@ func New(transport ros.Transport, options Options) (*Executor, error) {
 }
 
 func (e *Executor) setUp() error {
-	if err := errors.Join(e.declareParams(), e.declareBlackboard(), e.openStatus(), e.openDiagnostics(), e.openServices()); err != nil {
+	if err := errors.Join(e.declareParams(), e.blackboard.declare(e.node), e.openStatus(), e.openDiagnostics(), e.openServices()); err != nil {
 		return err
 	}
 	for _, x := range e.options.Extensions {
@@ -105,7 +119,9 @@ func (e *Executor) setUp() error {
 		}
 	}
 	if e.lifecycle == nil {
-		if err := e.configure(); err != nil {
+		first := e.newLoading(e.source(nil))
+		first.work(func(build func()) { build() })
+		if err := e.configure(first); err != nil {
 			return err
 		}
 	}
@@ -143,13 +159,15 @@ func (e *Executor) Tree() *bt.Tree {
 	return e.program.Tree
 }
 
-// Conditions returns the loaded tree's topic conditions, in order of node ID.
-func (e *Executor) Conditions() []*leaves.Condition {
-	if e.binding == nil {
-		return nil
-	}
-	return e.binding.Conditions()
-}
+// A Condition is a leaf's answer from a topic, for displays: Node, Topic, Answer, Why, Age, MaxAge
+// and Field describe it.
+type Condition = leaf.Condition
 
-// Goals returns the supervisor of the node's goals.
-func (e *Executor) Goals() *goals.Supervisor { return e.goals }
+// Conditions returns the loaded tree's topic conditions, in order of node ID.
+func (e *Executor) Conditions() []*Condition { return e.runtime.Conditions() }
+
+// A Goal is a goal that the executor follows. Its methods only read.
+type Goal = goals.Goal
+
+// Goals yields the goals that are being followed, oldest first.
+func (e *Executor) Goals() iter.Seq[*Goal] { return e.runtime.Goals() }

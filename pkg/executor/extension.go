@@ -5,7 +5,6 @@ import (
 
 	"go.uber.org/zap/zapcore"
 
-	"github.com/btexec/btexec/internal/runtime/goals"
 	"github.com/btexec/btexec/pkg/bt"
 	"github.com/btexec/btexec/pkg/leaves"
 	"github.com/btexec/btexec/pkg/rosmsg"
@@ -35,15 +34,15 @@ func NewCatalog(types *rosmsg.Registry, extensions []Extension) (*leaves.Catalog
 }
 
 // Hooks are called on the loop's goroutine, after any cancels have left. They must not block, or
-// start, stop or load a tree, except Turned. Any may be nil.
+// start, stop or load a tree, except Turning and Turned. Any may be nil.
 type Hooks struct {
 	// Loaded gets each new tree, and nil when one is unloaded with no successor.
 	Loaded func(*bt.Tree)
 	// Ticked follows each tick, and each halt of the tree between ticks. Tree.Events are those of it.
 	Ticked func(*Tick)
 	Event  func(Event)
-	// Turned ends each turn of the loop.
-	Turned func()
+	// Turning begins each turn of the loop, before anything is taken in, and Turned ends it.
+	Turning, Turned func()
 	// Waiting names what a run must not start without.
 	Waiting func() []string
 	// Diagnose adds to /diagnostics.
@@ -78,7 +77,7 @@ const (
 	RunEnded // Status is Idle if the run was stopped, even before it began
 	Halted
 	LeafFailed
-	GoalSent
+	GoalSent // just before its request is written
 	GoalAccepted
 	GoalAdopted
 	GoalOverdue
@@ -93,7 +92,7 @@ func (k EventKind) String() string {
 }
 
 // NoNode stands for no node of the loaded tree.
-const NoNode = goals.NoLeaf
+const NoNode = -1
 
 // An Event is something that a person would want to read about.
 type Event struct {
@@ -101,8 +100,8 @@ type Event struct {
 	Node   int // the leaf it happened to, or NoNode
 	By     int // the node that caused it, or NoNode
 	Status bt.Status
-	Text   string      // a whole sentence, with the cause
-	Goal   *goals.Goal // of the Goal kinds
+	Text   string // a whole sentence, with the cause
+	Goal   *Goal  // of the Goal kinds
 }
 
 func (e *Executor) emit(level zapcore.Level, event Event) {
@@ -115,5 +114,6 @@ func (e *Executor) emit(level zapcore.Level, event Event) {
 }
 
 func (e *Executor) announce(level zapcore.Level, kind EventKind, text string) {
+	e.status.changed = true
 	e.emit(level, Event{Kind: kind, Node: NoNode, By: NoNode, Text: text})
 }

@@ -3,7 +3,6 @@ package executor
 import (
 	"errors"
 	"slices"
-	"strings"
 
 	"github.com/btexec/btexec/pkg/bt"
 	"github.com/btexec/btexec/pkg/btxml"
@@ -18,6 +17,10 @@ type Source struct {
 	MainTree    string
 }
 
+func (s Source) equal(other Source) bool {
+	return s.TreeFile == other.TreeFile && s.MainTree == other.MainTree && slices.Equal(s.LeavesFiles, other.LeavesFiles)
+}
+
 // A Program is a tree that is ready to run.
 type Program struct {
 	Tree    *bt.Tree
@@ -25,6 +28,9 @@ type Program struct {
 	Name    string          // the main tree's ID, or else its file's name
 
 	Definition *btxml.Definition // nil for a tree that was built in Go
+
+	advice   []btxml.Finding // what `btexec check` would say of it
+	asLoaded []byte          // the tree's state before any run
 }
 
 // source returns the parameters as they are, or as a batch would make them.
@@ -44,120 +50,130 @@ func (e *Executor) source(batch []ros.Setting) Source {
 	}
 }
 
-// load builds a tree without touching the running one. It is nil if there is none to load.
-func (e *Executor) load(source Source, blackboard []ros.Setting) (*Program, error) {
-	catalog, err := NewCatalog(e.options.Types, e.options.Extensions)
-	if err != nil {
-		return nil, err
+// A loading is a tree on its way from files, which touches nothing that is running.
+type loading struct {
+	load    func(*leaves.Catalog, Source) (*Program, error)
+	catalog *leaves.Catalog
+	source  Source
+
+	program *Program // nil if there is no tree to load
+	err     error
+}
+
+func (e *Executor) newLoading(source Source) *loading {
+	l := &loading{load: e.options.Load, source: source}
+	l.catalog, l.err = NewCatalog(e.options.Types, e.options.Extensions)
+	return l
+}
+
+// work is a ros.Work, so that reading and building a large tree holds up no cancel.
+func (l *loading) work(onLoop func(func())) {
+	if l.err != nil {
+		return
 	}
-	program, err := e.options.Load(catalog, source)
-	if program == nil || err != nil {
-		return nil, err
+	buildOnLoop(l.catalog.Nodes, onLoop)
+	l.program, l.err = l.load(l.catalog, l.source)
+	if l.program == nil || l.err != nil {
+		return
 	}
-	for _, s := range blackboard {
-		if _, err := entryValue(program, s.Name, s.Value); err != nil {
-			return nil, s.Pos.Errorf("parameter %s.%s: %v", blackboardPrefix, s.Name, err)
+	l.program.asLoaded = l.program.Tree.Save(nil)
+	if l.program.Definition != nil {
+		l.program.advice = l.program.Definition.Advice(l.program.Tree)
+	}
+}
+
+// buildOnLoop makes the extensions' nodes be built on the loop's goroutine, since their Build
+// functions may use the ROS node.
+func buildOnLoop(nodes *bt.Registry, onLoop func(func())) {
+	for _, m := range nodes.Manifests() {
+		if m.Builtin() || m.Build == nil {
+			continue
 		}
-	}
-	return program, nil
-}
-
-func (e *Executor) configure() error {
-	program, err := e.load(e.source(nil), e.blackboard)
-	if err == nil {
-		e.configured = true
-		e.install(program)
-	}
-	return err
-}
-
-// stage loads the tree that a change of parameters asks for, so that a bad one refuses the change.
-func (e *Executor) stage(batch []ros.Setting) (err error) {
-	e.staged = nil
-	old, next := e.source(nil), e.source(batch)
-	if old.TreeFile == next.TreeFile && old.MainTree == next.MainTree && slices.Equal(old.LeavesFiles, next.LeavesFiles) {
-		return nil
-	}
-	if next.TreeFile == "" && e.program != nil {
-		return errors.New("tree_file cannot be empty; call ~/stop to stop the tree")
-	}
-	blackboard := slices.Clone(e.blackboard)
-	for _, s := range batch {
-		if key, ok := strings.CutPrefix(s.Name, blackboardPrefix+"."); ok {
-			blackboard = slices.DeleteFunc(blackboard, func(b ros.Setting) bool { return b.Name == key })
-			blackboard = append(blackboard, ros.Setting{Name: key, Value: s.Value})
+		relayed := *m
+		relayed.Build = func(b *bt.Builder) (behavior bt.Behavior, err error) {
+			onLoop(func() { behavior, err = m.Build(b) })
+			return behavior, err
 		}
+		nodes.Replace(&relayed)
 	}
-	e.staged, err = e.load(next, blackboard)
-	return err
 }
 
-// Reload reads the files again. If they are faulty it returns why, and the old tree runs on.
-// Otherwise it calls done as Stop does.
-func (e *Executor) Reload(done func(error)) error {
-	if !e.configured || e.exit.begun {
-		return errors.New("the node is not configured")
+// loadInBackground loads the tree that the parameters name, which stand still until loaded has returned.
+func (e *Executor) loadInBackground(loaded func(*loading)) error {
+	return e.node.Params().Hold(func(release func()) {
+		l := e.newLoading(e.source(nil))
+		e.node.Background(l.work, func() {
+			loaded(l)
+			release()
+		})
+	})
+}
+
+// configure installs the first tree. Unlike a later one, it must fit every blackboard.KEY.
+func (e *Executor) configure(l *loading) error {
+	if l.err != nil {
+		return l.err
 	}
-	program, err := e.load(e.source(nil), e.blackboard)
-	if err != nil {
+	if err := checkEntries(l.program, e.blackboard.given); err != nil {
 		return err
 	}
-	if program == nil {
-		return errors.New("there is no tree to reload; set the parameter tree_file")
-	}
-	e.replace(program, done)
+	e.configured = true
+	e.install(l.program)
 	return nil
+}
+
+// Reload reads the files again. If they are faulty, done gets the reason and the old tree runs on.
+// Otherwise done is called as Stop does.
+func (e *Executor) Reload(done func(error)) {
+	err := e.loadInBackground(func(l *loading) {
+		switch {
+		case !e.configured || e.exit.stage != living:
+			done(errors.New("the node is not configured"))
+		case l.err != nil:
+			done(l.err)
+		case l.program == nil:
+			done(errors.New("there is no tree to reload; set the parameter tree_file"))
+		default:
+			e.replace(l.program, done)
+		}
+	})
+	if err != nil {
+		done(err)
+	}
 }
 
 // replace stops the old tree and puts a new one in its place, which starts once the old one's goals
 // have ended, if the old one was running or autostart says so.
 func (e *Executor) replace(program *Program, done func(error)) {
-	was := e.state
+	hadRun, wasPaused := e.run.exists(), e.Paused()
 	e.Stop("the tree was replaced", done)
 	e.install(program)
-	switch {
-	case e.directed:
-	case was == Running || was == Waiting:
-		e.warn(e.Start())
-	case was == Paused:
-		e.enter(Paused)
-	default:
+	if !hadRun || e.starter == byDirector {
 		e.autostart()
+		return
+	}
+	e.warn(e.Start())
+	if wasPaused {
+		e.warn(e.run.pause())
 	}
 }
 
+// install makes a program, which may be nil, the loaded one. No run exists.
 func (e *Executor) install(program *Program) {
-	for g := range e.goals.Goals() {
-		g.Leaf = NoNode
-	}
-	if e.binding != nil {
-		e.binding.Close()
-	}
-	e.program, e.binding, e.serversUntil, e.decider, e.status.changed = program, nil, 0, nil, true
-	e.diagnostics.slowest = nil
-	if program != nil {
-		tree := program.Tree
-		for _, s := range e.blackboard {
-			e.writeEntry(s)
-		}
-		tree.Record(nil)
-		e.timeLeaves, e.timed = tree.Len() <= smallTree, false
-		e.binding = program.Catalog.Bind(tree, e.node, e.goals)
-	}
+	e.program, e.gate = program, gate{}
+	e.run.last.decider, e.status.changed = nil, true
+	e.diagnostics.treeChanged(e.Tree())
+	e.blackboard.fill(program)
+	e.runtime.Install(e.Tree())
 	for _, h := range e.hooks {
 		if h.Loaded != nil {
 			h.Loaded(e.Tree())
 		}
 	}
-	e.advise()
-}
-
-// advise logs what `btexec check` would say of the tree.
-func (e *Executor) advise() {
-	if e.program == nil || e.program.Definition == nil {
+	if program == nil {
 		return
 	}
-	for _, finding := range e.program.Definition.Advice(e.program.Tree) {
+	for _, finding := range program.advice {
 		if finding.Severity == btxml.Note {
 			e.log.Info(finding.String())
 		} else {

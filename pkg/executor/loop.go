@@ -1,48 +1,62 @@
 package executor
 
 import (
+	"fmt"
 	"time"
 
+	"go.uber.org/zap"
+
+	"github.com/btexec/btexec/internal/runtime/leaf"
 	"github.com/btexec/btexec/pkg/bt"
 	"github.com/btexec/btexec/pkg/ros"
 )
 
-const (
-	// maxEarlyTicks bounds, per period, the early ticks that the tree brings on itself, so that one
-	// that always yields does not spin. Those for a condition's change are never refused.
-	maxEarlyTicks = 64
+// maxEarlyTicks bounds, per period, the early ticks that the tree brings on itself, so that one that
+// always yields does not spin. Those for a condition's change are never refused.
+const maxEarlyTicks = 64
 
-	// smallTree is the size up to which every leaf is timed. In a larger tree that starts with the
-	// first overrun, since reading the clock costs more than most leaves.
-	smallTree = 200
-)
-
-// schedule is when to tick.
+// A schedule says when to tick.
 type schedule struct {
-	nextTick time.Duration
-	early    int  // ticks in this period
-	news     bool // something other than a condition deserves an early tick
-	jumps    int
-	tick     Tick
+	period time.Duration
+	next   ros.Monotonic // the next tick at the fixed rate
+	early  int           // ticks in this period
 
-	timeLeaves, timed bool // whether each leaf should be timed, and is
+	tick  Tick // the last
+	began ros.Monotonic
+}
+
+// setPeriod changes the rate, counting from the last tick.
+func (s *schedule) setPeriod(period time.Duration, now ros.Monotonic) {
+	if period != s.period {
+		s.next, s.period = max(now, s.next.Add(period-s.period)), period
+	}
+}
+
+// takeScheduled returns the tick that is due at the fixed rate. Deadlines that were missed are skipped.
+func (s *schedule) takeScheduled(now ros.Monotonic) Tick {
+	lateness := now.Sub(s.next)
+	missed := lateness / s.period
+	s.next, s.early = s.next.Add((missed+1)*s.period), 0
+	return Tick{Number: s.tick.Number + 1, Lateness: lateness, Missed: int(missed)}
+}
+
+func (s *schedule) takeEarly() Tick {
+	s.early++
+	return Tick{Number: s.tick.Number + 1, Early: true}
 }
 
 // Turn takes in what has arrived, ticks if a tick is due, and sends what was asked for. It never
 // blocks, and returns when it must next be called if nothing arrives first.
 func (e *Executor) Turn() ros.Monotonic {
-	e.takeIn()
-	if e.state == Waiting {
-		e.tryToStart()
+	for _, h := range e.hooks {
+		if h.Turning != nil {
+			h.Turning()
+		}
 	}
-	if e.state == Running {
-		e.tickIfDue()
-	} else if e.binding != nil {
-		e.binding.Forget()
-	}
+	e.runtime.Turn()
 	e.settle()
 	e.turned()
-	return ros.Monotonic(e.deadline())
+	return e.runtime.Sleep(e.deadline())
 }
 
 func (e *Executor) turned() {
@@ -54,110 +68,84 @@ func (e *Executor) turned() {
 	e.publishStatus()
 }
 
-// takeIn reports whether nothing is left waiting.
-func (e *Executor) takeIn() bool {
-	drained := e.node.Spin()
-	if jumps := e.node.TimeJumps(); jumps != e.jumps {
-		e.jumps = jumps
-		e.timeJumped()
+// tickDue is the leaf runtime's question, once in each turn.
+func (e *Executor) tickDue() bool {
+	if e.run.state == Waiting {
+		e.tryToStart()
 	}
-	if e.binding != nil {
-		e.binding.Update()
+	if e.run.state != Running {
+		return false
 	}
-	e.goals.Update()
-	e.news = e.goals.Woken() || e.news
-	return drained
-}
-
-func (e *Executor) tickIfDue() {
-	now := time.Duration(e.node.Now())
-	tick := Tick{Number: e.tick.Number + 1}
+	s, now := &e.schedule, e.node.Now()
+	var tick Tick
 	switch {
-	case now >= e.nextTick:
-		tick.Lateness = now - e.nextTick
-		tick.Missed = int(tick.Lateness / e.period)
-		e.nextTick += time.Duration(tick.Missed+1) * e.period
-		e.early = 0
+	case now >= s.next:
+		tick = s.takeScheduled(now)
 	case e.earlyTickDue():
-		tick.Early = true
-		e.early++
+		tick = s.takeEarly()
 	default:
-		return
+		return false
 	}
-	if e.restarting && !e.mayRestart() {
-		return
+	// A run that follows another without a wait has not been through the gate.
+	if e.run.progress == repeating && len(e.lacking(now)) > 0 {
+		e.run.state = Waiting
+		e.beginWaiting(0)
+		return false
 	}
-	e.tick, e.news = tick, false
-	e.tickTree(now)
-	if e.state == Running && e.binding.Queued() {
-		// What arrived during the tick may already forbid what the tick asked for.
-		binding, outcomes := e.binding, e.goals.Outcomes()
-		if e.takeIn() && e.state == Running && e.binding == binding && !e.reconfigured && !binding.Changed() &&
-			outcomes == e.goals.Outcomes() {
-			binding.Send()
-			e.news = false
-		}
-	}
-	e.goals.Update()
-	e.news = e.goals.Woken() || e.news
+	s.tick, s.began = tick, now
+	e.timeLeaves()
+	return true
 }
 
 func (e *Executor) earlyTickDue() bool {
-	if !e.earlyTicks {
-		return false
-	}
-	if e.binding.Changed() {
-		return true
-	}
-	return e.early < maxEarlyTicks &&
-		(e.news || e.reconfigured || e.binding.Answered() || e.program.Tree.Yielded() || time.Duration(e.node.Elapsed()) >= e.nextTimer())
+	return e.settings.earlyTicks && (e.runtime.AnswerChanged() || e.schedule.early < maxEarlyTicks && e.runtime.HasNews())
 }
 
-// nextTimer is when the tree's next timer expires, as Node.Elapsed counts.
-func (e *Executor) nextTimer() time.Duration {
-	if at, ok := e.program.Tree.Deadline(); ok {
-		return at
+// passed is told by the leaf runtime of each tick, and of each halt between ticks.
+func (e *Executor) passed(pass leaf.Pass) {
+	tick := &e.schedule.tick
+	if pass.Halt != "" {
+		*tick = Tick{Number: tick.Number, Between: true}
+		e.report()
+		if pass.Err != nil {
+			e.log.Error(pass.Err.Error())
+		}
+		return
 	}
-	return ros.Never
-}
-
-func (e *Executor) tickTree(began time.Duration) {
-	tree := e.program.Tree
-	if e.timeLeaves && !e.timed {
-		tree.Record(func() time.Duration { return time.Duration(e.node.Now()) })
-		e.timed = true
+	tick.Status, tick.Took = pass.Status, pass.Ended.Sub(e.schedule.began)
+	tree, news := e.program.Tree, true
+	if e.run.progress != underway {
+		news = e.run.firstTick(pass.Status, tree.Decider(), pass.Err)
+		if news {
+			e.announce(zap.InfoLevel, RunStarted, fmt.Sprintf("run %d of %s started", e.run.number, e.program.Name))
+		}
 	}
-	e.reconfigured = false
-	e.binding.BeginTick()
-	status, err := tree.Tick(time.Duration(e.node.Elapsed()))
-	e.goals.Cancel()
-	e.tick.Status, e.tick.Took = status, time.Duration(e.node.Now())-began
-
-	fresh := e.began(status, err)
 	e.measure()
-	e.report(err, "")
-	var cause string
-	if status != bt.Running && fresh {
-		cause = e.causeOfEnd(err)
+	e.report()
+	if pass.Status == bt.Running {
+		return
 	}
-	e.binding.EndTick()
-	if status != bt.Running {
-		e.finished(status, cause, fresh)
+	ending := Ending{Status: pass.Status, decider: tree.Decider()}
+	if news {
+		ending.Cause = e.runtime.CauseOfEnd()
 	}
+	e.finish(ending, news)
 }
 
-func (e *Executor) deadline() time.Duration {
-	next := min(time.Duration(e.node.Deadline()), e.goals.Deadline(), e.status.due, e.controlDeadline())
-	if e.binding != nil && !e.node.SimTime() {
-		next = min(next, e.binding.Expiry())
-	}
+// deadline is when the executor's own state next needs a turn.
+func (e *Executor) deadline() ros.Monotonic {
+	next := e.status.due
 	switch {
-	case e.state != Running:
+	case len(e.stopWaiters) > 0 && e.runtime.Settled():
+		return 0
+	case e.run.state == Waiting:
+		return min(next, e.gate.deadline(e.node.Now()))
+	case e.run.state != Running:
 		return next
 	case e.earlyTickDue():
 		return 0
-	case e.earlyTicks && e.early < maxEarlyTicks && !e.node.SimTime():
-		next = min(next, e.nextTimer())
+	case e.settings.earlyTicks && e.schedule.early < maxEarlyTicks:
+		next = min(next, e.runtime.NextTimer())
 	}
-	return min(next, e.nextTick)
+	return min(next, e.schedule.next)
 }

@@ -1,20 +1,19 @@
 package executor
 
 import (
+	"errors"
 	"time"
 
+	"github.com/btexec/btexec/internal/runtime/goals"
 	"github.com/btexec/btexec/pkg/ros"
 )
 
 // settings are the parameters that the loop reads.
 type settings struct {
-	period         time.Duration
 	earlyTicks     bool
 	onFinish       string
 	restartDelay   time.Duration
 	startupTimeout time.Duration
-
-	reconfigured bool // a parameter has changed since the last tick
 }
 
 const day = 24 * 60 * 60
@@ -59,27 +58,52 @@ func (e *Executor) declareParams() error {
 	p := e.node.Params()
 	err := p.Declare(params...)
 	e.readParams()
-	p.Validate(e.stage)
-	p.Observe(func([]ros.Setting) {
-		e.readParams()
-		e.reconfigured = true
-		if program := e.staged; program != nil && e.configured {
-			e.replace(program, nil)
-		}
-		e.staged = nil
-	})
+	p.Prepare(e.planBatch)
 	return err
+}
+
+// planBatch prepares a change of parameters. Its blackboard entries are checked against the tree
+// that will be loaded afterwards, so a batch may change a tree and its entries together.
+func (e *Executor) planBatch(batch []ros.Setting) (ros.Plan, error) {
+	entries, source := entriesIn(batch), e.source(batch)
+	if source.equal(e.source(nil)) {
+		return ros.Plan{
+			Check: func() error { return checkEntries(e.program, entries) },
+			Commit: func() {
+				e.readParams()
+				e.blackboard.write(entries)
+			},
+		}, nil
+	}
+	if source.TreeFile == "" && e.program != nil {
+		return ros.Plan{}, errors.New("tree_file cannot be empty; call ~/stop to stop the tree")
+	}
+	l := e.newLoading(source)
+	return ros.Plan{
+		Work: l.work,
+		Check: func() error {
+			if l.err != nil {
+				return l.err
+			}
+			return checkEntries(l.program, entries)
+		},
+		Commit: func() {
+			e.readParams()
+			if l.program != nil && e.configured {
+				e.replace(l.program, nil)
+			}
+		},
+	}, nil
 }
 
 func (e *Executor) readParams() {
 	p := e.node.Params()
-	if period := time.Duration(float64(time.Second) / ros.ParamAs[float64](p, "tick_rate")); period != e.period {
-		e.nextTick, e.period = max(time.Duration(e.node.Now()), e.nextTick-e.period+period), period
+	duration := func(name string) time.Duration { return ros.ParamAs[time.Duration](p, name) }
+	e.settings = settings{
+		earlyTicks: ros.ParamAs[bool](p, "early_ticks"), onFinish: ros.ParamAs[string](p, "on_finish"),
+		restartDelay: duration("restart_delay"), startupTimeout: duration("startup_timeout"),
 	}
-	e.earlyTicks = ros.ParamAs[bool](p, "early_ticks")
-	e.onFinish = ros.ParamAs[string](p, "on_finish")
-	e.restartDelay = ros.ParamAs[time.Duration](p, "restart_delay")
-	e.startupTimeout = ros.ParamAs[time.Duration](p, "startup_timeout")
-	e.goals.ServerTimeout = ros.ParamAs[time.Duration](p, "server_timeout")
-	e.goals.CancelTimeout = ros.ParamAs[time.Duration](p, "cancel_timeout")
+	e.schedule.setPeriod(time.Duration(float64(time.Second)/ros.ParamAs[float64](p, "tick_rate")), e.node.Now())
+	e.runtime.SetTimeouts(goals.Timeouts{Server: duration("server_timeout"), Cancel: duration("cancel_timeout")})
+	e.runtime.InputsChanged()
 }

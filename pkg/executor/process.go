@@ -7,8 +7,6 @@ import (
 	"time"
 
 	"github.com/btexec/btexec/pkg/bt"
-
-	"github.com/btexec/btexec/pkg/ros"
 )
 
 const (
@@ -23,28 +21,37 @@ const (
 // ErrRunFailed is Run's error when on_finish is exit and the tree failed.
 var ErrRunFailed = errors.New("the run failed")
 
+// exitStage is how far a shutdown has come.
+type exitStage uint8
+
+const (
+	living     exitStage = iota
+	cancelling           // its goals
+	finished
+)
+
 // exit is the state of a shutdown.
 type exit struct {
-	begun, done bool
-	err         error
+	stage exitStage
+	err   error
 }
 
 // Shutdown stops the run for good. Done tells when its goals have ended.
 func (e *Executor) Shutdown() {
-	if e.exit.begun {
+	if e.exit.stage != living {
 		return
 	}
-	e.exit.begun = true
-	e.goals.SettleWithin(shutdownLimit)
+	e.exit.stage = cancelling
+	e.runtime.SettleWithin(shutdownLimit)
 	e.Stop("the node is shutting down", func(err error) {
-		e.exit.done, e.exit.err = true, errors.Join(e.exit.err, err)
+		e.exit = exit{stage: finished, err: errors.Join(e.exit.err, err)}
 	})
-	e.enter(Inactive)
+	e.run.state = Inactive
 }
 
 // Done reports whether a shutdown is complete. The error is ErrRunFailed, or names goals that did
 // not stop.
-func (e *Executor) Done() (bool, error) { return e.exit.done, e.exit.err }
+func (e *Executor) Done() (bool, error) { return e.exit.stage == finished, e.exit.err }
 
 // Run turns the loop until ctx ends or on_finish ends it, and returns the error of Done. Before it
 // returns, or lets a panic go on, it cancels every goal and waits for them to end.
@@ -61,7 +68,7 @@ func (e *Executor) Run(ctx context.Context) error {
 			e.Shutdown()
 		}
 		next := e.Turn()
-		if e.exit.done {
+		if e.exit.stage == finished {
 			e.linger()
 			return e.exit.err
 		}
@@ -70,9 +77,9 @@ func (e *Executor) Run(ctx context.Context) error {
 }
 
 func (e *Executor) linger() {
-	end := time.Duration(e.node.Now()) + lingerLimit
-	for time.Duration(e.node.Now()) < end && (!e.status.publisher.Acknowledged() || e.binding != nil && !e.binding.Delivered()) {
-		e.node.Wait(ros.Monotonic(min(end, time.Duration(e.node.Now())+lingerPoll)))
+	end := e.node.Now().Add(lingerLimit)
+	for e.node.Now() < end && (!e.runtime.Delivered() || !e.status.publisher.Acknowledged()) {
+		e.node.Wait(min(end, e.node.Now().Add(lingerPoll)))
 		e.node.Spin()
 	}
 }
@@ -81,22 +88,22 @@ func (e *Executor) linger() {
 // hooks, and a callback that panics again does not stop it.
 func (e *Executor) abandon(value any) {
 	hooks := e.hooks
-	e.hooks, e.afterStop, e.state = nil, nil, Inactive
+	e.hooks, e.run.state, e.run.progress = nil, Inactive, unticked
 	cause := fmt.Sprintf("panic: %v", value)
-	e.goals.HaltAll(cause)
-	e.goals.Cancel()
+	e.runtime.CancelGoals("", cause)
+	e.runtime.SettleWithin(shutdownLimit)
+	next := e.runtime.Drain()
 	e.log.Error(cause + "; cancelling every goal before exiting")
-	for e.goals.SettleWithin(shutdownLimit); ; e.node.Wait(ros.Monotonic(e.goals.Deadline())) {
-		guarded(func() { e.node.Spin() })
-		if e.goals.Update(); e.goals.Settled() {
-			break
-		}
+	for !e.runtime.Settled() {
+		e.node.Wait(next)
+		next = e.runtime.Drain()
 	}
-	if err := e.unstopped(); err != nil {
+	if err := e.runtime.Unstopped(0); err != nil {
 		e.log.Error(err.Error())
 	}
 	e.hooks = hooks
-	guarded(func() { e.ended(bt.Failure, nil, cause, "") })
+	guarded(func() { e.ended(Ending{Status: bt.Failure, Cause: cause}, "") })
+	guarded(e.settle)
 	guarded(e.turned)
 }
 

@@ -67,8 +67,8 @@ func TestARestartedServerTakesTheNextGoal(t *testing.T) {
 	g := r.goal(r.drive, 1, 4100*ms)
 	r.RunFor(time.Minute)
 	r.check(g.Live() && len(r.drive.Goals) == 1, "the new goal was disturbed")
-	for followed := range r.exec.Goals().Goals() {
-		r.check(followed.ID == g.ID, "%s is still followed", followed)
+	for followed := range r.exec.Goals() {
+		r.check(followed.ID() == g.ID, "%s is still followed", followed)
 	}
 }
 

@@ -2,6 +2,7 @@ package executor
 
 import (
 	"errors"
+	"strings"
 
 	"github.com/btexec/btexec/pkg/ros"
 )
@@ -12,46 +13,25 @@ type trigger struct {
 	Message string
 }
 
-func (e *Executor) openServices() error {
-	// A handler calls done, now or once the goals have stopped, unless it returns an error.
-	var errs []error
-	serve := func(name, success string, handle func(done func(error)) error) {
-		_, err := ros.ServeLater(e.node, name, "std_srvs/srv/Trigger", func(_ struct{}, reply func(trigger)) {
-			done := func(err error) {
-				if err != nil {
-					e.log.Warn(name + ": " + err.Error())
-					reply(trigger{Message: err.Error()})
-					return
-				}
-				reply(trigger{Success: true, Message: success})
-			}
-			if err := handle(done); err != nil {
-				done(err)
-			}
-		})
-		errs = append(errs, err)
-	}
-	atOnce := func(do func() error) func(func(error)) error {
-		return func(done func(error)) error {
-			done(do())
-			return nil
-		}
-	}
-	serve("~/start", "started", atOnce(func() error {
-		if e.directed {
-			return errors.New("this tree is served as an action; send it a goal")
-		}
-		return e.Start()
-	}))
-	serve("~/stop", "stopped", func(done func(error)) error {
-		e.stopped = true
-		e.Stop("~/stop was called", done)
-		return nil
-	})
-	serve("~/pause", "paused", e.Pause)
-	serve("~/resume", "resumed", atOnce(e.Resume))
-	serve("~/reload", "reloaded", e.Reload)
+// An answer ends the call of a service: with an error, or else with a message.
+type answer func(message string, err error)
 
+// saying returns a function that gives the answer a fixed message.
+func (a answer) saying(message string) func(error) { return func(err error) { a(message, err) } }
+
+func (e *Executor) openServices() error {
+	errs := []error{
+		e.serveTrigger("~/start", e.startCalled),
+		e.serveTrigger("~/stop", e.stopCalled),
+		e.serveTrigger("~/pause", func(reply answer) {
+			if err := e.Pause(reply.saying("paused")); err != nil {
+				reply("", err)
+			}
+		}),
+		e.serveTrigger("~/resume", func(reply answer) { reply("resumed", e.Resume()) }),
+		e.serveTrigger("~/reload", func(reply answer) { e.Reload(reply.saying("reloaded")) }),
+		e.serveTrigger("~/forget_publishers", func(reply answer) { reply(e.ForgetPublishers(), nil) }),
+	}
 	if ros.ParamAs[bool](e.node.Params(), "lifecycle") {
 		var err error
 		e.lifecycle, err = e.node.NewLifecycle(e.transition)
@@ -60,12 +40,57 @@ func (e *Executor) openServices() error {
 	return errors.Join(errs...)
 }
 
+// serveTrigger offers a service whose handler answers once, now or later.
+func (e *Executor) serveTrigger(name string, handle func(answer)) error {
+	_, err := ros.ServeLater(e.node, name, "std_srvs/srv/Trigger", func(_ struct{}, reply func(trigger)) {
+		handle(func(message string, err error) {
+			if err != nil {
+				message = err.Error()
+				e.log.Warn(name + ": " + message)
+			}
+			reply(trigger{Success: err == nil, Message: message})
+		})
+	})
+	return err
+}
+
+func (e *Executor) startCalled(reply answer) {
+	if e.starter == byDirector {
+		reply("", errors.New("this tree is served as an action; send it a goal"))
+		return
+	}
+	reply("started", e.Start())
+}
+
+func (e *Executor) stopCalled(reply answer) {
+	if e.starter == byAutostart {
+		e.starter = byOperator
+	}
+	e.Stop("~/stop was called", reply.saying("stopped"))
+}
+
+// ForgetPublishers lets conditions do without the publishers that have left. It logs and returns
+// a sentence that names them.
+func (e *Executor) ForgetPublishers() string {
+	words := "no publisher that has left is remembered; one that was killed leaves when its DDS lease ends, after 10 to 20 s"
+	if forgotten := e.runtime.ForgetPublishers(); len(forgotten) > 0 {
+		words = "forgot " + strings.Join(forgotten, ", ")
+	}
+	e.log.Warn("~/forget_publishers: " + words)
+	return words
+}
+
 // transition does the work of a managed node's transition.
 func (e *Executor) transition(passing ros.LifecycleState, done func(error)) {
 	switch passing {
 	case ros.Configuring:
-		done(e.configure())
+		if err := e.loadInBackground(func(l *loading) { done(e.configure(l)) }); err != nil {
+			done(err)
+		}
 	case ros.Activating:
+		if e.starter == byOperator {
+			e.starter = byAutostart
+		}
 		e.activate()
 		done(nil)
 	case ros.CleaningUp:
@@ -78,24 +103,17 @@ func (e *Executor) transition(passing ros.LifecycleState, done func(error)) {
 			e.warn(err)
 			done(nil)
 		})
-		e.enter(Inactive)
+		e.run.state = Inactive
 	}
 }
 
 func (e *Executor) activate() {
-	if e.exit.begun {
+	if e.exit.stage != living {
 		return
 	}
-	e.stopped = false
-	e.enter(Idle)
+	e.run.state, e.status.changed = Idle, true
 	if e.program == nil {
 		e.log.Warn("no tree is loaded; set the parameter tree_file, or give a file to `btexec run`")
 	}
 	e.autostart()
-}
-
-func (e *Executor) autostart() {
-	if e.state == Idle && e.program != nil && !e.directed && !e.stopped && ros.ParamAs[bool](e.node.Params(), "autostart") {
-		e.warn(e.Start())
-	}
 }

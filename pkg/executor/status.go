@@ -43,9 +43,8 @@ type statusTopics struct {
 	batch                  transitionsMessage
 
 	changed, leavesChanged bool
-	sentAt, due            time.Duration
+	sentAt, due            ros.Monotonic
 	lastHalt               string
-	causes                 []string // of this tick's halted leaves, in order
 }
 
 func (s *statusTopics) halted(text string) { s.lastHalt, s.changed = text, true }
@@ -61,7 +60,7 @@ func (e *Executor) openStatus() error {
 	}
 	// Another executor of this name has the same topic, and its heartbeat protects its goals.
 	_, err := e.node.Subscribe(goals.HeartbeatTopic, s.publisher.Type(), ros.QoS{Latched: true, Depth: 8}, func(_ []byte, from ros.GUID) {
-		if e.goals.Heartbeat(from) {
+		if e.runtime.TwinHeard(from) {
 			e.log.Warn("another executor is also named " + e.node.FullName() + "; its goals are left alone while it lives")
 		}
 	})
@@ -69,27 +68,27 @@ func (e *Executor) openStatus() error {
 }
 
 func (e *Executor) publishStatus() {
-	s, now := &e.status, time.Duration(e.node.Now())
+	s, now := &e.status, e.node.Now()
 	if s.leavesChanged {
-		s.due = min(s.due, s.sentAt+leavesGap)
+		s.due = min(s.due, s.sentAt.Add(leavesGap))
 	}
 	if !s.changed && now < s.due {
 		return
 	}
-	s.changed, s.leavesChanged, s.sentAt, s.due = false, false, now, now+heartbeat
+	s.changed, s.leavesChanged, s.sentAt, s.due = false, false, now, now.Add(heartbeat)
 	m := &s.message
 	*m = statusMessage{
-		Stamp: ros.StampOf(e.node.Time()), State: e.State().String(), Run: e.runs, Ticks: e.tick.Number,
-		Result: e.result, Cause: e.cause, LastHalt: s.lastHalt,
-		Running: m.Running[:0], WaitingFor: e.missing, Stopping: m.Stopping[:0],
+		Stamp: ros.StampOf(e.node.Time()), State: e.State().String(), Run: e.run.number, Ticks: e.schedule.tick.Number,
+		Result: e.run.last.result(), Cause: e.run.last.Cause, LastHalt: s.lastHalt,
+		Running: m.Running[:0], WaitingFor: e.WaitingFor(), Stopping: m.Stopping[:0],
 	}
 	if e.program != nil {
 		m.Tree = e.program.Name
 	}
-	if e.state == Running {
+	if e.run.state == Running {
 		m.Running = appendRunning(m.Running, e.program.Tree.Root())
 	}
-	for g := range e.goals.Goals() {
+	for g := range e.Goals() {
 		if g.Stopping() {
 			m.Stopping = append(m.Stopping, g.String())
 		}
@@ -112,17 +111,17 @@ func appendRunning(names []string, n *bt.Node) []string {
 
 func (e *Executor) publishTransitions() {
 	s := &e.status
-	causes := s.causes
-	if s.causes = s.causes[:0]; s.transitions.Subscribers() == 0 {
+	if s.transitions.Subscribers() == 0 {
 		return
 	}
-	s.batch = transitionsMessage{Stamp: ros.StampOf(e.node.Time()), Tick: e.tick.Number, Transitions: s.batch.Transitions[:0]}
+	s.batch = transitionsMessage{Stamp: ros.StampOf(e.node.Time()), Tick: e.schedule.tick.Number, Transitions: s.batch.Transitions[:0]}
 	for _, event := range e.program.Tree.Events() {
 		n := event.Node
 		t := transition{Node: uint32(n.ID()), Name: n.Name(), Status: event.To.String()}
 		if event.Halted() {
-			if t.Status = "HALTED"; n.Manifest().Kind.IsLeaf() {
-				t.Cause, causes = causes[0], causes[1:]
+			t.Status = "HALTED"
+			if n.Manifest().Kind.IsLeaf() {
+				t.Cause = e.runtime.CauseOfHalt(event)
 			}
 		} else if !event.Changed() {
 			continue

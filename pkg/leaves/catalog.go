@@ -8,14 +8,12 @@
 //	use.go          one use of a declaration in a tree, with its expressions bound; see also message.go
 //	typecheck.go    trying those expressions on sample values
 //
-// Running:
+// Running, on the parts of internal/runtime/leaf, which keeps the promises:
 //
-//	binding.go      a tree's leaves on a ros.Node: what the loop calls before and after a tick
-//	condition.go    topic conditions; feed.go brings their messages
-//	request.go      what action.go and service.go share
+//	runtime.go      how a use becomes a leaf
+//	condition.go    topic conditions; publishers.go reads their rules
+//	request.go      actions and services
 //	publish.go, expression.go
-//
-// A Tick only reads what has arrived and takes note of what to send. Binding does the sending.
 package leaves
 
 import (
@@ -37,7 +35,6 @@ type Catalog struct {
 	Types *rosmsg.Registry
 
 	declared map[string]*declaration
-	built    []leaf // since the last Bind
 }
 
 // A Function can be called from declarations. Returning an *UnknownError makes the leaf unknown.
@@ -46,13 +43,6 @@ type Function struct {
 	// Used, if set, is called when a tree that calls the function is about to run.
 	Used func()
 }
-
-// An UnknownError says that something a leaf depends on is missing, too old or invalid.
-type UnknownError struct {
-	Cause string
-}
-
-func (e *UnknownError) Error() string { return e.Cause }
 
 // NewCatalog returns a catalog of the built-in nodes.
 func NewCatalog(types *rosmsg.Registry) *Catalog {

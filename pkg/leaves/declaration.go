@@ -8,6 +8,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/btexec/btexec/internal/runtime/evidence"
 	"github.com/btexec/btexec/pkg/bt"
 	"github.com/btexec/btexec/pkg/ros"
 	"github.com/btexec/btexec/pkg/rosmsg"
@@ -29,7 +30,7 @@ var (
 	commonKeys  = []string{"description", "ports", "outputs", "on_success", "on_failure"}
 	requestKeys = []string{"type", "succeed_if", "succeed_if?", "timeout", "retry_after", "on_start", "on_halt"}
 	kindKeys    = map[string][]string{
-		topicKind:      {"topic", "type", "max_age", "succeed_if", "valid_if", "recover_if", "default", "publishers", "qos"},
+		topicKind:      {"topic", "type", "max_age", "succeed_if", "valid_if", "recover_if", "default", "publishers", "min_publishers", "outlives_publisher", "qos"},
 		actionKind:     append([]string{"action", "goal", "retry_rejected", "wait_for_stop", "replace_goal", "excuse_abort"}, requestKeys...),
 		serviceKind:    append([]string{"service", "request"}, requestKeys...),
 		publishKind:    {"publish", "type", "message", "qos"},
@@ -60,9 +61,9 @@ type declaration struct {
 	succeedIf, validIf, recoverIf, replaceIf, excuseIf *expression
 	outputs, onStart, onSuccess, onFailure, onHalt     []output
 
-	maxAge, timeout, retryAfter, retryRejected time.Duration
-	publishers                                 string
-	urgent                                     bool
+	rules                              evidence.Rules // of a condition
+	timeout, retryAfter, retryRejected time.Duration
+	urgent                             bool
 }
 
 // An expression is parsed once, and bound for each use of its declaration.
@@ -209,19 +210,13 @@ func (r reader) readBehavior(key *yaml.Node) {
 	r.retryAfter = r.Duration(r.keys["retry_after"])
 	r.retryRejected = r.Duration(r.keys["retry_rejected"])
 	r.urgent = r.keys["wait_for_stop"] != nil && !r.Bool(r.keys["wait_for_stop"])
-	r.publishers = r.Choice(r.keys["publishers"], "agree", "all", "any", "newest")
 	r.readQoS(r.keys["qos"])
 
-	switch age := r.keys["max_age"]; {
+	switch {
 	case r.Kind == expressionKind && r.succeedIf == nil && len(r.outputs)+len(r.onSuccess) == 0 && r.sound():
 		r.Errorf(key, "%s needs one of topic, action, service, publish, succeed_if and outputs", r.tag)
-	case r.Kind != topicKind:
-	case age == nil:
-		r.Errorf(key, "%s needs max_age: how long a message counts, such as 0.5s, or never for a latched topic", r.tag)
-	case strings.EqualFold(age.Value, "never"):
-		r.maxAge = ros.Never
-	default:
-		r.maxAge = r.positive("max_age")
+	case r.Kind == topicKind:
+		r.readRules(key)
 	}
 }
 
@@ -350,22 +345,5 @@ func (d *declaration) build(b *bt.Builder) (bt.Behavior, error) {
 	if err != nil {
 		return nil, err
 	}
-	var l leaf
-	switch d.Kind {
-	case topicKind:
-		l, err = newCondition(u)
-	case actionKind:
-		l = newRequest(b, u, &actionCall{use: u})
-	case serviceKind:
-		l = newRequest(b, u, &serviceCall{use: u})
-	case publishKind:
-		l = &publisher{use: u}
-	default:
-		l, err = newFormula(u)
-	}
-	if err != nil {
-		return nil, err
-	}
-	d.catalog.built = append(d.catalog.built, l)
-	return l, nil
+	return u.behavior(b)
 }

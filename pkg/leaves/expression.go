@@ -3,14 +3,16 @@ package leaves
 import (
 	"errors"
 
+	"github.com/btexec/btexec/internal/runtime/evidence"
+	"github.com/btexec/btexec/internal/runtime/leaf"
 	"github.com/btexec/btexec/pkg/bt"
 )
 
 // A formula is a leaf that is just its expressions.
 type formula struct {
 	*use
-	fallback Answer
-	answer   Answer
+	fallback evidence.Answer
+	answer   evidence.Answer
 }
 
 func newFormula(u *use) (_ *formula, err error) {
@@ -19,24 +21,26 @@ func newFormula(u *use) (_ *formula, err error) {
 	return f, err
 }
 
+// Tick implements bt.Behavior.
 func (f *formula) Tick(*bt.Node) bt.Status {
 	f.refresh()
 	holds, err := f.test(f.succeedIf)
 	if err == nil {
 		err = f.write(f.outputs)
 	}
-	f.answer = answerOf(holds)
-	if _, unknown := errors.AsType[*UnknownError](err); unknown && f.fallback != Unknown {
+	f.answer = evidence.AnswerOf(holds)
+	if _, unknown := errors.AsType[*UnknownError](err); unknown && f.fallback != evidence.Unknown {
 		f.answer, err = f.fallback, nil
 	}
 	f.must(err)
-	return f.conclude(f.answer == True)
+	return f.conclude(f.answer == evidence.True)
 }
 
-// prepare tries the expressions that call a function, which may be waiting for data of its own.
-func (f *formula) prepare() (need, error) {
-	if len(f.functions) == 0 || f.fallback != Unknown {
-		return ready, nil
+// Prepare implements leaf.Preparer. It tries the expressions that call a function, which may be
+// waiting for data of its own.
+func (f *formula) Prepare() leaf.Need {
+	if len(f.functions) == 0 || f.fallback != evidence.Unknown {
+		return leaf.Need{}
 	}
 	f.refresh()
 	for _, p := range f.bound {
@@ -45,10 +49,11 @@ func (f *formula) prepare() (need, error) {
 		}
 		_, err := p.Eval()
 		if unknown, ok := errors.AsType[*UnknownError](err); ok {
-			return needsData, unknown
+			return leaf.Need{What: unknown.Cause}
 		}
 	}
-	return ready, nil
+	return leaf.Need{}
 }
 
-func (f *formula) explain() string { return "turned " + f.answer.String() + f.evidence() }
+// Explain implements leaf.Explainer.
+func (f *formula) Explain() string { return "turned " + f.answer.String() + f.evidence() }

@@ -1,11 +1,12 @@
 package leaves
 
 import (
-	"cmp"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/btexec/btexec/internal/runtime/goals"
+	"github.com/btexec/btexec/internal/runtime/leaf"
 	"github.com/btexec/btexec/pkg/bt"
 	"github.com/btexec/btexec/pkg/script"
 )
@@ -13,85 +14,81 @@ import (
 // rejectionGap is the time between tries under retry_rejected.
 const rejectionGap = 500 * time.Millisecond
 
-// A call is how a request travels: as a goal or to a service.
-type call interface {
-	// connect opens a name, and whyNot says why its server cannot be called now.
-	connect(name string) error
-	reachable() bool
-	whyNot() error
-	// refusal says why the server that is there never can be.
-	refusal() error
+type requestState uint8
 
-	// begin hands over an encoded request, after the tick that made it.
-	begin(payload []byte)
-	// poll returns how the call has ended, if it has, with the payload of any answer.
-	poll() (outcome goals.Outcome, reason string, answer []byte)
-	// end gives the call up, whatever state it is in.
-	end(cause string)
-}
+const (
+	requestIdle     requestState = iota
+	requestRunning               // its call is underway
+	requestRejected              // under retry_rejected, until resendAt
+	requestPaused                // halted by a pause, which writes nothing to the blackboard
+)
 
-// A request is a leaf that asks a server for something and is Running until it is done.
+// A request is a declared action or service leaf: it asks a server for something, and is Running
+// until that is done.
 type request struct {
 	*use
-	call          call
+	call          *leaf.Call
+	goal          *leaf.Goal // nil for a service
 	failureReason *bt.Port
 	answer        *message // the result or response
 
 	started, arrived, progressed []output // `outputs`, by what they read
 
-	running   bool
-	paused    bool // halted by a pause, which keeps the blackboard
+	state     requestState
 	startedAt time.Duration
-	payload   []byte // encoded in this tick, and not handed over yet
-	fault     error  // of opening the name
 	resendAt  time.Duration
-	failure   string // the last one; "" after a success
-	failedAt  time.Duration
-	jumps     int
+	asked     []script.Value // the ports when the goal was made, under replace_goal
+	failure   failure        // the last; zero after a success
 }
 
-func newRequest(b *bt.Builder, u *use, c call) *request {
-	r := &request{use: u, call: c, answer: u.received[0], failureReason: u.node.Port(failureReasonPort.Name)}
+// A failure is why and when a leaf failed.
+type failure struct {
+	reason string
+	at     time.Duration
+	jumps  int // Node.TimeJumps then
+}
+
+func newRequest(b *bt.Builder, u *use) *request {
+	r := &request{use: u, answer: u.received[0], failureReason: u.node.Port(failureReasonPort.Name)}
 	r.started, r.arrived = u.outputsOf(nil), u.outputsOf(r.answer)
-	if len(u.onHalt) > 0 {
-		b.AtEnd(r.runEnded)
+	if u.action != nil {
+		r.goal = leaf.NewGoal(b, u.action, u.urgent)
+		r.call, r.progressed = &r.goal.Call, u.outputsOf(u.received[1])
+	} else {
+		r.call = &leaf.NewRequest(b, u.service, u.timeout).Call
 	}
-	if a, ok := c.(*actionCall); ok {
-		a.request, r.progressed = r, u.outputsOf(u.received[1])
-	}
+	b.AfterPause(r.pauseEnded)
 	return r
 }
 
 // Tick implements bt.Behavior.
 func (r *request) Tick(n *bt.Node) bt.Status {
-	r.live()
+	r.call.RequireROS()
 	r.refresh()
-	now := time.Duration(n.Now())
-	if !r.running {
+	now := n.Now()
+	if r.state == requestIdle || r.state == requestPaused {
+		if !r.call.Resume() {
+			return r.start(now)
+		}
+		r.state, r.startedAt = requestRunning, now
+	}
+	ending := r.call.Poll()
+	if ending.StartAgain {
 		return r.start(now)
 	}
-	outcome, reason, answer := r.call.poll()
-	switch {
-	case r.fault != nil:
-		outcome, reason = goals.Unavailable, r.fault.Error()
-	case outcome == goals.Rejected && now-r.startedAt < r.retryRejected:
-		r.call.end("")
-		r.resendAt = now + rejectionGap
-		return bt.Running
-	case outcome != goals.Pending:
-	case r.Kind == actionKind && r.timeout > 0 && now-r.startedAt >= r.timeout:
-		outcome, reason = goals.TimedOut, fmt.Sprintf("the goal took longer than its timeout of %s", r.timeout)
-	case r.resendAt != 0 && now >= r.resendAt:
-		r.send()
-		fallthrough
-	default:
+	if r.goal != nil {
+		r.takeFeedback()
+		ending = r.steerGoal(ending, now)
+	}
+	if ending.Outcome == goals.Pending {
 		return bt.Running
 	}
-	return r.finish(outcome, reason, answer, now)
+	return r.finish(ending, now)
 }
 
 func (r *request) start(now time.Duration) bt.Status {
-	if r.paused = false; r.resting(now) {
+	r.state = requestIdle
+	if r.resting(now) {
 		return bt.Failure
 	}
 	for _, m := range r.received {
@@ -100,89 +97,116 @@ func (r *request) start(now time.Duration) bt.Status {
 	r.must(r.write(r.onStart))
 	r.must(r.write(r.started))
 	r.send()
-	r.running, r.startedAt = true, now
+	r.startedAt = now
 	return bt.Running
 }
 
 // resting reports whether retry_after applies. It goes on applying while the server is away, since
 // waiting for one would only halt whatever runs in this leaf's place.
 func (r *request) resting(now time.Duration) bool {
-	if r.failure == "" || r.retryAfter == 0 || r.jumps != r.binding.node.TimeJumps() {
+	if r.failure.reason == "" || r.retryAfter == 0 || r.failure.jumps != r.runtime.Node().TimeJumps() {
 		return false
 	}
-	return now-r.failedAt < r.retryAfter || r.named && !r.call.reachable()
+	return now-r.failure.at < r.retryAfter || r.named && !r.call.Reachable()
 }
 
-// send encodes the request for dispatch. It is the last thing in a tick of this leaf that can abort.
 func (r *request) send() {
-	_, err := r.resolveName()
-	r.must(err)
-	payload, err := r.encode(nil)
-	r.must(err)
-	r.payload, r.fault, r.resendAt = payload, nil, 0
-	r.binding.outbox = append(r.binding.outbox, r)
+	r.call.Ask(r.compose())
+	r.state, r.asked = requestRunning, r.asked[:0]
+	if r.replaceIf != nil {
+		for i := range r.inputs {
+			r.asked = append(r.asked, r.inputs[i].raw)
+		}
+	}
 }
 
-func (r *request) dispatch() {
-	if r.payload == nil {
-		return // halted in the tick that started it
+// takeFeedback passes over feedback that cannot be read, since that says nothing about the goal.
+func (r *request) takeFeedback() {
+	if payload := r.goal.TakeFeedback(); payload != nil && r.received[1].take(payload) == nil {
+		r.must(r.write(r.progressed))
 	}
-	if r.fault = r.call.connect(r.rosName); r.fault == nil {
-		r.call.begin(r.payload)
-	}
-	r.payload = nil
 }
 
-func (r *request) finish(outcome goals.Outcome, reason string, answer []byte, now time.Duration) bt.Status {
-	r.stop(reason)
-	success := outcome == goals.Succeeded
-	var err error
+// steerGoal applies retry_rejected, timeout and replace_goal, and returns the ending that follows.
+func (r *request) steerGoal(ending leaf.Ending, now time.Duration) leaf.Ending {
 	switch {
-	case answer != nil:
-		if err = r.answer.take(answer); err == nil {
-			r.must(r.write(r.arrived))
-		}
-	case success && len(r.answer.fields) > 0:
-		err = fmt.Errorf("%s succeeded, but its result never came", r.rosName)
-	}
-	switch {
-	case success && err != nil:
-		success, reason = false, err.Error()
-	case success:
-		success, err = r.test(r.succeedIf)
+	case ending.Outcome == goals.Rejected && now-r.startedAt < r.retryRejected:
+		r.call.Drop(ending.Reason)
+		r.state, r.resendAt = requestRejected, now+rejectionGap
+	case ending.Outcome != goals.Pending:
+		return ending
+	case r.timeout > 0 && now-r.startedAt >= r.timeout:
+		return leaf.Ending{Outcome: goals.TimedOut, Reason: fmt.Sprintf("the goal took longer than its timeout of %s", r.timeout)}
+	case r.state == requestRejected && now >= r.resendAt:
+		r.send()
+	case r.replaceIf != nil && r.goal.Working() && r.outdated():
+		replace, err := r.test(r.replaceIf)
 		r.must(err)
-		if !success {
-			reason = "succeed_if is false" + r.evidence()
+		if replace {
+			r.send()
 		}
-	case outcome == goals.Aborted && r.excuseIf != nil && err == nil:
-		success, err = r.test(r.excuseIf)
-		r.must(err)
 	}
-	r.failure = ""
+	return leaf.Ending{}
+}
+
+// outdated reports whether a port that the goal or its name reads has changed since it was made.
+func (r *request) outdated() bool {
+	for i := range r.inputs {
+		in := &r.inputs[i]
+		if in.raw.Equal(r.asked[i]) {
+			r.asked[i] = in.raw // so that the next comparison is by identity
+			continue
+		}
+		if slices.ContainsFunc(r.expressions, func(e *expression) bool {
+			return e.shapes && slices.Contains(r.bound[e.index].inputs, in)
+		}) {
+			return true
+		}
+	}
+	return false
+}
+
+func (r *request) finish(ending leaf.Ending, now time.Duration) bt.Status {
+	r.state = requestIdle
+	r.call.Drop(ending.Reason)
+	success, reason := r.judge(ending)
+	r.failure = failure{}
 	if !success {
-		r.failure, r.failedAt, r.jumps = reason+r.serversWords(answer), now, r.binding.node.TimeJumps()
+		reason += leaf.ServersWords(r.answer.wire(), r.answer.carrier != nil, ending.Answer)
+		r.failure = failure{reason: reason, at: now, jumps: r.runtime.Node().TimeJumps()}
 	}
-	r.setEnding(outcome, r.failure)
+	r.setEnding(ending.Outcome, r.failure.reason)
 	r.failureReason.Set(r.reason.Get())
 	return r.conclude(success)
 }
 
-// serversWords returns what an answer says of a failure in the fields that ROS types commonly use.
-func (r *request) serversWords(answer []byte) (words string) {
-	v, err := r.answer.wire().Decode(answer)
-	if err != nil {
-		return ""
+// judge reads the answer, writes its outputs, and says whether the leaf has succeeded, or why not.
+func (r *request) judge(ending leaf.Ending) (success bool, reason string) {
+	var unreadable error
+	if ending.Answer != nil {
+		unreadable = r.answer.take(ending.Answer)
+		if unreadable == nil {
+			r.must(r.write(r.arrived))
+		}
+	} else if ending.Outcome == goals.Succeeded && len(r.answer.fields) > 0 {
+		unreadable = fmt.Errorf("%s succeeded, but its result never came", r.rosName)
 	}
-	if r.answer.carrier != nil {
-		v = v.Get(r.answer.name)
+	switch {
+	case ending.Outcome == goals.Succeeded && unreadable != nil:
+		return false, unreadable.Error()
+	case ending.Outcome == goals.Succeeded:
+		holds, err := r.test(r.succeedIf)
+		r.must(err)
+		if !holds {
+			return false, "succeed_if is false" + r.evidence()
+		}
+		return true, ""
+	case ending.Outcome == goals.Aborted && r.excuseIf != nil && unreadable == nil:
+		excused, err := r.test(r.excuseIf)
+		r.must(err)
+		return excused, ending.Reason
 	}
-	if code := v.Get("error_code"); code.Int() != 0 {
-		words = fmt.Sprintf(" with error_code %d", code.Int())
-	}
-	if text := cmp.Or(v.Get("error_msg").Text(), v.Get("message").Text()); text != "" {
-		words += fmt.Sprintf(": %.200q", text)
-	}
-	return words
+	return false, ending.Reason
 }
 
 func (r *request) setEnding(outcome goals.Outcome, reason string) {
@@ -190,30 +214,28 @@ func (r *request) setEnding(outcome goals.Outcome, reason string) {
 	r.reason.Set(script.String(reason))
 }
 
-func (r *request) stop(cause string) {
-	r.running, r.payload = false, nil
-	r.call.end(cause)
-}
-
 // Halt implements bt.Halter.
 func (r *request) Halt(n *bt.Node) {
-	if !r.running {
+	if r.state == requestIdle {
 		return
 	}
-	r.stop("")
-	if r.paused = n.Tree().Suspended(); !r.paused {
-		r.must(r.writeHalted())
+	r.call.Halt()
+	if n.Tree().Suspended() {
+		r.state = requestPaused
+		return
 	}
+	r.state = requestIdle
+	r.must(r.writeHalted())
 }
 
-// runEnded makes up for the on_halt of a paused leaf that never started again.
-func (r *request) runEnded() {
-	if !r.paused {
+// pauseEnded makes up for the on_halt of a paused leaf that did not start again.
+func (r *request) pauseEnded() {
+	if r.state != requestPaused {
 		return
 	}
-	r.paused = false
+	r.state = requestIdle
 	if err := r.writeHalted(); err != nil {
-		r.binding.node.Log().Warn(r.node.Name() + ": " + err.Error())
+		r.runtime.Node().Log().Warn(r.node.Name() + ": " + err.Error())
 	}
 }
 
@@ -223,27 +245,19 @@ func (r *request) writeHalted() error {
 	return r.write(r.onHalt)
 }
 
-func (r *request) prepare() (need, error) {
-	r.refresh()
-	name, err := r.resolveName()
-	if err != nil {
-		return ready, nil // the tree may set the port
-	}
-	if err := r.call.connect(name); err != nil {
-		return needsServer, err
-	}
-	if !r.call.reachable() && r.call.refusal() == nil {
-		return needsServer, r.call.whyNot()
-	}
-	return ready, nil
-}
+// Prepare implements leaf.Preparer.
+func (r *request) Prepare() leaf.Need { return r.open(r.call.Open) }
 
-func (r *request) explain() string {
+// Rewind implements leaf.Rewinder: retry_after does not reach into a fresh run.
+func (r *request) Rewind() { r.failure = failure{} }
+
+// Explain implements leaf.Explainer.
+func (r *request) Explain() string {
 	switch {
-	case r.running:
+	case r.state == requestRunning || r.state == requestRejected:
 		return "started"
-	case r.failure != "":
-		return "failed: " + r.failure
+	case r.failure.reason != "":
+		return "failed: " + r.failure.reason
 	}
 	return "succeeded"
 }

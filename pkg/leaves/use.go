@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/btexec/btexec/internal/runtime/leaf"
 	"github.com/btexec/btexec/pkg/bt"
 	"github.com/btexec/btexec/pkg/ros"
 	"github.com/btexec/btexec/pkg/rosmsg"
@@ -17,8 +18,8 @@ import (
 // A use is one node of a tree that has a declared type.
 type use struct {
 	*declaration
-	node    *bt.Node // nil while the declaration is checked
-	binding *Binding // nil until the tree runs on ROS
+	node    *bt.Node      // nil while the declaration is checked
+	runtime *leaf.Runtime // nil until the tree runs on ROS
 
 	inputs          []input  // one per declared port
 	linked          []*input // those that are read and can change
@@ -134,8 +135,8 @@ func (s scope) Func(name string) *script.Func {
 // now returns ROS time in seconds, or the tree's time where there is no ROS.
 func (u *use) now() float64 {
 	switch {
-	case u.binding != nil:
-		return u.binding.node.Time().Seconds()
+	case u.runtime != nil:
+		return u.runtime.Node().Time().Seconds()
 	case u.node != nil:
 		return u.node.Now().Seconds()
 	}
@@ -310,17 +311,6 @@ func (u *use) must(err error) {
 		u.node.Abort(err)
 	}
 }
-
-var errNoROS = errors.New("this leaf needs ROS; run the tree with `btexec run` or `btexec test`")
-
-// live aborts the tick of a tree that has no Binding.
-func (u *use) live() {
-	if u.binding == nil {
-		u.node.Abort(errNoROS)
-	}
-}
-
-func (u *use) base() *use { return u }
 
 // evidence lists the values that decided an answer, as in " (percentage 0.04, threshold 5)".
 func (u *use) evidence() string {

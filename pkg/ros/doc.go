@@ -7,6 +7,7 @@
 //
 //	transport.go                 what a middleware must provide
 //	node.go, port.go, timer.go   the event loop, DDS endpoints, timers
+//	background.go                slow work on other goroutines
 //	names.go, clock.go           names and remapping, ROS time
 //	graph.go, announce.go        who else is there; ros_discovery_info
 //	publisher.go, subscription.go, follow.go

@@ -33,7 +33,7 @@ type Options struct {
 	Minimal bool
 }
 
-// A Node is a ROS 2 node. One goroutine owns it and all that it creates; only Log and Wake may be
+// A Node is a ROS 2 node. One goroutine owns it and all that it creates; only Log, Post and Wake may be
 // used from others.
 type Node struct {
 	transport       Transport
@@ -49,6 +49,7 @@ type Node struct {
 	announce  announcer
 	clock     clock
 	params    Params
+	mailbox   mailbox
 	rosout    *rosout // nil when disabled
 	discovery discovery
 
@@ -69,6 +70,7 @@ func NewNode(t Transport, opts Options) (*Node, error) {
 		return nil, err
 	}
 	n.graph = newGraph()
+	n.mailbox.closed = make(chan struct{})
 	n.params = newParams(n)
 	if err := n.start(opts); err != nil {
 		return nil, errors.Join(err, n.Close())
@@ -131,6 +133,7 @@ func (n *Node) Spin() (drained bool) {
 		n.dispatch(&n.event)
 	}
 	n.checkRosters()
+	n.mailbox.deliver()
 	n.runTimers()
 	n.announce.flush(drained)
 	n.rosout.flush(false)
@@ -156,6 +159,7 @@ func (n *Node) Wake() { n.transport.Wake() }
 
 // Close publishes what is left for /rosout and closes every endpoint.
 func (n *Node) Close() error {
+	n.mailbox.close()
 	n.rosout.flush(true)
 	var errs []error
 	for _, p := range slices.Backward(slices.Clone(n.order)) {

@@ -59,13 +59,17 @@ func (p *Params) serve() (err error) {
 		serveParams(p, "get_parameters", "GetParameters", p.values),
 		serveParams(p, "get_parameter_types", "GetParameterTypes", p.types),
 		serveParams(p, "describe_parameters", "DescribeParameters", p.describe),
-		serveParams(p, "set_parameters", "SetParameters", p.setEach),
-		serveParams(p, "set_parameters_atomically", "SetParametersAtomically", p.setAll),
+		serveParamsLater(p, "set_parameters", "SetParameters", p.setEach),
+		serveParamsLater(p, "set_parameters_atomically", "SetParametersAtomically", p.setAll),
 	)
 }
 
 func serveParams[In, Out any](p *Params, name, typeName string, handle func(In) Out) error {
-	_, err := Serve(p.node, "~/"+name, "rcl_interfaces/srv/"+typeName, handle)
+	return serveParamsLater(p, name, typeName, func(in In, reply func(Out)) { reply(handle(in)) })
+}
+
+func serveParamsLater[In, Out any](p *Params, name, typeName string, handle func(In, func(Out))) error {
+	_, err := ServeLater(p.node, "~/"+name, "rcl_interfaces/srv/"+typeName, handle)
 	return err
 }
 
@@ -130,25 +134,42 @@ func (d *param) describe(desc *paramDescriptor) {
 	}
 }
 
-func (p *Params) setEach(in setRequest) (out struct{ Results []setResult }) {
-	for i := range in.Parameters {
-		out.Results = append(out.Results, p.setAll(setRequest{in.Parameters[i : i+1]}).Result)
+type (
+	setEachResponse struct{ Results []setResult }
+	setAllResponse  struct{ Result setResult }
+)
+
+// setEach makes a batch of each parameter.
+func (p *Params) setEach(in setRequest, reply func(setEachResponse)) {
+	out := setEachResponse{Results: make([]setResult, len(in.Parameters))}
+	left := len(in.Parameters)
+	if left == 0 {
+		reply(out)
 	}
-	return out
+	for i := range in.Parameters {
+		p.setAll(setRequest{in.Parameters[i : i+1]}, func(one setAllResponse) {
+			out.Results[i] = one.Result
+			left--
+			if left == 0 {
+				reply(out)
+			}
+		})
+	}
 }
 
-func (p *Params) setAll(in setRequest) (out struct{ Result setResult }) {
+func (p *Params) setAll(in setRequest, reply func(setAllResponse)) {
 	settings := make([]Setting, len(in.Parameters))
 	for i, m := range in.Parameters {
 		settings[i] = Setting{Name: m.Name, Value: m.Value.value()}
 	}
-	if err := p.Set(settings...); err != nil {
-		out.Result.Reason = err.Error()
-		p.node.log.Warn("refused a change: " + out.Result.Reason)
-	} else {
-		out.Result.Successful = true
-	}
-	return out
+	p.setLater(settings, func(err error) {
+		result := setResult{Successful: err == nil}
+		if err != nil {
+			result.Reason = err.Error()
+			p.node.log.Warn("refused a change: " + result.Reason)
+		}
+		reply(setAllResponse{result})
+	})
 }
 
 func (p *Params) publish(added, changed []Setting) {

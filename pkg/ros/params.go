@@ -46,14 +46,15 @@ type ParamGroup struct {
 
 // Params are a node's parameters. Changes from the network are applied from Spin.
 type Params struct {
-	node       *Node
-	declared   map[string]*param
-	groups     []ParamGroup
-	overrides  []Setting          // for this node, the last of each name
-	given      map[string]Setting // the same, by name
-	validators []func([]Setting) error
-	observers  []func([]Setting)
-	events     *Publisher
+	node      *Node
+	declared  map[string]*param
+	groups    []ParamGroup
+	overrides []Setting          // for this node, the last of each name
+	given     map[string]Setting // the same, by name
+	planners  []func([]Setting) (Plan, error)
+	held      []func(release func()) // the first is being carried out
+	observers []func([]Setting)
+	events    *Publisher
 }
 
 type param struct {
@@ -144,15 +145,6 @@ func (p *Params) Unused() []*source.Error {
 	return warnings
 }
 
-// Validate adds a check of each whole batch, made after its values were converted and checked one
-// by one, and before any is applied.
-func (p *Params) Validate(check func(batch []Setting) error) {
-	p.validators = append(p.validators, check)
-}
-
-// Observe adds a function that gets each batch once it is applied, values that did not change too.
-func (p *Params) Observe(applied func(batch []Setting)) { p.observers = append(p.observers, applied) }
-
 // Names returns the names of all parameters, sorted.
 func (p *Params) Names() []string {
 	names := slices.Collect(maps.Keys(p.declared))
@@ -184,39 +176,6 @@ func ParamAs[T any](p *Params, name string) T {
 	return value
 }
 
-// Set applies all of the settings or, if one is refused, none. It logs and publishes the changes.
-func (p *Params) Set(settings ...Setting) error {
-	batch, err := p.check(settings)
-	if err != nil {
-		return err
-	}
-	var added, changed []Setting
-	for _, s := range batch {
-		if old := p.Get(s.Name); old == nil {
-			added = append(added, s)
-		} else if !sameParam(old, s.Value) {
-			changed = append(changed, s)
-		}
-		if d := p.declared[s.Name]; d != nil {
-			d.value = s.Value
-		} else {
-			g, key := p.group(s.Name)
-			g.Set(key, s.Value)
-		}
-	}
-	p.publish(added, changed)
-	for _, s := range slices.Concat(added, changed) {
-		p.node.log.Info("parameter " + s.Name + " is now " + formatParam(s.Value))
-		if d := p.declared[s.Name]; d != nil && d.Changed != nil {
-			d.Changed()
-		}
-	}
-	for _, applied := range p.observers {
-		applied(batch)
-	}
-	return nil
-}
-
 // Announce publishes the values of parameters that a group's owner has changed by itself.
 func (p *Params) Announce(names ...string) {
 	changed := make([]Setting, len(names))
@@ -224,32 +183,6 @@ func (p *Params) Announce(names ...string) {
 		changed[i] = Setting{Name: name, Value: p.Get(name)}
 	}
 	p.publish(nil, changed)
-}
-
-func (p *Params) check(settings []Setting) ([]Setting, error) {
-	batch := slices.Clone(settings)
-	for i, s := range batch {
-		var err error
-		if d := p.declared[s.Name]; d != nil {
-			batch[i].Value, err = d.convert(s.Value)
-			if d.ReadOnly && (err != nil || !sameParam(batch[i].Value, d.value)) {
-				err = errors.New("it can only be set at start")
-			}
-		} else if g, key := p.group(s.Name); g != nil {
-			batch[i].Value, err = g.convert(key, s.Value)
-		} else {
-			return nil, fmt.Errorf("there is no parameter %s%s", s.Name, source.Suggest(s.Name, p.Names()))
-		}
-		if err != nil {
-			return nil, refusal(s, err)
-		}
-	}
-	for _, validate := range p.validators {
-		if err := validate(batch); err != nil {
-			return nil, err
-		}
-	}
-	return batch, nil
 }
 
 func refusal(s Setting, cause error) error { return fmt.Errorf("parameter %s: %w", s.Name, cause) }

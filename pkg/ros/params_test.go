@@ -110,11 +110,11 @@ func TestParameterServices(t *testing.T) {
 	must(ros.Listen(cli, "/parameter_events", "rcl_interfaces/msg/ParameterEvent", func(e event) { events = append(events, e) }))
 	var applied int
 	n.Params().Observe(func(batch []ros.Setting) { applied += len(batch) })
-	n.Params().Validate(func(batch []ros.Setting) error {
+	n.Params().Prepare(func(batch []ros.Setting) (ros.Plan, error) {
 		if batch[len(batch)-1].Value == "exit" {
-			return errors.New("not now")
+			return ros.Plan{}, errors.New("not now")
 		}
-		return nil
+		return ros.Plan{}, nil
 	})
 	const srv = "rcl_interfaces/srv/"
 	rate, x := parameter{"rate", paramValue{Type: 3, DoubleValue: 20}}, parameter{"board.x", paramValue{Type: 2, IntegerValue: 4}}

@@ -14,15 +14,15 @@ import (
 var runMutants = flag.Bool("mutants", false, "rebuild the simulation with each of several faults put in on purpose")
 
 var mutants = []struct{ name, file, right, wrong string }{
-	{"a halted leaf sends no cancel", "pkg/leaves/action.go", "\ta.goal.Halt()\n", ""},
-	{"a cancel is not repeated", "internal/runtime/goals/supervisor.go", "g.Server.cancel(g.ID)", "g.Server.cancel(g.ID); g.cancel = idle"},
-	{"a goal halted before acceptance is forgotten", "internal/runtime/goals/goal.go", "if g.phase == queued {\n\t\tg.phase = ended", "if g.phase != accepted {\n\t\tg.phase = ended"},
-	{"an accepted cancel counts as the end", "internal/runtime/goals/answers.go", "g.refusedAt = ros.Never", "g.status = ros.GoalCanceled; v.supervisor.finish(g)"},
-	{"a new goal does not wait for a stopping one", "internal/runtime/goals/supervisor.go", "if g.Urgent {", "if true {"},
-	{"a replaced goal outlives the halt", "internal/runtime/goals/goal.go", "\t\tg.Replaces.Halt()\n", ""},
-	{"a predecessor's goals are left alone", "internal/runtime/goals/predecessor.go", "if s.due(now, dead) {", "if s.due(now, dead+time.Hour) {"},
-	{"every goal on a server counts as ours", "internal/runtime/goals/predecessor.go", "return mark(id[:]) == l.name", "return true"},
-	{"goals leave before the newest inputs are ticked", "pkg/executor/loop.go", " && !binding.Changed()", ""},
+	{"a halted leaf sends no cancel", "leaf/goal.go", "\tg.runtime.goals.Halt(g.goal, cause)\n", ""},
+	{"a cancel is not repeated", "goals/supervisor.go", "g.server.cancel(g.id)", "g.server.cancel(g.id); g.cancels = unscheduled"},
+	{"a goal halted before acceptance is forgotten", "goals/life.go", "if l.phase == queued {", "if l.phase != accepted {"},
+	{"an accepted cancel counts as the end", "goals/answers.go", "g.refusedAt = ros.Never", "g.list(ros.GoalCanceled); v.supervisor.finish(g)"},
+	{"a new goal does not wait for a stopping one", "goals/supervisor.go", "if g.request.Urgent {", "if true {"},
+	{"a replaced goal outlives the halt", "goals/supervisor.go", "g != nil; g = g.request.Replaces {", "g != nil; g = nil {"},
+	{"a predecessor's goals are left alone", "goals/predecessor.go", "if s.due(now, dead) {", "if s.due(now, dead.Add(time.Hour)) {"},
+	{"every goal on a server counts as ours", "goals/predecessor.go", "return mark(id[:]) == l.name", "return true"},
+	{"goals leave before the newest inputs are ticked", "leaf/turn.go", "!c.latch.Current() || ", ""},
 }
 
 func TestTheSimulationCatchesBrokenLogic(t *testing.T) {
@@ -32,7 +32,7 @@ func TestTheSimulationCatchesBrokenLogic(t *testing.T) {
 	verdict := regexp.MustCompile(`seed \d+: .*`)
 	for _, m := range mutants {
 		t.Run(m.name, func(t *testing.T) {
-			original := must(filepath.Abs(filepath.Join("../..", m.file)))
+			original := must(filepath.Abs(filepath.Join("../../internal/runtime", m.file)))
 			text := string(must(os.ReadFile(original)))
 			if strings.Count(text, m.right) != 1 {
 				t.Fatalf("%s no longer has %q exactly once", m.file, m.right)

@@ -71,7 +71,7 @@ func (w *world) happened(event executor.Event) {
 	case executor.GoalAdopted:
 		w.inherited++
 	case executor.GoalSent:
-		w.goalLeft(event.Goal.ID, w.exec.Tree().Node(event.Node))
+		w.goalLeft(event.Goal.ID(), w.exec.Tree().Node(event.Node))
 	}
 }
 

@@ -254,7 +254,7 @@ func (w *world) operate(e *incarnation, what int) {
 		_ = e.Pause(nil)
 		later(e.Resume)
 	case 2:
-		must(0, e.Reload(nil))
+		e.Reload(func(error) {})
 	default:
 		must(0, e.Node().Params().Set(ros.Setting{Name: "blackboard.order", Value: w.Int64N(100)}))
 	}

@@ -2,19 +2,18 @@ package goals
 
 import (
 	"slices"
-	"time"
 
 	"github.com/btexec/btexec/pkg/ros"
 )
 
-// unreceivedFor is how many server timeouts a goal that no server knows is still cancelled. Should
-// one accept it later still, its status topic gives it away.
-const unreceivedFor = 10
+// deniedFor is how many server timeouts a goal that no server knows is still cancelled. Should one
+// accept it later still, its status topic gives it away.
+const deniedFor = 10
 
 // find returns the followed goal of an id that has left for this server.
 func (v *Server) find(id ros.GoalID) *Goal {
 	for _, g := range v.supervisor.goals {
-		if g.ID == id && g.Server == v && (g.phase == sent || g.phase == accepted) {
+		if g.id == id && g.server == v && g.onWire() {
 			return g
 		}
 	}
@@ -23,18 +22,18 @@ func (v *Server) find(id ros.GoalID) *Goal {
 
 // accept notes any sign that a host has the goal, since the reply to the request may be lost.
 func (v *Server) accept(g *Goal, h *host) {
-	if g.phase != sent {
+	now := v.supervisor.node.Now()
+	if !g.accept(now) {
 		return
 	}
-	g.enter(accepted)
-	g.host, g.status, g.unreceived = h, ros.GoalAccepted, false
-	v.client.Forget(g.ID) // answers to cancels that came before the goal say nothing about it
-	g.result.start(g.since, firstResultGap)
-	if g.halted {
-		g.cancel.start(g.since, firstCancelGap)
+	g.host = h
+	v.client.Forget(g.id) // answers to cancels that came before the goal say nothing about it
+	g.resultRequests.start(now, firstResultGap)
+	if g.halted() {
+		g.cancels.start(now, firstCancelGap)
 	}
-	if g.Replaces != nil {
-		g.Replaces.haltAt = g.since + replaceGrace
+	if g.request.Replaces != nil {
+		g.request.Replaces.replace(now.Add(replaceGrace))
 	}
 	v.supervisor.report(Accepted, g)
 }
@@ -45,40 +44,43 @@ func (v *Server) goalAnswered(from ros.GUID, id ros.GoalID, taken bool) {
 	case g == nil:
 	case taken:
 		v.accept(g, h)
-	case g.phase == sent:
-		g.decide(Rejected, "%s rejected the goal", v.Name())
-		v.supervisor.end(g)
+	case g.unanswered():
+		v.supervisor.decide(g, Rejected, "%s rejected the goal", v.Name())
+		v.supervisor.close(g)
 	}
 }
 
 func (v *Server) feedbackArrived(from ros.GUID, id ros.GoalID, payload []byte) {
-	if h, g := v.heard(from), v.find(id); g != nil {
+	h, g := v.heard(from), v.find(id)
+	if g != nil {
 		v.accept(g, h)
-		g.Feedback = append(g.Feedback[:0], payload...)
-		g.Feedbacks++
+		g.feedback = append(g.feedback[:0], payload...)
+		g.feedbacks++
 	}
 }
 
 func (v *Server) resultArrived(from ros.GUID, id ros.GoalID, status ros.GoalStatus, payload []byte) {
 	h, g := v.heard(from), v.find(id)
-	switch {
-	case g == nil:
-	case status.Ended() && h == g.host:
-		g.status, g.Result = status, slices.Clone(payload)
+	if g == nil {
+		return
+	}
+	if h == g.host && status.Ended() {
+		g.list(status)
+		g.result = slices.Clone(payload)
 		v.supervisor.finish(g)
-	default:
-		if h == g.host {
-			g.result.start(h.heardAt+firstResultGap, firstResultGap)
-		}
-		if status == ros.GoalUnknown {
-			v.denied(g, h)
-		}
+		return
+	}
+	if h == g.host {
+		g.resultRequests.start(h.heardAt.Add(firstResultGap), firstResultGap)
+	}
+	if status == ros.GoalUnknown {
+		v.denied(g, h)
 	}
 }
 
 func (v *Server) cancelAnswered(from ros.GUID, id ros.GoalID, code ros.CancelCode, canceling []ros.GoalID) {
 	h, g := v.heard(from), v.find(id)
-	h.greetedAt = min(h.greetedAt, h.heardAt)
+	h.reached(h.heardAt)
 	switch {
 	case g == nil:
 	case code == ros.CancelUnknownGoal:
@@ -95,79 +97,85 @@ func (v *Server) cancelAnswered(from ros.GUID, id ros.GoalID, code ros.CancelCod
 // denied handles an answer that the goal is unknown. Requests travel apart and may be served by
 // several threads, so one early denial proves nothing.
 func (v *Server) denied(g *Goal, h *host) {
-	s := v.supervisor
-	age := h.heardAt - g.since
+	timeout, age := v.supervisor.Timeouts.Server, h.heardAt.Sub(g.since)
+	var forgotten bool
 	switch {
 	case h != g.host:
-		if !g.host.gone() {
-			return
+		// Another server's word counts if it has taken the place of the goal's.
+		forgotten = g.host.gone()
+	case g.unanswered():
+		if age >= timeout {
+			g.phase = denied
 		}
-		// The goal's server has left, and this one took its place.
-	case g.phase == sent:
-		g.unreceived = age >= s.ServerTimeout
-		if age < unreceivedFor*s.ServerTimeout {
-			return
-		}
+		forgotten = age >= deniedFor*timeout
 	default:
-		if g.denials++; g.denials < 2 || age < raceWindow {
-			return
-		}
+		g.denials++
+		forgotten = g.denials >= 2 && age >= raceWindow
 	}
-	v.forgotten(g)
+	if forgotten {
+		v.forgotten(g)
+	}
 }
 
+// forgotten closes a goal that its server no longer knows.
 func (v *Server) forgotten(g *Goal) {
-	if g.status.Ended() {
+	if g.phase == concluded {
 		v.supervisor.finish(g)
 		return
 	}
-	g.decide(Lost, "%s does not know the goal", v.Name())
-	v.supervisor.end(g)
+	v.supervisor.decide(g, Lost, "%s does not know the goal", v.Name())
+	v.supervisor.close(g)
 }
 
 func (v *Server) statusArrived(from ros.GUID, states []ros.GoalState) {
-	s, h := v.supervisor, v.heard(from)
+	h := v.heard(from)
 	h.listed = true
 	for _, state := range states {
-		if !s.related(state.ID) {
-			continue
-		}
-		g := v.find(state.ID)
-		if g == nil {
-			if state.Status.Ended() || slices.Contains(h.finished[:], state.ID) {
-				continue
-			}
-			g = s.adopt(v, h, state.ID)
-		}
-		v.accept(g, h)
-		if g.host != h {
-			if g.copies = slices.DeleteFunc(g.copies, func(c *host) bool { return c == h }); !state.Status.Ended() {
-				g.copies = append(g.copies, h)
-			}
-		}
-		if g.host != h || g.status.Ended() {
-			continue
-		}
-		g.status, g.lister, g.doubt = state.Status, from, false
-		if g.status.Ended() && g.result == idle {
-			g.result.start(h.heardAt+firstResultGap, firstResultGap) // in case the result was lost
+		if v.supervisor.related(state.ID) {
+			v.listed(h, from, state)
 		}
 	}
-	for _, g := range s.goals {
-		if g.host == h && g.lister != (ros.GUID{}) && g.Accepted() &&
-			!slices.ContainsFunc(states, func(state ros.GoalState) bool { return state.ID == g.ID }) {
+	for _, g := range v.supervisor.goals {
+		wasListed := g.host == h && g.listedBy != (ros.GUID{}) && g.phase == accepted
+		if wasListed && !slices.ContainsFunc(states, func(state ros.GoalState) bool { return state.ID == g.id }) {
 			v.forgotten(g)
+		}
+	}
+}
+
+// listed takes one line of a host's status, about a goal that an executor of our name sent.
+func (v *Server) listed(h *host, writer ros.GUID, state ros.GoalState) {
+	g := v.find(state.ID)
+	if g == nil {
+		if state.Status.Ended() || h.hasFinished(state.ID) {
+			return
+		}
+		g = v.supervisor.adopt(v, h, state.ID)
+	}
+	v.accept(g, h)
+	switch {
+	case g.host != h:
+		g.copies = slices.DeleteFunc(g.copies, func(other *host) bool { return other == h })
+		if !state.Status.Ended() {
+			g.copies = append(g.copies, h)
+		}
+	case g.phase == accepted:
+		g.list(state.Status)
+		g.listedBy, g.listerGone = writer, false
+		if g.phase == concluded && g.resultRequests == unscheduled {
+			g.resultRequests.start(h.heardAt.Add(firstResultGap), firstResultGap) // in case the result was lost
 		}
 	}
 }
 
 // statusGone asks after a server's goals until it lists or denies them. A managed node makes its
 // server anew within one process, which then answers probes but has lost every goal and request.
-func (v *Server) statusGone(from ros.GUID) {
+func (v *Server) statusGone(writer ros.GUID) {
 	for _, g := range v.supervisor.goals {
-		if g.Server == v && g.Accepted() && !g.heir && g.host.id == from.Prefix() && (g.lister == from || g.lister == ros.GUID{}) {
-			g.doubt = true
-			g.result.start(time.Duration(v.supervisor.node.Now()), firstResultGap)
+		ours := g.server == v && g.phase == accepted && !v.supervisor.inherited(g)
+		if ours && g.host.id == writer.Prefix() && (g.listedBy == writer || g.listedBy == ros.GUID{}) {
+			g.listerGone = true
+			g.resultRequests.start(v.supervisor.node.Now(), firstResultGap)
 		}
 	}
 }

@@ -4,7 +4,9 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/btexec/btexec/pkg/bt"
 	"github.com/btexec/btexec/pkg/ros"
+	"github.com/btexec/btexec/pkg/rosmsg"
 )
 
 // Outcome is how a goal ended for the leaf that asked for it.
@@ -29,23 +31,16 @@ func (o Outcome) String() string {
 	}[o]
 }
 
-// phase is how far a goal has come on the wire.
-type phase uint8
+// A Cause says why a goal is halted. It is a function so that the words can be made after the
+// cancel has left.
+type Cause func() string
 
-const (
-	queued   phase = iota // not sent yet
-	sent                  // not answered yet
-	accepted              // known to a server
-	ended                 // no longer followed
-)
-
-// NoLeaf is the Leaf of a goal that no leaf of the current tree asked for.
-const NoLeaf = -1
+// Because returns a Cause whose words are known.
+func Because(words string) Cause { return func() string { return words } }
 
 // A Request describes a goal to send.
 type Request struct {
-	Leaf    int    // the node's id
-	Label   string // the leaf's name, for messages
+	Leaf    *bt.Node
 	Payload []byte // the encoded goal, which the Supervisor keeps
 	Urgent  bool   // send it even while a halted goal is still stopping
 
@@ -54,77 +49,93 @@ type Request struct {
 	Replaces *Goal
 }
 
-// A Goal is one goal, from its request until its server reports that it has ended.
-// Its exported fields are for reading, except Cause.
+// A Goal is one goal, from its request until its server reports that it has ended. Only its
+// Supervisor changes it.
 type Goal struct {
-	Request
-	ID     ros.GoalID
-	Server *Server
-	SentAt time.Duration // by Node.Now
+	life // where it is on the wire, and whether it is still wanted
 
-	Outcome Outcome
-	Reason  string // for an outcome other than Succeeded
-	Result  []byte // the GetResult response, if one came
+	id      ros.GoalID
+	server  *Server
+	request Request
+	label   string // the leaf's name, or whose goal it is
+	sentAt  ros.Monotonic
+	cause   Cause
 
-	Feedback  []byte // the newest FeedbackMessage
-	Feedbacks uint64
+	outcome   Outcome
+	reason    string // for an outcome other than Succeeded
+	result    []byte // the GetResult response, if one came
+	feedback  []byte // the newest FeedbackMessage
+	feedbacks uint64
 
-	// Cause says why the goal was halted. Whoever knows sets it.
-	Cause string
+	host       *host
+	copies     []*host  // other servers of the name that run it too
+	listedBy   ros.GUID // the status writer of its host that has shown it, if any
+	listerGone bool     // that writer has left, so its server may have too, though its process answers
+	denials    int      // answers that said the server does not know it
 
-	phase  phase
-	since  time.Duration // when the phase began
-	host   *host
-	copies []*host // other servers of the name that run it too
-	status ros.GoalStatus
-	lister ros.GUID // the status writer of its host that has shown it, if any
-	doubt  bool     // that writer is gone, so its server may be too, though its process answers
-	heir   bool     // another executor of our name sent it
-
-	halted     bool
-	haltedAt   time.Duration
-	haltAt     time.Duration // when a replaced goal's grace ends
-	cancel     backoff
-	result     backoff
-	refusedAt  time.Duration // or Never
-	denials    int           // answers that said the server does not know it
-	unreceived bool          // its request seems never to have arrived
-	overdue    bool          // Overdue has been reported
+	cancels, resultRequests backoff
 }
 
-// Halt gives the goal up. One that has not left is dropped; any other is cancelled until it ends.
-// Halt only takes note, so it is safe inside a tick.
-func (g *Goal) Halt() {
-	if g.Replaces != nil {
-		g.Replaces.Halt()
+// ID returns the id that the goal has on the wire.
+func (g *Goal) ID() ros.GoalID { return g.id }
+
+// Action returns the absolute name of the goal's action.
+func (g *Goal) Action() string { return g.server.Name() }
+
+// Type returns the action's type, or nil if no leaf uses the action.
+func (g *Goal) Type() *rosmsg.Action { return g.server.action }
+
+// Leaf returns the node that asked for the goal, which may belong to an earlier tree. It is nil for
+// a goal that was found on its server.
+func (g *Goal) Leaf() *bt.Node { return g.request.Leaf }
+
+// Label returns the leaf's name, or says whose goal it is.
+func (g *Goal) Label() string { return g.label }
+
+// SentAt returns when the goal left or was found, and 0 while it is queued.
+func (g *Goal) SentAt() ros.Monotonic { return g.sentAt }
+
+// Cause says why the goal was halted, and is "" if it was not.
+func (g *Goal) Cause() string {
+	if g.cause == nil {
+		return ""
 	}
-	if g.halted || g.phase == ended {
-		return
-	}
-	g.halted, g.haltedAt = true, time.Duration(g.Server.supervisor.node.Now())
-	g.cancel.start(g.haltedAt, firstCancelGap)
-	if g.phase == queued {
-		g.phase = ended
-	}
+	return g.cause()
 }
+
+// Outcome returns how the goal has ended for its leaf, why if it did not succeed, and the GetResult
+// response if one came.
+func (g *Goal) Outcome() (outcome Outcome, reason string, result []byte) {
+	return g.outcome, g.reason, g.result
+}
+
+// Feedback returns the newest FeedbackMessage, and how many have come.
+func (g *Goal) Feedback() (payload []byte, count uint64) { return g.feedback, g.feedbacks }
 
 // Halted reports whether the goal was given up before it ended.
-func (g *Goal) Halted() bool { return g.halted }
+func (g *Goal) Halted() bool { return g.halted() }
+
+// HaltedAt returns when that was.
+func (g *Goal) HaltedAt() ros.Monotonic { return g.haltedAt }
 
 // Accepted reports whether a server is working on the goal.
-func (g *Goal) Accepted() bool { return g.phase == accepted && !g.status.Ended() }
+func (g *Goal) Accepted() bool { return g.phase == accepted }
 
 // Stopping reports whether the goal was halted and has not ended, on a server that is still on the
 // network.
 func (g *Goal) Stopping() bool { return g.cancelling() && !g.host.gone() }
 
-// cancelling goes on when the server has left, in case it was only cut off.
-func (g *Goal) cancelling() bool {
-	return g.halted && (g.phase == sent || g.phase == accepted) && !g.status.Ended()
+// Overdue reports whether the goal is stopping past the cancel timeout, or against its server's refusal.
+func (g *Goal) Overdue() bool { return g.demand == overdue && g.Stopping() }
+
+// Undecided reports whether a halted goal may still turn out to have succeeded, soon.
+func (g *Goal) Undecided() bool {
+	return g.outcome == Pending && (g.phase == concluded || g.holdsBack() && g.demand != overdue)
 }
 
-// Overdue reports whether the goal is stopping past CancelTimeout, or against its server's refusal.
-func (g *Goal) Overdue() bool { return g.overdue && g.Stopping() }
+// holdsBack reports whether new goals must wait for this one. A goal whose server has fallen silent
+// or never got it is still cancelled, but must not keep a fallback from running.
+func (g *Goal) holdsBack() bool { return g.Stopping() && !g.host.silent() && g.phase != denied }
 
 // State is a word or two for displays.
 func (g *Goal) State() string {
@@ -137,7 +148,7 @@ func (g *Goal) State() string {
 		return "canceling"
 	case g.cancelling():
 		return "server gone"
-	case g.phase == sent:
+	case g.unanswered():
 		return "sent"
 	}
 	return g.status.String()
@@ -145,83 +156,29 @@ func (g *Goal) State() string {
 
 // Ending says what became of a goal that is no longer followed, or why one is overdue.
 func (g *Goal) Ending() string {
-	took := milliseconds(time.Duration(g.Server.supervisor.node.Now()) - g.haltedAt)
+	took := milliseconds(g.server.supervisor.node.Now().Sub(g.haltedAt))
 	switch {
-	case g.cancelling() && g.host.silent:
+	case g.cancelling() && g.host.silent():
 		return "cancel unconfirmed, as its server is gone or has stopped answering"
 	case g.cancelling() && g.refusedAt != ros.Never:
 		return "cancel refused by the server"
 	case g.cancelling():
 		return "cancel unconfirmed after " + took
-	case g.halted && g.status == ros.GoalCanceled:
+	case g.halted() && g.status == ros.GoalCanceled:
 		return "cancel confirmed after " + took
-	case g.halted && g.status.Ended():
+	case g.halted() && g.status.Ended():
 		return fmt.Sprintf("the goal %s after %s", g.status, took)
-	case g.Outcome == Succeeded:
+	case g.outcome == Succeeded:
 		return "the goal succeeded"
 	}
-	return g.Reason
+	return g.reason
 }
 
-func (g *Goal) String() string {
-	return fmt.Sprintf("goal %s of %s on %s", g.ID, g.Label, g.Server.Name())
-}
-
-// holds reports whether new goals must wait for this one. A goal whose server has fallen silent or
-// never got it is still cancelled, but must not keep a fallback from running.
-func (g *Goal) holds() bool { return g.Stopping() && !g.host.silent && !g.unreceived }
-
-// overdueAt is when a stopping goal starts to fail the leaves that wait for it.
-func (g *Goal) overdueAt() time.Duration {
-	due := g.haltedAt + g.Server.supervisor.CancelTimeout
-	if g.refusedAt != ros.Never {
-		due = min(due, g.refusedAt+raceWindow)
-	}
-	return due
-}
-
-func (g *Goal) enter(p phase) { g.phase, g.since = p, time.Duration(g.Server.supervisor.node.Now()) }
-
-// decide tells the leaf how the goal went. The first outcome stands.
-func (g *Goal) decide(o Outcome, format string, args ...any) {
-	if g.Outcome == Pending {
-		g.Outcome, g.Reason = o, fmt.Sprintf(format, args...)
-		if !g.halted {
-			g.Server.supervisor.outcomes++
-		}
-	}
-}
-
-// fail tells the leaf that the goal has failed, and stops it if it may be live.
-func (g *Goal) fail(o Outcome, format string, args ...any) {
-	g.decide(o, format, args...)
-	if !g.halted {
-		g.Cause = g.Reason
-	}
-	g.Halt()
-}
+func (g *Goal) String() string { return fmt.Sprintf("goal %s of %s on %s", g.id, g.label, g.Action()) }
 
 func milliseconds(d time.Duration) string {
 	if d < 10*time.Millisecond {
 		return fmt.Sprintf("%.1f ms", d.Seconds()*1e3)
 	}
 	return fmt.Sprintf("%d ms", d.Milliseconds())
-}
-
-// backoff schedules the repeats of a request, each gap twice the last.
-type backoff struct {
-	due, gap time.Duration
-}
-
-var idle = backoff{due: ros.Never}
-
-func (b *backoff) start(due, gap time.Duration) { b.due, b.gap = due, gap }
-
-// fire reports whether the request is due, and if so schedules the next.
-func (b *backoff) fire(now, longest time.Duration) bool {
-	if now < b.due {
-		return false
-	}
-	b.due, b.gap = now+b.gap, min(2*b.gap, longest)
-	return true
 }

@@ -34,8 +34,8 @@ type lineage struct {
 	name, process mark
 	count         uint32
 	probe         uint32
-	twins         map[mark]time.Duration // when each was last heard
-	sweepEnd      time.Duration
+	twins         map[mark]ros.Monotonic // when each was last heard
+	sweepEnd      ros.Monotonic
 }
 
 func newLineage(node *ros.Node) lineage {
@@ -46,7 +46,7 @@ func newLineage(node *ros.Node) lineage {
 	heartbeat, _ := node.ResolveTopic(HeartbeatTopic)
 	return lineage{
 		name: markOf([]byte(node.FullName() + " " + heartbeat)), process: markOf(process[:]),
-		count: first, probe: first, twins: map[mark]time.Duration{}, sweepEnd: time.Duration(node.Now()) + sweepFor,
+		count: first, probe: first, twins: map[mark]ros.Monotonic{}, sweepEnd: node.Now().Add(sweepFor),
 	}
 }
 
@@ -71,27 +71,30 @@ func (l *lineage) related(id ros.GoalID) bool { return mark(id[:]) == l.name }
 // Heartbeat notes that another executor of our name is alive, so that its goals are left alone.
 // It reports whether that is news.
 func (s *Supervisor) Heartbeat(from ros.GUID) bool {
-	prefix, now := from.Prefix(), time.Duration(s.node.Now())
+	prefix, now := from.Prefix(), s.node.Now()
 	if prefix == s.node.Transport().Participant().Prefix() {
 		return false
 	}
 	twin := markOf(prefix[:])
 	_, known := s.twins[twin]
-	maps.DeleteFunc(s.twins, func(_ mark, heard time.Duration) bool { return now-heard > time.Minute })
+	maps.DeleteFunc(s.twins, func(_ mark, heard ros.Monotonic) bool { return now.Sub(heard) > time.Minute })
 	s.twins[twin] = now
 	return !known
 }
 
+// inherited reports whether another executor of our name sent a goal.
+func (l *lineage) inherited(g *Goal) bool { return processOf(g.id) != l.process }
+
 // adopt starts to follow a live goal of our name that no leaf is waiting for.
 func (s *Supervisor) adopt(v *Server, h *host, id ros.GoalID) *Goal {
-	g := s.follow(v, id, accepted)
-	g.host, g.Leaf, g.SentAt, g.status = h, NoLeaf, g.since, ros.GoalAccepted
-	if g.heir = processOf(id) != s.process; g.heir {
-		g.Label = "an earlier " + s.node.FullName()
+	g := s.follow(v, id)
+	g.phase, g.status, g.host, g.sentAt = accepted, ros.GoalAccepted, h, g.since
+	if s.inherited(g) {
+		g.demand, g.label = foreign, "an earlier "+s.node.FullName()
 		return g
 	}
-	g.Label, g.Cause = s.node.FullName(), "its server reported it after it was given up"
-	g.Halt()
+	g.label = s.node.FullName()
+	s.Halt(g, Because("its server reported it after it was given up"))
 	s.report(Adopted, g)
 	return g
 }
@@ -102,36 +105,35 @@ const (
 	nextHeartbeat  = 3 * time.Second
 )
 
-// updateHeir cancels another executor's goal once that executor has proved dead.
-func (s *Supervisor) updateHeir(g *Goal, now time.Duration) {
-	if g.status.Ended() || g.host.gone() {
-		s.end(g)
+// updateForeign cancels another executor's goal once that executor has proved dead.
+func (s *Supervisor) updateForeign(g *Goal, now ros.Monotonic) {
+	if g.host.gone() {
+		s.close(g)
 		return
 	}
-	dead := g.since + firstHeartbeat
-	if heard, ok := s.twins[processOf(g.ID)]; ok {
-		dead = heard + nextHeartbeat
+	dead := g.since.Add(firstHeartbeat)
+	if heard, ok := s.twins[processOf(g.id)]; ok {
+		dead = heard.Add(nextHeartbeat)
 	}
 	if s.due(now, dead) {
-		g.Cause = "its executor is gone"
-		g.Halt()
+		s.Halt(g, Because("its executor is gone"))
 		s.report(Adopted, g)
 	}
 }
 
-// undecided reports whether g's executor has yet to prove alive or dead.
-func (s *Supervisor) undecided(g *Goal) bool {
-	if !g.heir || g.halted || !g.Accepted() {
+// ownerUnknown reports whether g is another executor's, which has yet to prove alive or dead.
+func (s *Supervisor) ownerUnknown(g *Goal) bool {
+	if g.demand != foreign || g.phase != accepted {
 		return false
 	}
-	_, heard := s.twins[processOf(g.ID)]
+	_, heard := s.twins[processOf(g.id)]
 	return !heard
 }
 
 // Inherited returns a predecessor's goal that has not stopped yet and is worth waiting for, or nil.
 func (s *Supervisor) Inherited() *Goal {
 	for _, g := range s.goals {
-		if g.heir && s.awaited(g) {
+		if s.inherited(g) && s.worthWaitingFor(g) {
 			return g
 		}
 	}
@@ -139,7 +141,7 @@ func (s *Supervisor) Inherited() *Goal {
 }
 
 // sweep watches the status of every action until sweepEnd, then lets go of those with nothing of ours.
-func (s *Supervisor) sweep(now time.Duration, graphChanged bool) {
+func (s *Supervisor) sweep(now ros.Monotonic, graphChanged bool) {
 	if s.due(now, s.sweepEnd) {
 		s.servers = slices.DeleteFunc(s.servers, func(v *Server) bool {
 			unused := v.action == nil && !slices.ContainsFunc(v.hosts, v.busy)
@@ -154,7 +156,7 @@ func (s *Supervisor) sweep(now time.Duration, graphChanged bool) {
 		return
 	}
 	for _, name := range actionclient.OnGraph(s.node) {
-		if len(s.servers) < maxServers/4 && s.lookup(name) == nil {
+		if len(s.servers) < MaxServers/4 && s.lookup(name) == nil {
 			_, err := s.open(func(on actionclient.Handlers) (*actionclient.Client, error) {
 				return actionclient.Watch(s.node, name, on)
 			})

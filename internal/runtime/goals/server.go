@@ -10,17 +10,15 @@ import (
 	"github.com/btexec/btexec/pkg/rosmsg"
 )
 
-// DDS keeps a killed process matched for 10 to 20 s, and a healthy server may say nothing for hours.
-// So a quiet server is probed: asked to cancel an id that no goal has. Its middleware acknowledges
-// that even while its callbacks are busy.
 const (
+	// probesPerTimeout is how often a quiet server is probed within one server timeout.
 	probesPerTimeout = 8
 
 	// greetingGap is how often a new server is checked for its first acknowledgement.
 	greetingGap = 20 * time.Millisecond
 
-	// maxServers bounds the names that ports can make up.
-	maxServers = 1024
+	// MaxServers bounds the action names that a process may use.
+	MaxServers = 1024
 )
 
 // A Server is an action name. It stays open when the tree is replaced, since goals outlive trees.
@@ -29,30 +27,26 @@ type Server struct {
 	client     *actionclient.Client
 	action     *rosmsg.Action // nil while it is only watched for a predecessor's goals
 	hosts      []*host
-	nextProbe  time.Duration
+	nextProbe  ros.Monotonic
 }
 
 // A host is one process that serves a Server's name.
 type host struct {
-	id       ros.Prefix
-	present  bool          // its cancel service is matched
-	heardAt  time.Duration // its last message
-	silentAt time.Duration // when it will count as silent; Never while nothing is unanswered
-	silent   bool
+	id ros.Prefix
+	liveness
 
-	greetedAt time.Duration // when it first showed that it gets our requests, or Never
-	listed    bool          // its status topic has delivered
-	ready     bool
-
-	finished [32]ros.GoalID // a status message older than their results may still list these
-	slot     int
+	// finished are its latest goals to end. A status message older than their results may still
+	// list them as live.
+	finished     [32]ros.GoalID
+	nextFinished int
 }
-
-func (h *host) gone() bool { return !h.present && h.silent }
 
 func (h *host) remember(id ros.GoalID) {
-	h.finished[h.slot], h.slot = id, (h.slot+1)%len(h.finished)
+	h.finished[h.nextFinished] = id
+	h.nextFinished = (h.nextFinished + 1) % len(h.finished)
 }
+
+func (h *host) hasFinished(id ros.GoalID) bool { return slices.Contains(h.finished[:], id) }
 
 // Server returns the Server of an action name, opening it if need be.
 func (s *Supervisor) Server(name string, action *rosmsg.Action) (*Server, error) {
@@ -62,9 +56,10 @@ func (s *Supervisor) Server(name string, action *rosmsg.Action) (*Server, error)
 	}
 	server := s.lookup(resolved)
 	if server == nil {
-		if server, err = s.open(func(on actionclient.Handlers) (*actionclient.Client, error) {
+		server, err = s.open(func(on actionclient.Handlers) (*actionclient.Client, error) {
 			return actionclient.New(s.node, name, nil, on)
-		}); err != nil {
+		})
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -86,8 +81,8 @@ func (s *Supervisor) lookup(resolved string) *Server {
 }
 
 func (s *Supervisor) open(client func(actionclient.Handlers) (*actionclient.Client, error)) (_ *Server, err error) {
-	if len(s.servers) >= maxServers {
-		return nil, fmt.Errorf("more than %d action names are in use", maxServers)
+	if len(s.servers) >= MaxServers {
+		return nil, fmt.Errorf("more than %d action names are in use", MaxServers)
 	}
 	v := &Server{supervisor: s}
 	v.client, err = client(actionclient.Handlers{
@@ -104,9 +99,6 @@ func (s *Supervisor) open(client func(actionclient.Handlers) (*actionclient.Clie
 // Name returns the action's absolute name.
 func (v *Server) Name() string { return v.client.Name() }
 
-// Action returns the action's type, or nil if no leaf uses it.
-func (v *Server) Action() *rosmsg.Action { return v.action }
-
 // Ready reports whether a live server can take a goal, and has had time to list any that a
 // predecessor left with it.
 func (v *Server) Ready() bool { return v.readyHost() != nil }
@@ -122,14 +114,15 @@ func (v *Server) WhyNot() error {
 	return fmt.Errorf("the server of %s has not answered", v.Name())
 }
 
-// readyHost waits for the newest that seems alive. That one would get the goal too, and an older one
-// may be the same server before its restart.
+// readyHost returns the process that a goal would go to, or nil if there is none yet. It waits for
+// the newest that seems alive: that one would get the goal too, and an older one may be the same
+// server before its restart.
 func (v *Server) readyHost() *host {
 	for _, h := range slices.Backward(v.hosts) {
-		if !h.present || h.silent {
+		if !h.present() || h.silent() {
 			continue
 		}
-		if h.ready && v.client.Serves(h.id) && v.client.Available() {
+		if h.introduction == introduced && v.client.Serves(h.id) && v.client.Available() {
 			return h
 		}
 		break
@@ -143,90 +136,125 @@ func (v *Server) host(id ros.Prefix) *host {
 			return h
 		}
 	}
-	h := &host{id: id, silentAt: ros.Never, greetedAt: ros.Never}
+	h := &host{id: id}
 	v.hosts = append(v.hosts, h)
 	return h
 }
 
 // patience is how long a request may go unanswered. With up to two probe periods before it, a
-// death is noticed within ServerTimeout.
-func (v *Server) patience() time.Duration { return v.supervisor.ServerTimeout * 7 / 10 }
+// death is noticed within the server timeout.
+func (v *Server) patience() time.Duration { return v.supervisor.Timeouts.Server * 7 / 10 }
 
-// heard notes a message from a host.
+// heard notes a message from a host, and returns that host.
 func (v *Server) heard(from ros.GUID) *host {
 	h := v.host(from.Prefix())
-	h.heardAt, h.silentAt, h.silent = time.Duration(v.supervisor.node.Now()), ros.Never, false
-	if !h.present {
-		h.silentAt = h.heardAt + v.patience()
-	}
+	h.heard(v.supervisor.node.Now(), v.patience())
 	return h
 }
 
-// cancel sends a cancel request, which every matched host must acknowledge.
+// cancel sends a cancel request.
 func (v *Server) cancel(id ros.GoalID) {
-	if !v.client.CanCancel() || id == v.supervisor.probeID() && !v.client.CanProbe() {
-		return
-	}
-	v.supervisor.warn(v.client.Cancel(id))
-	limit := time.Duration(v.supervisor.node.Now()) + v.patience()
-	for _, h := range v.hosts {
-		h.silentAt = min(h.silentAt, limit)
+	if v.client.CanCancel() {
+		v.supervisor.warn(v.client.Cancel(id))
+		v.awaitAcknowledgements()
 	}
 }
 
-func (v *Server) update(now time.Duration, graphChanged bool) {
-	s := v.supervisor
+// awaitAcknowledgements follows a request on the cancel service, which every host must acknowledge.
+func (v *Server) awaitAcknowledgements() {
+	deadline := v.supervisor.node.Now().Add(v.patience())
+	for _, h := range v.hosts {
+		h.await(deadline)
+	}
+}
+
+func (v *Server) update(now ros.Monotonic, graphChanged bool) {
 	if graphChanged {
 		v.findHosts(now)
 	}
-	period := s.ServerTimeout / probesPerTimeout
-	probe, acknowledged, asked := false, false, false
+	v.takeAcknowledgements(now)
 	for _, h := range v.hosts {
-		unanswered := h.present && h.silentAt != ros.Never
-		greeting := h.present && h.greetedAt == ros.Never && v.action != nil
-		if unanswered && (greeting || now >= v.nextProbe || !h.silent && now >= h.silentAt) {
-			if !asked {
-				acknowledged, asked = v.client.Acknowledged(), true
-			}
-			if acknowledged {
-				h.silentAt, h.silent, h.greetedAt = ros.Never, false, min(h.greetedAt, now)
-			} else if greeting && !h.silent {
-				s.due(now, now+greetingGap)
-			}
-		}
-		h.silent = s.due(now, h.silentAt)
-		// A server that never had a goal has no status to deliver, so its absence takes a wait.
-		h.ready = h.greetedAt != ros.Never && (h.listed || s.due(now, h.greetedAt+raceWindow))
-		if h.present && (h.greetedAt == ros.Never && v.action != nil || h.silent || v.busy(h)) {
-			probe = probe || s.due(now, max(v.nextProbe, h.heardAt+period))
-			probe = probe || h.greetedAt == ros.Never && s.due(now, v.nextProbe)
-		}
+		v.supervisor.due(now, h.advance(now))
 	}
-	if probe {
-		v.nextProbe = now + period
-		v.cancel(s.probeID())
-		s.due(now, now+min(period, greetingGap))
+	if v.probeDue(now) {
+		v.probe(now)
 	}
 	v.hosts = slices.DeleteFunc(v.hosts, func(h *host) bool { return h.gone() && !v.busy(h) })
 }
 
-func (v *Server) findHosts(now time.Duration) {
-	matched := v.client.Servers()
-	for _, id := range matched {
-		if h := v.host(id); !h.present {
-			h.present, h.silentAt, h.silent = true, ros.Never, false
+func (v *Server) findHosts(now ros.Monotonic) {
+	onNetwork := v.client.Servers()
+	for _, id := range onNetwork {
+		h := v.host(id)
+		if !h.present() {
+			h.appeared()
 			v.nextProbe = now
 		}
 	}
 	for _, h := range v.hosts {
-		if h.present && !slices.Contains(matched, h.id) {
-			h.present, h.greetedAt, h.listed = false, ros.Never, false
-			h.silentAt = min(h.silentAt, now+raceWindow) // its last result may still be on the way
+		if h.present() && !slices.Contains(onNetwork, h.id) {
+			h.vanished(now)
 		}
 	}
 }
 
+// greeting reports whether a leaf may be waiting for a host's first acknowledgement.
+func (v *Server) greeting(h *host) bool { return h.introduction == matched && v.action != nil }
+
+// takeAcknowledgements asks the middleware whether every host has every cancel request. Asking
+// costs a lock, so it is done only when something depends on the answer.
+func (v *Server) takeAcknowledgements(now ros.Monotonic) {
+	matters := func(h *host) bool {
+		if !h.present() || h.contact == answering {
+			return false
+		}
+		return v.greeting(h) || now >= v.nextProbe || h.contact == awaited && now >= h.deadline
+	}
+	if !slices.ContainsFunc(v.hosts, matters) {
+		return
+	}
+	acknowledged := v.client.Acknowledged()
+	for _, h := range v.hosts {
+		switch {
+		case !matters(h):
+		case acknowledged:
+			h.reached(now)
+		case v.greeting(h) && !h.silent():
+			v.supervisor.due(now, now.Add(greetingGap))
+		}
+	}
+}
+
+func (v *Server) probePeriod() time.Duration { return v.supervisor.Timeouts.Server / probesPerTimeout }
+
+// probeDue reports whether a host must be made to show that it lives: one that is new, silent, or
+// has a goal and has said nothing for a period.
+func (v *Server) probeDue(now ros.Monotonic) bool {
+	for _, h := range v.hosts {
+		if !h.present() || !v.greeting(h) && !h.silent() && !v.busy(h) {
+			continue
+		}
+		at := v.nextProbe
+		if h.introduction != matched {
+			at = max(at, h.heardAt.Add(v.probePeriod()))
+		}
+		if v.supervisor.due(now, at) {
+			return true
+		}
+	}
+	return false
+}
+
+func (v *Server) probe(now ros.Monotonic) {
+	v.nextProbe = now.Add(v.probePeriod())
+	if v.client.CanProbe() {
+		v.supervisor.warn(v.client.Probe(v.supervisor.probeID()))
+		v.awaitAcknowledgements()
+	}
+	v.supervisor.due(now, now.Add(min(v.probePeriod(), greetingGap)))
+}
+
 // busy reports whether a host has a goal that is being followed.
 func (v *Server) busy(h *host) bool {
-	return slices.ContainsFunc(v.supervisor.goals, func(g *Goal) bool { return g.host == h && g.phase != ended })
+	return slices.ContainsFunc(v.supervisor.goals, func(g *Goal) bool { return g.host == h && g.phase != closed })
 }

@@ -1,9 +1,9 @@
 // Package goals keeps the promise of no orphan goal. It follows every action goal from a leaf's
 // request until its server reports it ended, whether or not the leaf still wants it.
 //
-//	supervisor.go   what the loop calls: Update, Cancel, Send
-//	goal.go         one goal and what may be asked of it
-//	server.go       one action name, and whether the processes that serve it are alive
+//	supervisor.go   what the leaf runtime calls: Request, Halt, Cancel, Update, Send
+//	goal.go         one goal, as others may read it; life.go has its states
+//	server.go       one action name, and the processes that serve it; liveness.go has their states
 //	answers.go      what each message from a server means for a goal
 //	predecessor.go  goal ids, and the goals that an earlier executor of this name left behind
 //
@@ -11,7 +11,7 @@
 package goals
 
 import (
-	"cmp"
+	"fmt"
 	"iter"
 	"slices"
 	"time"
@@ -35,99 +35,128 @@ type Change uint8
 
 // The changes that a Supervisor reports.
 const (
-	Sent     Change = iota
-	Accepted        // by its server
-	Adopted         // found live with no leaf, and now being cancelled
-	Overdue         // halted, but not stopping
-	Ended           // no longer followed
+	Sending  Change = iota // its request is about to be written
+	Accepted               // by its server
+	Adopted                // found live with no leaf, and now being cancelled
+	Overdue                // halted, but not stopping
+	Ended                  // no longer followed
 )
+
+// Timeouts are the parameters server_timeout and cancel_timeout.
+type Timeouts struct {
+	Server, Cancel time.Duration
+}
 
 // A Supervisor sends, follows and cancels the goals of one node.
 type Supervisor struct {
-	ServerTimeout time.Duration
-	CancelTimeout time.Duration
+	Timeouts Timeouts
 
-	node     *ros.Node
-	report   func(Change, *Goal)
-	servers  []*Server
-	goals    []*Goal
-	graph    uint64 // the version last looked at
-	next     time.Duration
-	waitEnd  time.Duration // from then on it counts as Settled
-	wake     bool
-	outcomes int
+	node    *ros.Node
+	report  func(Change, *Goal)
+	servers []*Server
+	goals   []*Goal
 	lineage
+
+	graphVersion uint64        // as last looked at
+	next         ros.Monotonic // when Update must next run
+	settleBy     ros.Monotonic // from then on it counts as Settled
+	caughtUp     ros.Monotonic // when the executor will have caught up after its last stall
+
+	news     bool // see TakeNews
+	outcomes int
 }
 
 // New returns a Supervisor, which tells report of each change.
 func New(node *ros.Node, report func(Change, *Goal)) *Supervisor {
-	return &Supervisor{node: node, report: report, waitEnd: ros.Never, lineage: newLineage(node)}
+	return &Supervisor{node: node, report: report, settleBy: ros.Never, lineage: newLineage(node)}
 }
 
-// Request queues a goal, which leaves at a later Send. It is safe inside a tick.
+// Request queues a goal, which leaves at a later Send.
 func (s *Supervisor) Request(server *Server, r Request) *Goal {
-	g := s.follow(server, s.newID(), queued)
-	g.Request = r
+	g := s.follow(server, s.newID())
+	g.request, g.label = r, r.Leaf.Name()
 	return g
 }
 
-func (s *Supervisor) follow(server *Server, id ros.GoalID, p phase) *Goal {
-	g := &Goal{ID: id, Server: server, haltAt: ros.Never, refusedAt: ros.Never, cancel: idle, result: idle}
-	g.enter(p)
+func (s *Supervisor) follow(server *Server, id ros.GoalID) *Goal {
+	g := &Goal{life: newLife(s.node.Now()), id: id, server: server, cancels: unscheduled, resultRequests: unscheduled}
 	s.goals = append(s.goals, g)
 	return g
 }
 
-// Goals yields the goals that are being followed, oldest first.
+// Halt gives a goal up, with any that it was replacing. One that has not left is dropped; any other
+// is cancelled until it ends. Halt only takes note, so it is safe inside a tick; Cancel does the sending.
+func (s *Supervisor) Halt(g *Goal, cause Cause) {
+	for ; g != nil; g = g.request.Replaces {
+		g.keepResult = false
+		if g.halt(s.node.Now()) {
+			g.cause = cause
+			g.cancels.start(g.haltedAt, firstCancelGap)
+		}
+	}
+}
+
+// Interrupt is Halt for a leaf that still wants the result, should the goal succeed all the same.
+func (s *Supervisor) Interrupt(g *Goal, cause Cause) {
+	s.Halt(g, cause)
+	g.keepResult = true
+}
+
+// Goals yields the goals that are being followed, oldest first, but for those of a live twin.
 func (s *Supervisor) Goals() iter.Seq[*Goal] {
 	return func(yield func(*Goal) bool) {
 		for _, g := range s.goals {
-			if g.phase != ended && (g.halted || !g.heir) && !yield(g) {
+			if g.phase != closed && g.demand != foreign && !yield(g) {
 				return
 			}
 		}
 	}
 }
 
-// HaltAll halts every goal that this executor asked for.
-func (s *Supervisor) HaltAll(cause string) {
-	for g := range s.Goals() {
-		g.Cause = cmp.Or(g.Cause, cause)
-		g.Halt()
-	}
-}
-
 // Settled reports whether no goal is left that is worth waiting for: a halted one, or a predecessor's.
 func (s *Supervisor) Settled() bool {
-	return time.Duration(s.node.Now()) >= s.waitEnd || !slices.ContainsFunc(s.goals, s.awaited)
+	return s.node.Now() >= s.settleBy || !slices.ContainsFunc(s.goals, s.worthWaitingFor)
 }
 
-func (s *Supervisor) awaited(g *Goal) bool { return g.holds() && !g.overdue || s.undecided(g) }
+func (s *Supervisor) worthWaitingFor(g *Goal) bool {
+	return g.holdsBack() && g.demand != overdue || s.ownerUnknown(g)
+}
 
 // SettleWithin makes Settled true for good after d at the latest, for a process that must end.
 func (s *Supervisor) SettleWithin(d time.Duration) {
-	s.waitEnd = min(s.waitEnd, time.Duration(s.node.Now())+d)
-	s.next = min(s.next, s.waitEnd)
+	s.settleBy = min(s.settleBy, s.node.Now().Add(d))
+	s.next = min(s.next, s.settleBy)
 }
 
-// Woken reports, once, that a goal has succeeded or a queued one can leave: cause for an early tick.
-func (s *Supervisor) Woken() bool {
-	wake := s.wake
-	s.wake = false
-	return wake
+// TakeNews reports, once, that a goal has succeeded or a queued one can leave: cause for an early tick.
+func (s *Supervisor) TakeNews() bool {
+	news := s.news
+	s.news = false
+	return news
 }
 
-// Outcomes counts the outcomes that leaves have been given.
+// Outcomes counts the outcomes that running leaves have been given.
 func (s *Supervisor) Outcomes() int { return s.outcomes }
 
 // Deadline is when Update must next be called if no message arrives first.
-func (s *Supervisor) Deadline() time.Duration { return s.next }
+func (s *Supervisor) Deadline() ros.Monotonic { return s.next }
+
+// Stalled says that the executor has not been listening, and will have caught up by a time. No
+// server is taken for dead before then.
+func (s *Supervisor) Stalled(caughtUp ros.Monotonic) {
+	for _, server := range s.servers {
+		for _, h := range server.hosts {
+			h.stalled(caughtUp)
+		}
+	}
+	s.caughtUp = caughtUp
+}
 
 // Cancel sends the cancels that are due. It does nothing else, so that they leave first.
 func (s *Supervisor) Cancel() {
 	for _, g := range s.goals {
-		if g.cancelling() && g.cancel.fire(time.Duration(s.node.Now()), lastCancelGap) {
-			g.Server.cancel(g.ID)
+		if g.cancelling() && g.cancels.fire(s.node.Now(), lastCancelGap) {
+			g.server.cancel(g.id)
 		}
 	}
 }
@@ -135,159 +164,202 @@ func (s *Supervisor) Cancel() {
 // Update applies the passing of time: it notices dead servers, repeats requests and fails the
 // goals that cannot go on. Call it after each Spin and each Send.
 func (s *Supervisor) Update() {
-	now := time.Duration(s.node.Now())
+	now := s.node.Now()
 	s.next = ros.Never
-	s.due(now, s.waitEnd)
-	changed := s.graph != s.node.Graph().Version()
-	s.graph = s.node.Graph().Version()
-	s.sweep(now, changed)
+	s.due(now, s.settleBy)
+	graphChanged := s.graphVersion != s.node.Graph().Version()
+	s.graphVersion = s.node.Graph().Version()
+	s.sweep(now, graphChanged)
 	for _, server := range s.servers {
-		server.update(now, changed)
+		server.update(now, graphChanged)
 	}
+	// Goals on the wire come first, since they decide whether a queued one may leave.
 	for _, g := range s.goals {
-		if g.phase == sent || g.phase == accepted {
-			s.updateLive(g, now)
+		if g.onWire() {
+			s.updateOnWire(g, now)
 		}
 	}
 	for _, g := range s.goals {
 		if g.phase == queued {
 			s.updateQueued(g, now)
 		}
-		for g.Replaces != nil && g.Replaces.phase == ended {
-			g.Replaces = g.Replaces.Replaces
+		for g.request.Replaces != nil && g.request.Replaces.phase == closed {
+			g.request.Replaces = g.request.Replaces.request.Replaces
 		}
 	}
 	s.Cancel()
 	for _, g := range s.goals {
 		if g.cancelling() {
-			s.due(now, g.cancel.due)
+			s.due(now, g.cancels.due)
 		}
 	}
-	s.goals = slices.DeleteFunc(s.goals, func(g *Goal) bool { return g.phase == ended })
+	s.goals = slices.DeleteFunc(s.goals, func(g *Goal) bool { return g.phase == closed })
 }
 
 // due reports whether a time has come, and otherwise makes sure that Update runs when it does.
-func (s *Supervisor) due(now, at time.Duration) bool {
+func (s *Supervisor) due(now, at ros.Monotonic) bool {
 	if now < at {
 		s.next = min(s.next, at)
 	}
 	return now >= at
 }
 
-func (s *Supervisor) updateLive(g *Goal, now time.Duration) {
-	name := g.Server.Name()
-	switch {
-	case g.status.Ended() && (g.halted || g.host.silent):
+func (s *Supervisor) updateOnWire(g *Goal, now ros.Monotonic) {
+	if g.phase == concluded && !s.awaitsResult(g, now) {
 		s.finish(g)
 		return
-	case g.halted:
-		if !g.overdue && s.due(now, g.overdueAt()) {
-			g.overdue = true
+	}
+	switch g.demand {
+	case wanted, replaced:
+		s.updateWanted(g, now)
+	case foreign:
+		s.updateForeign(g, now)
+	case stopping:
+		if g.phase != concluded && s.due(now, g.overdueAt(s.Timeouts.Cancel)) {
+			g.demand = overdue
 			s.report(Overdue, g)
 		}
-	case g.heir:
-		s.updateHeir(g, now)
-	case g.host.silent:
-		g.fail(Lost, "the server of %s is gone or has stopped answering", name)
-	case g.phase == sent && s.due(now, g.since+s.ServerTimeout):
-		g.fail(Lost, "%s did not answer the goal within %s", name, s.ServerTimeout)
-	case s.due(now, g.haltAt):
-		g.Halt()
 	}
-	if g.result.fire(now, lastResultGap) {
-		s.warn(g.Server.client.GetResult(g.ID))
-		if !g.status.Ended() && (g.halted || !g.doubt) {
-			g.result = idle // the server answers when the goal ends
-		}
+	if g.phase != closed {
+		s.requestResult(g, now)
 	}
-	s.due(now, g.result.due)
 }
 
-func (s *Supervisor) updateQueued(g *Goal, now time.Duration) {
-	if !g.Server.Ready() {
-		if err := g.Server.Refusal(); err != nil {
-			g.fail(Unavailable, "%v", err)
-		} else if s.due(now, g.since+s.ServerTimeout) {
-			g.fail(Unavailable, "%v", g.Server.WhyNot())
+// awaitsResult reports whether the result of a concluded goal can still come, and is of use.
+func (s *Supervisor) awaitsResult(g *Goal, now ros.Monotonic) bool {
+	switch {
+	case g.host.silent() || g.demand == foreign:
+		return false
+	case g.halted():
+		return g.keepResult && g.status == ros.GoalSucceeded && !s.due(now, g.haltedAt.Add(s.Timeouts.Cancel+s.Timeouts.Server))
+	}
+	return true
+}
+
+func (s *Supervisor) updateWanted(g *Goal, now ros.Monotonic) {
+	// The wait for an answer is drawn out by a stall of the executor, to at most twice its length.
+	answerBy := g.since.Add(s.Timeouts.Server)
+	answerBy = min(max(answerBy, s.caughtUp), answerBy.Add(s.Timeouts.Server))
+	switch {
+	case g.host.silent():
+		s.fail(g, Lost, "the server of %s is gone or has stopped answering", g.Action())
+	case g.unanswered() && s.due(now, answerBy):
+		s.fail(g, Lost, "%s did not answer the goal within %s", g.Action(), s.Timeouts.Server)
+	case g.demand == replaced && s.due(now, g.graceEnd):
+		s.Halt(g, wasReplaced)
+	}
+}
+
+var wasReplaced = Because("its goal was replaced")
+
+// requestResult asks for the result when that is due. One request is enough for a live goal, since
+// its server answers when the goal ends. It is repeated if the answer is late, or the server may
+// have lost the goal.
+func (s *Supervisor) requestResult(g *Goal, now ros.Monotonic) {
+	if g.resultRequests.fire(now, lastResultGap) {
+		s.warn(g.server.client.GetResult(g.id))
+		if g.phase != concluded && (g.halted() || !g.listerGone) {
+			g.resultRequests = unscheduled
+		}
+	}
+	s.due(now, g.resultRequests.due)
+}
+
+func (s *Supervisor) updateQueued(g *Goal, now ros.Monotonic) {
+	if !g.server.Ready() {
+		if err := g.server.Refusal(); err != nil {
+			s.fail(g, Unavailable, "%v", err)
+		} else if s.due(now, g.since.Add(s.Timeouts.Server)) {
+			s.fail(g, Unavailable, "%v", g.server.WhyNot())
 		}
 		return
 	}
-	switch holder := s.holder(g); {
-	case holder == nil:
-		s.wake = true
-	case holder.overdue:
-		g.fail(Blocked, "%s has not stopped: %s", holder, holder.Ending())
+	blocker := s.blocker(g)
+	if blocker == nil {
+		s.news = true
+	} else if blocker.demand == overdue {
+		s.fail(g, Blocked, "%s has not stopped: %s", blocker, blocker.Ending())
 	}
 }
 
-// holder returns a goal that keeps g from leaving, an overdue one if there is any.
-func (s *Supervisor) holder(g *Goal) (holder *Goal) {
-	if g.Urgent {
+// blocker returns a goal that keeps g from leaving, an overdue one if there is any.
+func (s *Supervisor) blocker(g *Goal) (blocker *Goal) {
+	if g.request.Urgent {
 		return nil
 	}
 	for _, other := range s.goals {
-		if (other.holds() || s.undecided(other)) && (holder == nil || other.overdue) {
-			holder = other
+		if (other.holdsBack() || s.ownerUnknown(other)) && (blocker == nil || other.demand == overdue) {
+			blocker = other
 		}
 	}
-	return holder
+	return blocker
 }
 
-// Queued reports whether a goal is waiting to be sent.
-func (s *Supervisor) Queued() bool {
-	return slices.ContainsFunc(s.goals, func(g *Goal) bool { return g.phase == queued })
+// Send sends a queued goal if it may leave, and reports whether it has stopped being queued. Call it
+// only when the newest inputs have been ticked.
+func (s *Supervisor) Send(g *Goal) bool {
+	if g.phase != queued {
+		return true
+	}
+	host := g.server.readyHost()
+	if host == nil || s.blocker(g) != nil {
+		return false
+	}
+	g.send(s.node.Now())
+	g.host, g.sentAt = host, g.since
+	s.report(Sending, g)
+	// Whatever the error, the request may have left, so the goal is followed.
+	err := g.server.client.SendGoal(g.id, g.request.Payload)
+	g.request.Payload = nil
+	if err != nil {
+		s.fail(g, Unavailable, "%v", err)
+	}
+	return true
 }
 
-// Send sends the queued goals that may leave. Call it only when the newest inputs have been ticked.
-func (s *Supervisor) Send() {
-	s.wake = false
-	for _, g := range s.goals {
-		if g.phase != queued || s.holder(g) != nil {
-			continue
-		}
-		if g.host = g.Server.readyHost(); g.host == nil {
-			continue
-		}
-		// Whatever the error, the request may have left, so the goal is followed.
-		g.enter(sent)
-		if g.SentAt = g.since; g.Replaces != nil {
-			g.Replaces.Cause = cmp.Or(g.Replaces.Cause, "its goal was replaced")
-		}
-		err := g.Server.client.SendGoal(g.ID, g.Payload)
-		g.Payload = nil
-		s.report(Sent, g)
-		if err != nil {
-			g.fail(Unavailable, "%v", err)
-		}
+// decide tells the leaf how its goal went. The first outcome stands.
+func (s *Supervisor) decide(g *Goal, outcome Outcome, format string, args ...any) {
+	if g.outcome != Pending {
+		return
+	}
+	g.outcome, g.reason = outcome, fmt.Sprintf(format, args...)
+	if !g.halted() {
+		s.outcomes++
 	}
 }
 
-// finish ends a goal whose server has said how it ended.
+// fail tells the leaf that its goal has failed, and stops the goal if it may be live.
+func (s *Supervisor) fail(g *Goal, outcome Outcome, format string, args ...any) {
+	s.decide(g, outcome, format, args...)
+	s.Halt(g, Because(g.reason))
+}
+
+// finish closes a goal whose server has said how it ended.
 func (s *Supervisor) finish(g *Goal) {
 	switch g.status {
 	case ros.GoalSucceeded:
-		g.decide(Succeeded, "")
-		s.wake = s.wake || !g.halted
+		s.decide(g, Succeeded, "")
+		s.news = s.news || !g.halted() || g.keepResult
 	case ros.GoalCanceled:
-		g.decide(Canceled, "the goal on %s was canceled", g.Server.Name())
+		s.decide(g, Canceled, "the goal on %s was canceled", g.Action())
 	default:
-		g.decide(Aborted, "%s aborted the goal", g.Server.Name())
+		s.decide(g, Aborted, "%s aborted the goal", g.Action())
 	}
-	g.host.remember(g.ID)
-	s.end(g)
+	g.host.remember(g.id)
+	s.close(g)
 }
 
-func (s *Supervisor) end(g *Goal) {
-	if g.Replaces != nil {
-		g.Replaces.Halt()
-	}
-	g.phase = ended
-	g.Server.client.Forget(g.ID)
-	if g.halted || !g.heir {
+// close stops following a goal. If a second server of the name runs a copy, that is followed instead.
+func (s *Supervisor) close(g *Goal) {
+	s.Halt(g.request.Replaces, wasReplaced)
+	g.phase = closed
+	g.server.client.Forget(g.id)
+	if g.demand != foreign {
 		s.report(Ended, g)
 	}
-	if copies := slices.DeleteFunc(g.copies, (*host).gone); len(copies) > 0 {
-		s.adopt(g.Server, copies[0], g.ID).copies = copies[1:]
+	copies := slices.DeleteFunc(g.copies, (*host).gone)
+	if len(copies) > 0 {
+		s.adopt(g.server, copies[0], g.id).copies = copies[1:]
 	}
 }
 

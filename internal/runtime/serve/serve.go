@@ -29,22 +29,20 @@ type server struct {
 	config
 	mapping
 	executor *executor.Executor
+	director *executor.Director
 	node     *ros.Node
 	server   *ros.ActionServer
-	patience *ros.Timer // for a run to start or resume
 
-	current  *mission   // whose run it is
-	stopping []*mission // whose runs are over, but may have goals that are still stopping
+	current *mission // whose run it is
 }
 
 // A mission is an accepted goal.
 type mission struct {
 	*ros.ServerGoal
-	began   time.Duration // as Node.Elapsed counts
-	reports *ros.Timer
-	warned  bool
-	joined  bool // its run began for another goal
-	again   bool // that run is over, and one of its own is to start
+	began    ros.Elapsed
+	reports  *ros.Timer
+	warned   bool // of faulty feedback
+	tookOver bool // its run began for another goal
 
 	status ros.GoalStatus
 	result script.Value
@@ -68,36 +66,34 @@ func (s *server) attach(e *executor.Executor) (err error) {
 	if err != nil {
 		return err
 	}
-	s.patience = s.node.NewTimer(s.giveUp)
-	e.Direct()
-	e.Observe(executor.Hooks{Loaded: s.loaded, Event: s.observe, Turned: s.turned, Close: s.close})
+	s.director = e.Direct(s.runEnded)
+	e.Observe(executor.Hooks{Loaded: s.loaded, Close: s.close})
 	s.node.Log().Info(fmt.Sprintf("serving %s as %s; each goal is a run", s.server.Name(), s.action.Name))
 	return nil
 }
 
 func (s *server) receive(g *ros.ServerGoal) {
 	entries, err := s.admit(g)
-	update := s.current != nil && s.onNewGoal() == updateRun
-	if err == nil && !update {
+	takesOver := s.current != nil && s.onNewGoal() == updateRun
+	if err == nil && !takesOver {
 		if s.current != nil {
 			s.executor.Stop("goal "+g.ID.String()+" preempted it", nil)
 		}
-		err = s.executor.Start()
+		err = s.director.Start(s.onNewGoal() != updateRun)
 	}
 	if err != nil {
 		s.node.Log().Warn(fmt.Sprintf("%s: goal %v rejected: %v", s.server.Name(), g.ID, err))
 		g.Reject()
 		return
 	}
-	m := &mission{ServerGoal: g, began: time.Duration(s.node.Elapsed()), joined: update}
-	if update {
+	m := &mission{ServerGoal: g, began: s.node.Elapsed(), tookOver: takesOver}
+	if takesOver {
 		s.end(s.conclude(ros.GoalAborted, "goal "+g.ID.String()+" took over the run"))
 	} else {
 		s.clearOutputs()
-		s.startWaiting()
 	}
 	for _, entry := range entries {
-		s.executor.Tree().Blackboard().Set(entry.key, entry.value)
+		s.director.Set(entry.key, entry.value)
 	}
 	m.reports = s.node.Every(s.feedbackPeriod(), s.report)
 	s.current = m
@@ -112,7 +108,7 @@ func (s *server) admit(g *ros.ServerGoal) ([]entry, error) {
 		return nil, errors.New("no tree is loaded")
 	case g.Client.Prefix() == s.node.Transport().Participant().Prefix():
 		return nil, errors.New("it comes from a leaf of the tree that it would run")
-	case s.current != nil && s.paused():
+	case s.executor.Paused():
 		return nil, errors.New("the run is paused; resume or stop it")
 	case s.current != nil && s.onNewGoal() == rejectGoal:
 		return nil, fmt.Errorf("goal %v is still running", s.current.ID)
@@ -120,27 +116,9 @@ func (s *server) admit(g *ros.ServerGoal) ([]entry, error) {
 	return s.entriesOf(g.Goal)
 }
 
-// paused is for when there is a run. One that is stopping its goals and has not ended is paused.
-func (s *server) paused() bool {
-	state := s.executor.State()
-	return state == executor.Paused || state == executor.Stopping
-}
-
 func (s *server) cancel(g *ros.ServerGoal) {
 	if s.current != nil && s.current.ServerGoal == g {
 		s.executor.Stop("its goal was cancelled", nil)
-	}
-}
-
-func (s *server) startWaiting() {
-	// The executor stops waiting for absent servers after startup_timeout, and that comes first.
-	s.patience.At(ros.Monotonic(time.Duration(s.node.Now()) + ros.ParamAs[time.Duration](s.params, "startup_timeout") + time.Second))
-}
-
-// giveUp ends a goal whose run cannot start, so that the robot does not set off long afterwards.
-func (s *server) giveUp() {
-	if s.executor.State() == executor.Waiting {
-		s.executor.Stop("the run could not start: "+strings.Join(s.executor.WaitingFor(), "; "), nil)
 	}
 }
 
@@ -153,21 +131,36 @@ func (s *server) report() {
 	}
 }
 
-func (s *server) observe(event executor.Event) {
-	switch m := s.current; {
-	case m == nil:
-	case event.Kind == executor.RunResumed:
-		s.startWaiting()
-	case event.Kind != executor.RunEnded:
-	case m.joined && event.Status == bt.Success && m.Status() != ros.GoalCanceling && !s.served():
-		m.joined, m.again = false, true
-	case event.Status == bt.Success || event.Status == bt.Skipped:
-		s.stopping = append(s.stopping, s.conclude(ros.GoalSucceeded, ""))
-	case m.Status() == ros.GoalCanceling:
-		s.stopping = append(s.stopping, s.conclude(ros.GoalCanceled, event.Text))
-	default:
-		s.stopping = append(s.stopping, s.conclude(ros.GoalAborted, event.Text))
+// runEnded concludes the current goal. Its result is sent once the robot has stopped, which is what
+// a client takes it to mean; if one of the run's own goals will not stop, the goal is aborted.
+func (s *server) runEnded(run executor.Ending) {
+	m := s.current
+	if m == nil {
+		return
 	}
+	canceling := m.Status() == ros.GoalCanceling
+	status, reason := ros.GoalAborted, run.Text
+	switch {
+	case m.tookOver && run.Status == bt.Success && !canceling && !s.served():
+		m.tookOver = false
+		s.node.Log().Info(fmt.Sprintf("%s: %s does not hold, so the tree starts over for goal %v", s.server.Name(), doneIf, m.ID))
+		err := s.director.Start(false)
+		if err == nil {
+			return
+		}
+		reason = err.Error()
+	case run.Status == bt.Success || run.Status == bt.Skipped:
+		status, reason = ros.GoalSucceeded, ""
+	case canceling:
+		status = ros.GoalCanceled
+	}
+	s.conclude(status, reason)
+	s.director.WhenStopped(run, func(unstopped error) {
+		if unstopped != nil {
+			s.abort(m, unstopped.Error())
+		}
+		s.end(m)
+	})
 }
 
 // served reports whether a run that has succeeded did so for the goal that it took over.
@@ -180,19 +173,6 @@ func (s *server) served() bool {
 		s.node.Log().Warn(err.Error())
 	}
 	return holds
-}
-
-func (s *server) turned() {
-	if m := s.current; m != nil && m.again {
-		m.again = false
-		s.node.Log().Info(fmt.Sprintf("%s: %s does not hold, so the tree starts over for goal %v", s.server.Name(), doneIf, m.ID))
-		if err := s.executor.Start(); err != nil {
-			s.stopping = append(s.stopping, s.conclude(ros.GoalAborted, err.Error()))
-		} else {
-			s.startWaiting()
-		}
-	}
-	s.deliver()
 }
 
 // conclude takes the current goal's result from the blackboard, before another run changes that.
@@ -212,24 +192,6 @@ func (s *server) conclude(status ros.GoalStatus, reason string) *mission {
 func (s *server) abort(m *mission, reason string) {
 	s.node.Log().Error(fmt.Sprintf("%s: goal %v: %s", s.server.Name(), m.ID, reason))
 	m.status, m.result = ros.GoalAborted, s.failed(m.result, reason)
-}
-
-// deliver ends the goals whose runs are over, once the robot has stopped: a client takes the
-// result to mean that it has. If one of the run's own goals will not stop, the goal is aborted.
-func (s *server) deliver() {
-	supervisor := s.executor.Goals()
-	if len(s.stopping) == 0 || !supervisor.Settled() {
-		return
-	}
-	for _, m := range s.stopping {
-		for g := range supervisor.Goals() {
-			if g.Stopping() {
-				s.abort(m, fmt.Sprintf("%s has not stopped: %s", g, g.Ending()))
-			}
-		}
-		s.end(m)
-	}
-	s.stopping = nil
 }
 
 func (s *server) end(m *mission) {

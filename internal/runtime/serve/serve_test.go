@@ -185,7 +185,7 @@ func TestABurstOfGoalsRunsTheLast(t *testing.T) {
 func TestWhateverEndsTheRunAbortsTheGoal(t *testing.T) {
 	for want, end := range map[string]func(*executor.Executor){
 		"by an operator":    func(e *executor.Executor) { e.Stop("by an operator", nil) },
-		"tree was replaced": func(e *executor.Executor) { st.Must(0, e.Reload(nil)) },
+		"tree was replaced": func(e *executor.Executor) { e.Reload(func(error) {}) },
 		"shutting down":     (*executor.Executor).Shutdown,
 	} {
 		m := newMission(t, tree)

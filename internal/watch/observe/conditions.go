@@ -3,8 +3,9 @@ package observe
 import (
 	"time"
 
+	"github.com/btexec/btexec/internal/runtime/evidence"
 	"github.com/btexec/btexec/internal/watch/journal"
-	"github.com/btexec/btexec/pkg/leaves"
+	"github.com/btexec/btexec/pkg/executor"
 	"github.com/btexec/btexec/pkg/ros"
 )
 
@@ -17,18 +18,18 @@ var truths = map[bool][]byte{false: []byte("false"), true: []byte("true")}
 type conditionSampler []sampledCondition
 
 type sampledCondition struct {
-	*leaves.Condition
-	answer leaves.Answer
+	*executor.Condition
+	answer evidence.Answer
 	fields []journal.Field
 	at     ros.Monotonic
 }
 
-func newConditionSampler(conditions []*leaves.Condition) conditionSampler {
+func newConditionSampler(conditions []*executor.Condition) conditionSampler {
 	s := make(conditionSampler, len(conditions))
 	for i, c := range conditions {
 		s[i].Condition = c
-		for name := range c.Fields() {
-			s[i].fields = append(s[i].fields, journal.Field{Name: name})
+		for field, ok := c.Field(0); ok; field, ok = c.Field(len(s[i].fields)) {
+			s[i].fields = append(s[i].fields, journal.Field{Name: field.Name})
 		}
 	}
 	return s
@@ -52,14 +53,15 @@ func (s conditionSampler) sample(frame *journal.Frame, now ros.Monotonic, due, k
 
 // takeFields reports whether any has changed.
 func (c *sampledCondition) takeFields() (changed bool) {
-	i := 0
-	for _, value := range c.Fields() {
+	for i := range c.fields {
+		field, _ := c.Field(i)
+		value := field.Value
 		known := &c.fields[i].Value
 		changed = changed || !value.Equal(known.Live)
-		if known.Live = value; c.IsBool(i) && value.IsNumber() {
+		known.Live = value
+		if field.IsBool && value.IsNumber() {
 			known.JSON = truths[value.Int() != 0]
 		}
-		i++
 	}
 	return changed
 }

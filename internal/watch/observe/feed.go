@@ -121,7 +121,7 @@ func (f *feed) put(key bool) {
 	// What a cause speaks of is sampled with it.
 	due = due || len(frame.Events) > 0
 	f.conditions.sample(frame, now, due, key)
-	f.goals.sample(frame, f.executor.Goals(), f.epoch, due, key)
+	f.goals.sample(frame, f.executor, f.epoch, due, key)
 
 	if waiting := f.executor.WaitingFor(); !slices.Equal(waiting, f.waiting) {
 		f.waiting, f.run.Waiting = waiting, strings.Join(waiting, "; ")

@@ -3,8 +3,8 @@ package observe
 import (
 	"time"
 
-	"github.com/btexec/btexec/internal/runtime/goals"
 	"github.com/btexec/btexec/internal/watch/journal"
+	"github.com/btexec/btexec/pkg/executor"
 	"github.com/btexec/btexec/pkg/ros"
 )
 
@@ -24,27 +24,28 @@ type goalMark struct {
 
 // sample puts all live goals in frame if one has come, gone or changed state; if due, also for
 // new feedback; and in any key frame.
-func (s *goalSampler) sample(frame *journal.Frame, supervisor *goals.Supervisor, epoch time.Time, due, key bool) {
+func (s *goalSampler) sample(frame *journal.Frame, e *executor.Executor, epoch time.Time, due, key bool) {
 	count, changed := 0, key
-	for g := range supervisor.Goals() {
+	for g := range e.Goals() {
+		feedback, feedbacks := g.Feedback()
 		if count == len(s.shown) {
 			s.shown, s.marks = append(s.shown, journal.Goal{}), append(s.marks, goalMark{})
 		}
 		shown, mark := &s.shown[count], &s.marks[count]
 		count++
-		if shown.ID == "" || mark.id != g.ID {
-			*shown, *mark = journal.Goal{ID: g.ID.String(), Server: g.Server.Name()}, goalMark{id: g.ID}
+		if shown.ID == "" || mark.id != g.ID() {
+			*shown, *mark = journal.Goal{ID: g.ID().String(), Server: g.Action()}, goalMark{id: g.ID()}
 		}
-		if state := g.State(); state != shown.State || g.Leaf != shown.Node || due && g.Feedbacks != mark.feedbacks {
-			shown.State, shown.Node, mark.feedbacks, changed = state, g.Leaf, g.Feedbacks, true
+		if state := g.State(); state != shown.State || e.LeafOf(g) != shown.Node || due && feedbacks != mark.feedbacks {
+			shown.State, shown.Node, mark.feedbacks, changed = state, e.LeafOf(g), feedbacks, true
 			shown.Since = frame.Time
-			if g.SentAt != 0 {
-				shown.Since = epoch.Add(g.SentAt).UnixMicro()
+			if g.SentAt() != 0 {
+				shown.Since = epoch.Add(g.SentAt().Sub(0)).UnixMicro()
 			}
 		}
 		shown.Message = nil
-		if action := g.Server.Action(); action != nil && len(g.Feedback) <= maxFeedback {
-			shown.Message, shown.Type = g.Feedback, action.FeedbackMessage
+		if action := g.Type(); action != nil && len(feedback) <= maxFeedback {
+			shown.Message, shown.Type = feedback, action.FeedbackMessage
 		}
 	}
 	if changed || count < len(s.shown) {

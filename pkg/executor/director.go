@@ -1,0 +1,57 @@
+package executor
+
+import "github.com/btexec/btexec/pkg/script"
+
+// A Director starts an executor's runs in place of autostart, on_finish and ~/start, as the server
+// of an action does for each goal. A run of its own that cannot start or resume within a second of
+// startup_timeout is stopped, so that the robot does not set off long after it was asked to.
+type Director struct {
+	executor *Executor
+	ended    func(Ending)
+}
+
+// Direct hands the starting of runs to the caller, from an Extension's Attach. ended is called
+// when each is over, however that came about, and may start the next.
+func (e *Executor) Direct(ended func(Ending)) *Director {
+	e.starter, e.director = byDirector, &Director{executor: e, ended: ended}
+	return e.director
+}
+
+// Start is Executor.Start. With fresh, the tree first forgets its earlier runs: every node and
+// every subtree's blackboard is as it was loaded. Root entries stay.
+func (d *Director) Start(fresh bool) error {
+	e := d.executor
+	if err := e.Start(); err != nil {
+		return err
+	}
+	if fresh {
+		d.rewind()
+	}
+	return nil
+}
+
+func (d *Director) rewind() {
+	e := d.executor
+	entries := e.program.Tree.Blackboard().Entries()
+	values := make([]script.Value, len(entries))
+	for i, entry := range entries {
+		values[i] = entry.Get()
+	}
+	e.program.Tree.Restore(e.program.asLoaded)
+	for i, entry := range entries {
+		if values[i].Kind() != script.KindNone {
+			entry.Set(values[i])
+		}
+	}
+	e.runtime.Rewind()
+}
+
+// Set writes a root entry. No goal leaves until a tick has seen it.
+func (d *Director) Set(key string, value script.Value) {
+	d.executor.program.Tree.Blackboard().Set(key, value)
+	d.executor.runtime.InputsChanged()
+}
+
+// WhenStopped calls done once the goals that an ended run has halted have ended too, or with an
+// error when one of them has not within cancel_timeout.
+func (d *Director) WhenStopped(run Ending, done func(error)) { d.executor.whenStopped(run.began, done) }

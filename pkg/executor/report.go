@@ -1,0 +1,91 @@
+package executor
+
+import (
+	"fmt"
+
+	"go.uber.org/zap"
+
+	"github.com/btexec/btexec/internal/runtime/goals"
+	"github.com/btexec/btexec/pkg/bt"
+)
+
+func idOf(n *bt.Node) int {
+	if n == nil {
+		return NoNode
+	}
+	return n.ID()
+}
+
+// LeafOf returns the ID of the loaded tree's node that asked for a goal, or NoNode.
+func (e *Executor) LeafOf(g *Goal) int {
+	if leaf := g.Leaf(); leaf != nil && leaf.Tree() == e.Tree() {
+		return leaf.ID()
+	}
+	return NoNode
+}
+
+// report tells the log, the topics and the hooks what a tick, or a halt between ticks, did.
+func (e *Executor) report() {
+	changed := false
+	for _, event := range e.program.Tree.Events() {
+		if !event.Changed() && !event.Halted() {
+			continue
+		}
+		changed = true
+		if event.Node.Manifest().Kind.IsLeaf() {
+			e.reportLeaf(event)
+		}
+	}
+	if changed {
+		e.publishTransitions()
+	}
+	for _, h := range e.hooks {
+		if h.Ticked != nil {
+			h.Ticked(&e.schedule.tick)
+		}
+	}
+}
+
+func (e *Executor) reportLeaf(event bt.Event) {
+	n := event.Node
+	if event.From == bt.Running || event.To == bt.Running {
+		e.status.leavesChanged = true
+	}
+	switch {
+	case event.Halted():
+		e.status.halted(n.Name() + " halted: " + e.runtime.CauseOfHalt(event))
+		e.emit(zap.InfoLevel, Event{Kind: Halted, Node: n.ID(), By: idOf(event.Cause), Text: e.status.lastHalt})
+	case event.From == bt.Running && event.To == bt.Failure:
+		if words := e.runtime.Explain(n); words != "" {
+			e.emit(zap.WarnLevel, Event{Kind: LeafFailed, Node: n.ID(), By: NoNode, Status: bt.Failure, Text: n.Name() + " " + words})
+		}
+	}
+}
+
+// goalChanged puts a step in a goal's life into words.
+func (e *Executor) goalChanged(change goals.Change, g *Goal) {
+	event, level := Event{Node: e.LeafOf(g), By: NoNode, Goal: g}, zap.InfoLevel
+	switch change {
+	case goals.Sending:
+		e.run.sentGoal = true
+		event.Kind, event.Text = GoalSent, fmt.Sprintf("%s sent goal %s to %s", g.Label(), g.ID(), g.Action())
+	case goals.Accepted:
+		event.Kind, event.Text, level = GoalAccepted, g.String()+" was accepted", zap.DebugLevel
+	case goals.Adopted:
+		event.Kind, event.Text, level = GoalAdopted, fmt.Sprintf("cancelling %s: %s", g, g.Cause()), zap.WarnLevel
+		e.status.changed = true
+	case goals.Overdue:
+		event.Kind, level = GoalOverdue, zap.ErrorLevel
+		event.Text = fmt.Sprintf("%s halted: %s; %s; still cancelling goal %s on %s", g.Label(), g.Cause(), g.Ending(), g.ID(), g.Action())
+		e.status.halted(event.Text)
+	case goals.Ended:
+		event.Kind, event.Text = GoalEnded, g.Label()+": "+g.Ending()
+		if outcome, _, _ := g.Outcome(); g.Halted() {
+			event.Text = fmt.Sprintf("%s halted: %s; %s", g.Label(), g.Cause(), g.Ending())
+			e.status.halted(event.Text)
+		} else if outcome != goals.Succeeded {
+			level = zap.DebugLevel // the leaf reports its failure
+		}
+	}
+	e.emit(level, event)
+}
