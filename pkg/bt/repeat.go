@@ -29,7 +29,8 @@ func (r *repeat) Tick(n *Node) Status {
 	if n.status == Idle {
 		r.rounds.done = 0 // a skipped round keeps the count only until the parent resets the node
 	}
-	for limit := r.limit.Int(); r.rounds.more(limit); {
+	limit := r.limit.Int()
+	for more := r.rounds.more(limit); more; {
 		fresh := n.children[0].status != Running
 		switch status := n.tickChild(); status {
 		case r.againOn:
@@ -39,7 +40,8 @@ func (r *repeat) Tick(n *Node) Status {
 			if status == Failure {
 				limit = r.limit.Int() // the failed attempt may have changed it
 			}
-			if fresh && r.rounds.more(limit) {
+			more = r.rounds.more(limit)
+			if fresh && more {
 				return n.Yield()
 			}
 		case Running:

@@ -101,6 +101,7 @@ func (s settings) Set(text string) error {
 	if !ok || key == "" {
 		return fmt.Errorf("expected %s", s.Type())
 	}
-	s[key] = verify.ParseValue(literal)
-	return nil
+	value, err := verify.ParseValue(literal)
+	s[key] = value
+	return err
 }

@@ -102,12 +102,16 @@ type Interface struct {
 	Kind string // topic, action, service, publish, or "" for an expression
 	Name string // as declared, so it may be a "{port}"
 	Type string
+
+	HasDefault bool // a message stands in while its topic is silent
 }
 
 // Interface describes a declared leaf, and reports whether there is one with that tag.
 func (c *Catalog) Interface(tag string) (Interface, bool) {
 	if d := c.declared[tag]; d != nil {
-		return d.Interface, true
+		described := d.Interface
+		described.HasDefault = d.Kind == topicKind && d.body != nil
+		return described, true
 	}
 	return Interface{}, false
 }

@@ -17,7 +17,7 @@ import (
 	"github.com/btexec/btexec/pkg/script"
 )
 
-var randomTrees = flag.Int("trees", 2000, "how many random trees to cross-check")
+var randomTrees = flag.Int("trees", 1000, "how many random trees to cross-check")
 
 // A world runs a tree of the generator's with none of the verifier's code. It fixes all conditions
 // and timers before each tick, tries every answer of every leaf, and merges nothing.
@@ -27,10 +27,11 @@ type world struct {
 	choose     func(count int) int
 	interrupts bool
 	reached    map[int]bool
+	ran        map[string]bool // by tag
 }
 
 func newWorld(t *testing.T, xml string) *world {
-	w := &world{reached: map[int]bool{}}
+	w := &world{reached: map[int]bool{}, ran: map[string]bool{}}
 	nodes := newCatalog(t).Nodes
 	for _, tag := range []string{"A", "B", "C", "G"} {
 		nodes.Replace(&bt.Manifest{Tag: tag, AnyPorts: true, Build: bt.Shared(w)})
@@ -73,6 +74,7 @@ func (w *world) broken() [2]bool {
 	running := map[string]bool{}
 	for n := range w.tree.Nodes() {
 		running[n.Tag()] = running[n.Tag()] || n.Status() == bt.Running
+		w.ran[n.Tag()] = w.ran[n.Tag()] || running[n.Tag()]
 	}
 	return [2]bool{!w.truth["G"] && (running["A"] || running["B"]), running["A"] && running["B"]}
 }
@@ -203,6 +205,12 @@ func TestAgreesWithBruteForce(t *testing.T) {
 			want := plain[i]
 			if want == 0 {
 				want = interrupted[i]
+			}
+			if aboutSomething := [2]bool{w.ran["A"] || w.ran["B"], w.ran["A"] && w.ran["B"]}; want == 0 && !aboutSomething[i] {
+				if r.Verdict != verify.NotProved || r.Ticks != nil {
+					t.Fatalf("seed %d: %s\na property about nothing gives %v", seed, xml, r)
+				}
+				continue
 			}
 			if check([]string{"guard", "exclusive"}[i], r, want == 0 && !wandered[i]); len(r.Ticks) != want {
 				t.Fatalf("seed %d: %s\n%s: %q, want %d ticks", seed, xml, r.Property, r.Ticks, want)

@@ -35,52 +35,55 @@ type search struct {
 	// seen is told of each move, with the engine still in the state after it, and may end the search.
 	seen func(from, to int, status bt.Status, err error) (stop bool)
 
-	states      []state
-	index       map[string]int
-	values      map[*bt.Entry]map[string]bool // that each of model.variables has taken
-	busiest     *bt.Entry                     // the one with the most
-	scratch     []byte
-	bytes, work int
-	reportAt    int
-	inexact     bool // some play disagreed with itself, and was kept
-	stopped     bool
-	gaveUp      string // why the search is not complete
-	cutShort    bool   // by verifier.effort
-	fault       string // the first error that a tick can end in
-	faultPath   []move
+	states        []state
+	index         map[string]int
+	values        map[*bt.Entry]map[string]bool // that each of model.variables has taken
+	busiest       *bt.Entry                     // the one with the most
+	runaway       *bt.Entry                     // the same, if a wary search stopped because of it
+	from, scratch []byte
+	bytes, work   int
+	reportAt      int
+	inexact       bool // some play disagreed with itself, and was kept
+	stopped       bool
+	gaveUp        string // why the search is not complete
+	cutShort      bool   // by verifier.effort
+	fault         string // the first error that a tick can end in
+	faultPath     []move
 }
 
 func (v verifier) newSearch(r rules, exact bool) *search {
+	if r.tied == nil {
+		r.tied = map[int]bool{}
+	}
 	return &search{
 		verifier: v, exact: exact, states: []state{{saved: string(v.start)}}, index: map[string]int{string(v.start): 0},
 		values: map[*bt.Entry]map[string]bool{},
-		mover: &mover{
-			model: v.model, rules: r, met: make([]bool, len(v.questions)), reached: make([]bool, len(v.sites)), unreached: len(v.sites),
-		},
+		mover:  &mover{model: v.model, rules: r, coverage: v.newCoverage(), met: make([]bool, len(v.questions))},
 	}
 }
 
 func (s *search) run() {
-	var from []byte
 	for at := 0; at < len(s.states) && !s.stopped; at++ {
-		from = append(from[:0], s.states[at].saved...)
 		if s.mover.interrupts {
-			s.expand(at, from, true)
+			s.expand(at, true)
 		}
 		if !s.stopped {
-			s.expand(at, from, false)
+			s.expand(at, false)
 		}
 	}
 }
 
-func (s *search) expand(at int, from []byte, halt bool) {
+// expand plays the ticks from a state, or its halts.
+func (s *search) expand(at int, halt bool) {
 	p := s.mover
+	s.from = append(s.from[:0], s.states[at].saved...)
 	for again := true; again; {
 		again = false
-		p.each(from, halt, func(status bt.Status, err error) bool {
+		p.each(s.from, halt, func(status bt.Status, err error) bool {
 			s.account(at)
 			if s.exact && len(p.disagreed) > 0 {
 				p.tied[p.disagreed[0]], again = true, true
+				p.forget()
 			} else if !p.dropped && !s.stopped {
 				s.take(at, status, err)
 			}
@@ -138,8 +141,8 @@ func (s *search) giveUp(why string) {
 
 // checkValues ends the search early when a script counts, or adds to a string, without bound.
 func (s *search) checkValues() {
-	for _, e := range s.variables {
-		v := e.Get()
+	for _, variable := range s.variables {
+		e, v := variable.inTree, variable.inModel.Get()
 		if s.values[e] == nil {
 			s.values[e] = map[string]bool{}
 		}
@@ -147,7 +150,10 @@ func (s *search) checkValues() {
 		if s.values[e][text] = true; len(s.values[e]) > len(s.values[s.busiest]) {
 			s.busiest = e
 		}
-		if len(text) > maxValueSize && len(s.values[e]) > 10 {
+		growing := len(text) > maxValueSize && len(s.values[e]) > 10
+		if s.wary && (growing || len(s.values[e]) > statesPerValue) && s.flow.unknown[e] == "" {
+			s.gaveUp, s.stopped, s.runaway = "cut short", true, e
+		} else if growing {
 			s.gaveUp, s.stopped = fmt.Sprintf("{%s} seems to grow without bound: it is past %d bytes", e.Key, maxValueSize), true
 		} else if len(s.values[e]) > s.budget()/statesPerValue {
 			s.giveUp("a script's values seem to be unbounded")
@@ -174,14 +180,26 @@ func (s *search) pathVia(from int) []move {
 
 // conclude returns the Result of a search that found no counterexample.
 func (s *search) conclude(property string) Result {
-	r := Result{Property: property, Verdict: NotProved, States: len(s.states), cutShort: s.cutShort && s.fault == ""}
+	r := Result{Property: property, Verdict: NotProved, States: len(s.states), work: s.work, cutShort: s.cutShort && s.fault == ""}
 	switch {
 	case s.fault != "":
 		r.Reasons, r.Ticks = []string{"a tick can end in an error: " + s.fault}, s.review(s.faultPath, guard{}).lines
 	case s.gaveUp != "":
-		r.Reasons = []string{s.gaveUp}
+		r.Reasons, r.runaway = []string{s.gaveUp}, s.runaway
 	default:
 		r.Verdict = Proved
 	}
 	return r
+}
+
+const restsOnGuesses = "it holds only if values that are not modelled allow it:"
+
+// guesses lists the questions that were met, and some of whose answers may be impossible.
+func (s *search) guesses() (list []string) {
+	for _, q := range s.questions {
+		if s.mover.met[q.id] && q.isGuess() {
+			list = append(list, describeGuess(q, q.guess))
+		}
+	}
+	return list
 }

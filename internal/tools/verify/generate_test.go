@@ -10,11 +10,12 @@ import (
 // and B, and an entry k that scripts keep within 0..2.
 type generator struct {
 	*rand.Rand
-	leaves int // still to place
+	leaves int      // still to place
+	loops  []string // if set, many nodes are one of these
 }
 
-func randomTree(seed uint64) string {
-	g := generator{Rand: rand.New(rand.NewPCG(seed, 1))}
+func randomTree(seed uint64, loops ...string) string {
+	g := generator{Rand: rand.New(rand.NewPCG(seed, 1)), loops: loops}
 	g.leaves = 2 + g.IntN(4)
 	body := g.node(3)
 	switch g.IntN(5) { // most trees with no guard on top are refuted in the first tick
@@ -49,6 +50,8 @@ func (g *generator) node(depth int) string {
 	switch {
 	case depth == 0 || g.leaves <= 0 || g.IntN(6) == 0:
 		return g.leaf()
+	case g.loops != nil && g.IntN(3) == 0:
+		return wrap(g.pick(g.loops...)+g.script(), g.node(depth-1))
 	case g.IntN(3) == 0:
 		return wrap(g.pick("Inverter", "ForceSuccess", "ForceFailure", "KeepRunningUntilFailure", "RunOnce", `Repeat num_cycles="2"`,
 			`RetryUntilSuccessful num_attempts="2"`, `Repeat num_cycles="-1"`, `Timeout msec="5"`, `Delay delay_msec="5"`,

@@ -65,3 +65,37 @@ func TestWideParallels(t *testing.T) {
 		}
 	}
 }
+
+// longSequence has n actions in a row, each wrapped in the tags.
+func longSequence(n int, tags ...string) string {
+	var steps strings.Builder
+	for i := range n {
+		step := fmt.Sprintf("<A%d/>", i)
+		for _, tag := range tags {
+			step = wrap(tag, step)
+		}
+		steps.WriteString(step)
+	}
+	return wrap("ReactiveSequence", "<G/>", wrap("Sequence", steps.String()))
+}
+
+var everyProperty = verify.Options{Guards: []string{"G"}, Exclusive: [][]string{{"A1", "A90"}}, Reachable: true, Finishes: true}
+
+func TestLongSequence(t *testing.T) {
+	for _, r := range prove(t, undefined(write(t, t.TempDir(), "t.xml", longSequence(300))), everyProperty) {
+		if r.Verdict != verify.Proved {
+			t.Errorf("got %v", r)
+		}
+	}
+}
+
+func BenchmarkLongSequence(b *testing.B) {
+	for name, tags := range map[string][]string{"plain": nil, "retried": {`Timeout msec="5"`, `RetryUntilSuccessful num_attempts="3"`}} {
+		subject := undefined(write(b, b.TempDir(), "t.xml", longSequence(1000, tags...)))
+		b.Run(name, func(b *testing.B) {
+			for b.Loop() {
+				prove(b, subject, everyProperty)
+			}
+		})
+	}
+}

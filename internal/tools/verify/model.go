@@ -24,21 +24,30 @@ type model struct {
 	start     []byte // the state before the first tick
 	sites     []site // by node ID
 	questions []*question
-	pause     *question   // nil if a pause would run no script
-	variables []*bt.Entry // the entries that the model itself writes
-	obstacles []string    // what keeps the tree from being modelled
+	pause     *question // nil if a pause would run no script
+	variables []variable
+	sized     []*bt.Node // the nodes whose count, list or duration the world is free to choose
+	obstacles []string   // what keeps the tree from being modelled
+	opaque    bool       // some obstacle may write any entry, so that no sketch can hide it
 
 	player  player // of the move under way
 	visits  int    // of nodes, in that move
 	aborted bool
 }
 
+// A variable is an entry that the model itself writes.
+type variable struct{ inTree, inModel *bt.Entry }
+
 // A site holds the questions of one node.
 type site struct {
 	leaf    *question
 	onEntry []*question
 	onExit  *question // only of a node whose scripts may fail on an unknown value
-	blind   bool      // the node reads nothing from the blackboard while it ticks its children
+	rounds  *question // of a loop whose count or list is unknown
+
+	finite     bool // rounds is about a list, which has an end
+	reads      bool // the model's node reads some entry
+	obstructed bool
 }
 
 // A question has a few possible answers, which words name.
@@ -49,6 +58,8 @@ type question struct {
 	words []string
 	guess string // set if some answers may be impossible; names the unknown entry that decides
 	rare  bool   // its first word is that nothing happens, and its other is an interruption
+
+	midTick bool // a control asks it in the middle of its own tick
 
 	statuses []bt.Status // of a leaf; its last word is abortWord, which has none
 	alike    *likeness   // of a condition that others must agree with
@@ -72,6 +83,9 @@ var (
 
 // momentary reports whether an answer is an event, which the first word is the absence of.
 func (q *question) momentary() bool { return q.timer != nil || q.rare }
+
+// isGuess reports whether an ordinary answer may be impossible.
+func (q *question) isGuess() bool { return q.guess != "" && !q.rare }
 
 func (q *question) async() bool { return slices.Contains(q.statuses, bt.Running) }
 
@@ -101,9 +115,12 @@ func newModel(subject Subject, catalog *leaves.Catalog, names *names, sketch ske
 	for _, board := range names.tree.Blackboards() {
 		for _, e := range board.Entries() {
 			if slices.ContainsFunc(m.flow.writers[e], func(n *bt.Node) bool { return !isFree(n) || m.flow.unknown[e] == "" }) {
-				m.variables = append(m.variables, m.counterpart(e))
+				m.variables = append(m.variables, variable{e, m.counterpart(e)})
 			}
 		}
+	}
+	for n := range m.engine.Nodes() {
+		m.sites[n.ID()].reads = slices.ContainsFunc(n.Uses(), func(use bt.Use) bool { return use.Direction != bt.Out })
 	}
 	for _, timer := range m.engine.Timers() {
 		m.askOnEntry(&question{node: names.tree.Node(timer.Node().ID()), words: timerWords, timer: timer}, "")

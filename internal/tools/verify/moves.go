@@ -17,25 +17,16 @@ type move struct {
 type answer struct{ question, word int32 }
 
 // A mover plays every move from a state, by replaying the same choices up to the last one that has
-// another answer left.
-//
-// Two plays go on in the same ways if they made the same choices before entering a control, have
-// since had the same results from its children, and are now in the same state: the control has
-// nothing else to keep in its local variables. So the second is dropped there, and n actions in a
-// row under ForceSuccess cost n plays, not 2ⁿ. A control that uses the blackboard may have read
-// something else on the way, so under it the plays must be the same up to entering the child.
+// another answer left. It drops a play at a point that an earlier one has passed.
 type mover struct {
 	*model
 	rules
+	merger
+	*coverage
 
 	choices []choice
 	made    int // how many of them this play has used
-	serial  uint64
-	frames  []frame
-	history []byte
-	merged  map[string]struct{}
-	key     []byte
-	bytes   int // in merged
+	rest    []byte
 
 	// What the current play has done.
 	move
@@ -43,12 +34,12 @@ type mover struct {
 	given     []given // by class
 	asked     []int   // the classes that have an answer
 	guarded   guardState
-	disagreed []int // classes that got two answers and could be tied
+	disagreed []int   // classes that got two answers and could be tied
+	suspended []int   // the leaves that a pause has halted, and that have not been ticked since
+	lists     listUse // only under a policy
 	herd      herd
 
-	met       []bool // by question
-	reached   []bool // by node ID
-	unreached int
+	met []bool // by question
 }
 
 // rules say which moves there are.
@@ -57,24 +48,17 @@ type rules struct {
 	interrupts bool       // nodes may abort, and the tree may be halted or paused from outside
 	random     *rand.Rand // if set, it makes the choices
 	lockstep   bool       // only the moves that a herd allows
+	hurried    bool       // the answers that end things come first, and the tree may be paused
+	certain    bool       // only the moves that meet no guess
+	policy     *policy    // if set, it answers all but the guesses
 
 	// The uses of a class agree only if it is tied. Remembering an answer keeps plays from merging,
 	// and a proof in which they may disagree is still a proof.
 	tied map[int]bool
 }
 
-// A choice is a question that had several answers. Its serial stands for all the choices up to it.
-type choice struct {
-	taken, count int
-	serial       uint64
-}
-
-// A frame is a node being ticked.
-type frame struct {
-	node         *bt.Node
-	made, visits int // how many of each came before its behavior ran
-	history      int // where its children's results start in mover.history
-}
+// A choice is a question that had several answers.
+type choice struct{ taken, count int }
 
 type given struct {
 	word  int8 // plus 1
@@ -83,11 +67,11 @@ type given struct {
 
 // each calls visit after each move from a state, until it returns false.
 func (p *mover) each(from []byte, halt bool, visit func(status bt.Status, err error) bool) {
-	p.choices, p.bytes = p.choices[:0], 0
-	if len(p.merged) > 1000 || p.merged == nil {
-		p.merged = map[string]struct{}{}
+	p.choices = p.choices[:0]
+	if p.passed == nil || p.bytes > maxPassedBytes {
+		p.forget()
 	}
-	for clear(p.merged); ; {
+	for {
 		p.engine.Restore(from)
 		p.reset(halt)
 		if !visit(p.play(p, halt)) || !p.next() {
@@ -102,15 +86,14 @@ func (p *mover) reset(halt bool) {
 	}
 	p.made, p.frames, p.asked, p.disagreed = 0, p.frames[:0], p.asked[:0], p.disagreed[:0]
 	p.move, p.history, p.dropped, p.guarded = move{halt, p.answers[:0]}, p.history[:0], false, unasked
-	p.herd = herd{}
+	p.herd, p.lists, p.suspended = herd{}, listUse{}, p.suspended[:0]
 }
 
 // next changes the last choice that has another answer, and reports whether there was one.
 func (p *mover) next() bool {
 	for last := len(p.choices) - 1; last >= 0; last-- {
 		if c := &p.choices[last]; c.taken+1 < c.count {
-			p.serial++
-			c.taken, c.serial, p.choices = c.taken+1, p.serial, p.choices[:last+1]
+			c.taken, p.choices = c.taken+1, p.choices[:last+1]
 			return true
 		}
 	}
@@ -122,8 +105,7 @@ func (p *mover) choose(count int) int {
 		return p.random.IntN(count)
 	}
 	if p.made == len(p.choices) {
-		p.serial++
-		p.choices = append(p.choices, choice{0, count, p.serial})
+		p.choices = append(p.choices, choice{0, count})
 	}
 	p.made++
 	return p.choices[p.made-1].taken
@@ -131,8 +113,15 @@ func (p *mover) choose(count int) int {
 
 func (p *mover) chooseWord(q *question) int {
 	count := len(q.words)
-	if !p.interrupts && (q.statuses != nil || q.rare) {
+	mayPause := p.hurried && q == p.pause
+	if !p.interrupts && !mayPause && (q.statuses != nil || q.rare) {
 		count--
+	}
+	if p.policy != nil && !q.isGuess() {
+		return p.policy.word(q)
+	}
+	if p.hurried && !q.rare {
+		return count - 1 - p.choose(count)
 	}
 	if p.lockstep && slices.ContainsFunc(p.frames, func(f frame) bool { return f.node.Manifest().Concurrent }) {
 		return p.herd.choose(p, count)
@@ -160,8 +149,13 @@ func (p *mover) answer(q *question) (word int) {
 	if p.dropped {
 		return 0
 	}
-	if p.met[q.id] = true; q.statuses != nil {
+	p.met[q.id] = true
+	if q.statuses != nil {
 		p.reach(q.node)
+	}
+	if p.certain && q.isGuess() {
+		p.dropped = true
+		return 0
 	}
 	isGuard := p.guard.asks(q)
 	if q.alike != nil && (q.alike.stateless || isGuard) {
@@ -171,6 +165,12 @@ func (p *mover) answer(q *question) (word int) {
 	}
 	if isGuard {
 		p.guarded = max(p.guarded, p.guard.after(q, word))
+	}
+	if q.midTick {
+		p.saw(word)
+	}
+	if q == p.pause && word > 0 {
+		p.suspended = p.appendRunningLeaves(p.suspended, p.engine.Root())
 	}
 	p.answers = append(p.answers, answer{q.id, int32(word)})
 	return word
@@ -200,7 +200,11 @@ func (p *mover) agree(q *question, isGuard bool) int {
 }
 
 func (p *mover) entered(n *bt.Node) {
-	p.frames = append(p.frames, frame{n, p.made, p.visits, len(p.history)})
+	p.push(n, p.made)
+	p.suspended = slices.DeleteFunc(p.suspended, func(id int) bool { return id == n.ID() })
+	if p.policy != nil && p.sites[n.ID()].finite && n.Status() != bt.Running {
+		p.lists.started = append(p.lists.started, n.ID())
+	}
 	if n.NumChildren() > 0 {
 		p.reach(n)
 	}
@@ -218,32 +222,46 @@ func (p *mover) left(n *bt.Node, result bt.Status) {
 	if result != bt.Skipped && p.sites[n.ID()].leaf == nil {
 		p.reach(n)
 	}
-	own := p.frames[len(p.frames)-1]
-	p.frames = p.frames[:len(p.frames)-1]
-	p.history = append(binary.AppendUvarint(p.history[:own.history], uint64(n.ID())), byte(result))
-	replaying := p.made < len(p.choices)
-	if p.dropped || replaying || p.made == own.made || len(p.frames) == 0 {
+	own := p.pop(result, p.sites)
+	parent := p.top()
+	if p.policy != nil { // whose moves are all needed, so none is dropped
+		if parent != nil && p.sites[parent.node.ID()].finite && result != bt.Running {
+			p.lists.advanced = append(p.lists.advanced, parent.node.ID())
+		}
 		return
 	}
-	since := p.frames[len(p.frames)-1]
-	if !p.sites[since.node.ID()].blind {
-		since = own
+	replaying := p.made < len(p.choices)
+	if !p.dropped && !replaying && p.made > own.made && parent != nil && !own.inHalt && !p.halt && !p.aborted {
+		p.dropped = p.seen(p.engine, p.memory())
 	}
-	var before uint64
-	if since.made > 0 {
-		before = p.choices[since.made-1].serial
-	}
-	key := binary.AppendUvarint(binary.AppendUvarint(p.key[:0], before), uint64(since.visits))
-	key = binary.AppendUvarint(key, uint64(len(p.history)-since.history))
-	key = append(append(key, p.history[since.history:]...), byte(p.guarded))
+}
+
+// memory returns what the play has done so far that can bear on the rest of it, and is in no node.
+func (p *mover) memory() []byte {
+	rest := append(p.rest[:0], byte(p.guarded))
 	for _, class := range p.asked {
 		if g := p.given[class]; g.binds {
-			key = append(binary.AppendUvarint(key, uint64(class)), byte(g.word))
+			rest = append(binary.AppendUvarint(rest, uint64(class)), byte(g.word))
 		}
 	}
-	p.key = p.engine.Save(append(key, 0))
-	if _, p.dropped = p.merged[string(p.key)]; !p.dropped {
-		p.merged[string(p.key)] = struct{}{}
-		p.bytes += len(p.key)
+	rest = append(rest, 0)
+	for _, id := range p.suspended {
+		if p.running(id) {
+			rest = binary.AppendUvarint(rest, uint64(id))
+		}
 	}
+	p.rest = rest
+	return rest
+}
+
+func (m *model) appendRunningLeaves(ids []int, n *bt.Node) []int {
+	if n.Status() == bt.Running && n.NumChildren() == 0 {
+		return append(ids, n.ID())
+	}
+	for i := range n.NumChildren() {
+		if n.Child(i).Status() == bt.Running {
+			ids = m.appendRunningLeaves(ids, n.Child(i))
+		}
+	}
+	return ids
 }

@@ -14,19 +14,23 @@ const firstEffort, sampleEffort = 1 << 22, 1 << 26
 
 // proveSafe decides a property, and says what a proof takes for granted.
 func (v verifier) proveSafe(p safety) Result {
-	r := v.decide(p)
+	r := v.refuteByExample(v.decide(p), func(example verifier) Result { return example.decide(p) })
 	if r.Verdict != Proved {
 		return r
 	}
-	if p.guard.caveat != "" {
-		r.Reasons = []string{p.guard.caveat}
+	if why := v.emptiness(p, r); why != "" {
+		r.Verdict, r.Reasons = NotProved, append([]string{why}, slices.DeleteFunc(v.describeScope(p), func(line string) bool {
+			return !strings.HasPrefix(line, "leaves out")
+		})...)
+		return r
 	}
+	r.Reasons = v.describeScope(p)
 	own := v.ownEntries()
-	if own == nil || v.with(sketch{parameters: own}).within(sampleEffort).decide(p).Verdict == Proved {
+	if own == nil || v.withParameters(own).within(sampleEffort).decide(p).Verdict == Proved {
 		return r
 	}
 	if defaults := slices.DeleteFunc(slices.Clone(own), func(e *bt.Entry) bool { return !v.onlyDefaulted(e) }); len(defaults) > 0 {
-		if tuned := v.with(sketch{parameters: defaults}).decide(p); tuned.Verdict != Proved {
+		if tuned := v.withParameters(defaults).decide(p); tuned.Verdict != Proved {
 			tuned.scenario = nil // which only this model could replay
 			return tuned
 		}
@@ -37,6 +41,12 @@ func (v verifier) proveSafe(p safety) Result {
 	}
 	r.Reasons = append(r.Reasons, "provided that no parameter or served goal sets "+strings.Join(keys, ", "))
 	return r
+}
+
+func (v verifier) withParameters(entries []*bt.Entry) verifier {
+	s := v.sketch
+	s.parameters = entries
+	return v.with(s)
 }
 
 // ownEntries returns the root entries that the tree both writes and reads, and whose values the
@@ -63,8 +73,8 @@ func (m *model) onlyDefaulted(e *bt.Entry) bool {
 // and so can prove; and a sample of the moves, which can refute.
 func (v verifier) decide(p safety) Result {
 	first := v.within(v.firstEffort).searchPlainest(p)
-	// What a parameter could do to a count does not matter inside a box.
-	if !first.cutShort && (v.obstacles == nil || v.sketch.parameters == nil) {
+	hidable := v.obstacles != nil && !v.opaque // a value that the model lacks does not matter inside a box
+	if first.runaway != nil || !first.cutShort && !hidable {
 		return first
 	}
 	var sketched Result
@@ -76,7 +86,10 @@ func (v verifier) decide(p safety) Result {
 	if !first.cutShort {
 		return first
 	}
-	sampled := v.within(sampleEffort).searchSafe(p, rules{guard: p.guard, lockstep: true, tied: map[int]bool{}})
+	var sampled Result
+	if slices.ContainsFunc(slices.Collect(v.tree.Nodes()), func(n *bt.Node) bool { return n.Manifest().Concurrent }) {
+		sampled = v.within(sampleEffort).searchSafe(p, rules{guard: p.guard, lockstep: true, tied: map[int]bool{}})
+	}
 	if sampled.Verdict == Refuted && sketched.CanSave() && len(sampled.Ticks) == len(sketched.Ticks) { // so none is shorter
 		return sampled
 	}
@@ -119,7 +132,7 @@ func (v verifier) searchSafe(p safety, r rules) Result {
 		}
 		if s.run(); path == nil {
 			result := s.conclude(p.text)
-			if exact = result.Verdict == NotProved && s.inexact && !s.cutShort && v.ctx.Err() == nil; !exact {
+			if exact = result.Verdict == NotProved && s.inexact && !s.cutShort && s.runaway == nil && v.ctx.Err() == nil; !exact {
 				return result
 			}
 			continue

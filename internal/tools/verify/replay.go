@@ -29,14 +29,15 @@ type Replayed struct {
 // The catalog holds the nodes that are written in Go. An error is unusable input.
 func Replay(file string, top *yaml.Node, catalog *leaves.Catalog) (*Replayed, error) {
 	r := replayer{Walker: source.Walker{File: file}, standing: map[*question]int{}}
-	fields := r.Fields(top, "name", "tree", "main_tree", "leaves", "models", "allow_unknown", "conditions", "blackboard", "ticks")
+	fields := r.Fields(top, "name", "tree", "main_tree", "leaves", "models", "allow_unknown", "conditions", "blackboard", "unknown_size", "ticks")
 	name, subject := r.Text(fields["name"]), r.readSubject(top, fields)
+	size := r.readSize(fields["unknown_size"])
 	if err := r.Err(); err != nil {
 		return nil, err
 	}
 	tree, err := subject.build(catalog)
 	if err == nil {
-		r.model, err = newModel(subject, catalog, newNames(tree), sketch{})
+		r.model, err = newModel(subject, catalog, newNames(tree), sketch{example: size})
 	}
 	if err != nil {
 		return nil, err
@@ -100,22 +101,22 @@ func (r *replayer) readSubject(top *yaml.Node, fields map[string]*yaml.Node) Sub
 		s.Conditions = append(s.Conditions, r.Text(n))
 	}
 	for key, n := range r.Entries(fields["blackboard"]) {
-		if s.Blackboard[key.Value] = ParseValue(r.Text(n)); n.Tag == "!!str" {
-			s.Blackboard[key.Value] = script.String(n.Value)
-		}
+		s.Blackboard[key.Value] = valueOf(n)
 	}
 	return s
 }
 
-// ParseValue reads a blackboard entry's first value: a number, true or false, or else text.
-func ParseValue(text string) script.Value {
-	if number, ok := script.ParseNumber(text); ok {
-		return number
+// readSize returns the size to give unknown counts and lists, or nil if the ticks decide their rounds.
+func (r *replayer) readSize(n *yaml.Node) *int {
+	const maxSize = 1000
+	if n == nil {
+		return nil
 	}
-	if text == "true" || text == "false" {
-		return script.Bool(text == "true")
+	size := r.Int(n)
+	if size < 0 || size > maxSize {
+		r.Errorf(n, "the size must be from 0 to %d", maxSize)
 	}
-	return script.String(text)
+	return &size
 }
 
 func (r *replayer) readTick(n *yaml.Node) replayTick {
@@ -152,7 +153,7 @@ func (r *replayer) questionsNamed(key *yaml.Node) (found []*question) {
 	}
 	if i := strings.LastIndex(key.Value, "."); i > 0 && found == nil {
 		for _, n := range r.nodes[key.Value[:i]] {
-			for _, q := range append([]*question{r.sites[n.ID()].onExit}, r.sites[n.ID()].onEntry...) {
+			for _, q := range append([]*question{r.sites[n.ID()].onExit, r.sites[n.ID()].rounds}, r.sites[n.ID()].onEntry...) {
 				if q != nil && q.timer == nil && strings.HasSuffix(q.label, key.Value[i:]) {
 					found = append(found, q)
 				}

@@ -106,3 +106,9 @@ func (m *model) review(path []move, g guard) (r review) {
 func describeGuess(q *question, why string) string {
 	return fmt.Sprintf("%v: %s depends on %s", q.node.Pos(), q.label, why)
 }
+
+// doubt withdraws a refutation whose run rests on guesses.
+func (r *Result) doubt(guesses []string) {
+	r.Verdict, r.doubted = NotProved, true
+	r.Reasons = slices.Concat(r.Reasons, []string{"this run may be impossible, because values are not modelled:"}, guesses)
+}

@@ -76,20 +76,19 @@ var indirectPorts = map[string]string{
 
 func (r *rewriter) rewriteProper(s *bt.Spec, p *part) {
 	n, m := p.node, p.node.Manifest()
-	r.sites[n.ID()].blind = !slices.ContainsFunc(p.reads, func(e *bt.Entry) bool { return r.flow.unknown[e] == "" && !r.flow.constant(e) })
 	switch port := indirectPorts[m.Tag]; {
 	case r.sketch.standIns[n.ID()] != 0:
 		r.standIn(s, n)
 	case m.Kind.IsLeaf() && btxml.SharesEntries(s):
-		r.obstruct(n, "is a subtree that is not defined, and may write any entry")
+		r.obstructAll(n, "is a subtree that is not defined, and may write any entry")
 	case isFree(n):
 		r.freeLeaf(s, p)
 	case !m.Declared && r.catalog.Nodes.Lookup(m.Tag) == nil:
-		r.obstruct(n, "is not defined, so what it does with its children is unknown")
+		r.obstructAll(n, "is not defined, so what it does with its children is unknown")
 	case !m.Declared:
-		r.obstruct(n, "is a Go node that does not declare its state; see bt.Traits.Declared")
+		r.obstructAll(n, "is a Go node that does not declare its state; see bt.Traits.Declared")
 	case port != "" && n.Port(port).Entry() != nil:
-		r.obstruct(n, "takes its "+port+" from the blackboard")
+		r.obstructAll(n, "takes its "+port+" from the blackboard")
 	case p.unknown == nil:
 	default:
 		if m.Builtin() {
@@ -106,9 +105,8 @@ func (r *rewriter) guessInputs(s *bt.Spec, p *part) {
 		set(s, "code", "0") // all that it writes is unknown
 	case tag == "Precondition":
 		set(s, "if", r.guessTruth(p, "if"))
-	case tag == "Sleep" || tag == "Delay" || tag == "Timeout":
-		port := s.Manifest.Ports[0].Name
-		set(s, port, "{"+r.guess(p, port, "some", "none")+"}")
+	case sizePort(s.Manifest) != "":
+		r.guessSize(s, p, sizePort(s.Manifest))
 	case strings.HasPrefix(tag, "BlackboardCheck"):
 		set(s, "value_A", "{"+r.guess(p, "values", "equal", "unequal")+"}")
 		set(s, "value_B", "1")
@@ -143,7 +141,14 @@ func (r *rewriter) requireKnown(s *bt.Spec, p *part) {
 	}
 }
 
+// obstructAll is obstruct for a node that may also write entries that it does not name.
+func (r *rewriter) obstructAll(n *bt.Node, why string) {
+	r.opaque = true
+	r.obstruct(n, why)
+}
+
 func (r *rewriter) obstruct(n *bt.Node, why string) {
+	r.sites[n.ID()].obstructed = true
 	r.obstacles = append(r.obstacles, n.Pos().Errorf("%s %s", btxml.Title(n), why).Error())
 }
 

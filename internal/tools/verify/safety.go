@@ -11,8 +11,9 @@ import (
 
 // A safety property must hold at the end of every tick.
 type safety struct {
-	text  string
-	guard guard
+	text   string
+	guard  guard
+	groups [][]int // the actions that it is about, by ID; a guard has one group
 	// broken returns the running nodes that break it, or nil.
 	broken func(running func(id int) bool, state guardState) []int
 }
@@ -22,8 +23,8 @@ type guard struct {
 	name    string
 	uses    map[int]bool // by node ID
 	negated bool
-	steady  bool   // see likeness.steady
-	caveat  string // of a proof
+	steady  bool     // see likeness.steady
+	caveats []string // of a proof
 }
 
 func (g guard) asks(q *question) bool { return q.alike != nil && g.uses[q.node.ID()] }
@@ -58,6 +59,11 @@ func (m *model) safetyProperties(opts Options) ([]safety, error) {
 		}
 		subject = "none of " + strings.Join(opts.Actions, ", ") + " runs"
 	}
+	// A service call must not be awaited either, but a halt does not stop it as it stops a goal.
+	covered := among(actions, func(id int) bool { return m.tree.Node(id).Manifest().Service == "" })
+	if covered == nil && len(opts.Actions) > 0 {
+		covered = actions
+	}
 	var properties []safety
 	for _, text := range opts.Guards {
 		guards, err := m.guards(text)
@@ -65,7 +71,7 @@ func (m *model) safetyProperties(opts Options) ([]safety, error) {
 			return nil, err
 		}
 		for _, g := range guards {
-			properties = append(properties, safety{subject + " while " + g.alarm(), g, func(running func(int) bool, state guardState) []int {
+			properties = append(properties, safety{subject + " while " + g.alarm(), g, [][]int{covered}, func(running func(int) bool, state guardState) []int {
 				if state == holds {
 					return nil
 				}
@@ -118,9 +124,7 @@ func (m *model) guards(text string) ([]guard, error) {
 		}
 		if same := uses[q.alike.signature]; same != nil {
 			g := guard{name: withPorts(n), uses: same, negated: negated, steady: q.alike.steady()}
-			if answer, _ := n.Attr("when_unknown"); answer != "" && !strings.EqualFold(answer, g.tripped().String()) {
-				g.caveat = fmt.Sprintf("%v: because of when_unknown, actions may run while %s is unknown", n.Pos(), n.Name())
-			}
+			g.caveats = m.guardCaveats(g)
 			guards = append(guards, g)
 			delete(uses, q.alike.signature)
 		}
@@ -151,6 +155,7 @@ func (m *model) exclusive(texts []string) (safety, error) {
 			return p, err
 		}
 	}
+	p.groups = groups
 	p.broken = func(isRunning func(int) bool, _ guardState) []int {
 		var earlier []int
 		for _, group := range groups {

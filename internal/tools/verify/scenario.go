@@ -8,8 +8,6 @@ import (
 	"slices"
 
 	"go.yaml.in/yaml/v3"
-
-	"github.com/btexec/btexec/pkg/script"
 )
 
 // A scenario is a counterexample as a file has it. Replay reads the same keys.
@@ -22,6 +20,7 @@ type scenario struct {
 	AllowUnknown bool                  `yaml:"allow_unknown,omitempty"`
 	Conditions   []string              `yaml:"conditions,omitempty,flow"`
 	Blackboard   map[string]*yaml.Node `yaml:"blackboard,omitempty,flow"`
+	Size         *int                  `yaml:"unknown_size,omitempty"`
 	Ticks        []scenarioTick        `yaml:"ticks"`
 }
 
@@ -37,13 +36,10 @@ func (m *model) newScenario(p safety, path []move, culprits []int) *scenario {
 	s := m.subject
 	sc := &scenario{
 		Name: p.text, Tree: s.Tree, MainTree: s.MainTree, Leaves: s.Leaves, Models: s.Models,
-		AllowUnknown: s.AllowUnknown, Conditions: s.Conditions, Blackboard: map[string]*yaml.Node{},
+		AllowUnknown: s.AllowUnknown, Conditions: s.Conditions, Size: m.sketch.example, Blackboard: map[string]*yaml.Node{},
 	}
 	for key, value := range s.Blackboard {
-		sc.Blackboard[key] = &yaml.Node{Kind: yaml.ScalarNode, Value: string(value.AppendJSON(nil))}
-		if value.Kind() == script.KindString {
-			sc.Blackboard[key].SetString(value.Text())
-		}
+		sc.Blackboard[key] = valueNode(value)
 	}
 	for i, mv := range path {
 		answers := mv.answers

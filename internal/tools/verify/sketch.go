@@ -1,11 +1,19 @@
 package verify
 
-import "github.com/btexec/btexec/pkg/bt"
+import (
+	"slices"
+
+	"github.com/btexec/btexec/pkg/bt"
+)
 
 // A sketch makes a model coarser than the tree. Whatever the tree can do, such a model can do too,
 // so a proof of safety carries over; a counterexample does not.
 type sketch struct {
 	parameters []*bt.Entry // that the outside may overwrite
+	widened    []*bt.Entry // that are taken to hold anything, since they take so many values
+
+	// example, if set, makes the model finer and not coarser: see guessSize.
+	example *int
 
 	standIns map[int]role // by node ID
 	cover    map[int]int  // the box that each hidden node is in
@@ -34,19 +42,23 @@ func (s sketch) blurs(n *bt.Node) bool { return s.blurred[n.ID()] }
 
 // sketchFor returns the sketch that keeps only what a property is about.
 func (m *model) sketchFor(p safety) sketch {
-	s := sketch{parameters: m.sketch.parameters, standIns: map[int]role{}, cover: map[int]int{}, blurred: map[int]bool{}}
+	s := m.sketch
+	s.standIns, s.cover, s.blurred = map[int]role{}, map[int]int{}, map[int]bool{}
 	var visit func(n *bt.Node, blurred bool)
 	visit = func(n *bt.Node, blurred bool) {
 		s.blurred[n.ID()] = blurred
+		if n.NumChildren() == 0 {
+			return
+		}
 		last := n
 		for last.NumChildren() > 0 {
 			last = last.Child(last.NumChildren() - 1)
 		}
 		under := func(id int) bool { return n.ID() < id && id <= last.ID() }
-		matters, acts := p.guard.name == "" && p.broken(under, unasked) != nil, false
+		matters, acts := p.guard.name == "" && p.broken(under, unasked) != nil, m.sites[n.ID()].obstructed
 		for id := n.ID() + 1; under(id); id++ {
 			q := m.sites[id].leaf
-			matters, acts = matters || p.guard.uses[id], acts || q != nil && q.async()
+			matters, acts = matters || p.guard.uses[id], acts || m.sites[id].obstructed || q != nil && q.async()
 		}
 		switch {
 		case !acts:
@@ -86,9 +98,13 @@ var standInResults = []bt.Status{bt.Running, bt.Success, bt.Failure, bt.Skipped}
 
 func (r *rewriter) standIn(s *bt.Spec, n *bt.Node) {
 	in := &standIn{model: r.model, fault: r.addFault(n, "", "")}
-	in.result = r.add(&question{node: n, words: []string{"RUNNING", "SUCCESS", "FAILURE", "SKIPPED"}}, "")
+	words := []string{"RUNNING", "SUCCESS", "FAILURE"}
+	if maySkip(n) { // a sequence remembers which children were skipped, so this answer is costly
+		words = append(words, "SKIPPED")
+	}
+	in.result = r.add(&question{node: n, words: words}, "")
 	if r.sketch.standIns[n.ID()] == lens {
-		in.passes = r.add(&question{node: n, words: []string{"TICKS", "PASSES"}}, "")
+		in.passes = r.add(&question{node: n, words: []string{"TICKS", "PASSES"}, midTick: true}, "")
 	}
 	first := in.passes != nil && r.pick == nil
 	if first {
@@ -101,7 +117,26 @@ func (r *rewriter) standIn(s *bt.Spec, n *bt.Node) {
 		}
 		return in, nil
 	}
-	s.Manifest, r.sites[n.ID()].blind = &m, true
+	m.NoLocals = false
+	s.Manifest = &m
+}
+
+// passOnSkips are built-in nodes that are skipped only if a child is.
+var passOnSkips = []string{
+	"Sequence", "SequenceWithMemory", "ReactiveSequence", "Fallback", "FallbackWithMemory", "ReactiveFallback", "Parallel", "ParallelAll",
+	"Inverter", "ForceSuccess", "ForceFailure", "Repeat", "RetryUntilSuccessful", "Timeout", "Delay", "SubTree",
+}
+
+func maySkip(n *bt.Node) bool {
+	if slices.ContainsFunc(n.Attrs(), func(a bt.Attr) bool { return a.Name == "_skipIf" || a.Name == "_while" }) {
+		return true
+	}
+	for i := range n.NumChildren() {
+		if maySkip(n.Child(i)) {
+			return true
+		}
+	}
+	return n.NumChildren() > 0 && !slices.Contains(passOnSkips, n.Tag())
 }
 
 func (s *standIn) Tick(n *bt.Node) bt.Status {

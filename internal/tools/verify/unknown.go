@@ -24,14 +24,15 @@ func (p *part) follows() bool { return strings.HasPrefix(p.attr, "_on") || p.att
 // dataflow knows which entries hold values that the model does not have: those that a leaf writes,
 // those that only the outside writes, and those computed from either.
 type dataflow struct {
-	parts   [][]*part // by node ID; the node proper comes last
-	writers map[*bt.Entry][]*bt.Node
-	unknown map[*bt.Entry]string // says why, as in "{x}, which MoveTo writes"
-	unset   map[string]bool      // keys that UnsetBlackboard removes
+	parts    [][]*part // by node ID; the node proper comes last
+	writers  map[*bt.Entry][]*bt.Node
+	unknown  map[*bt.Entry]string // says why, as in "{x}, which MoveTo writes"
+	computed map[*bt.Entry]bool   // the unknown ones that may not hold just what the world gave
+	unset    map[string]bool      // keys that UnsetBlackboard removes
 }
 
 func newDataflow(tree *bt.Tree, sketch sketch) *dataflow {
-	d := &dataflow{writers: map[*bt.Entry][]*bt.Node{}, unknown: map[*bt.Entry]string{}, unset: map[string]bool{}}
+	d := &dataflow{writers: map[*bt.Entry][]*bt.Node{}, unknown: map[*bt.Entry]string{}, computed: map[*bt.Entry]bool{}, unset: map[string]bool{}}
 	readers := map[*bt.Entry][]*part{}
 	var todo []*bt.Entry
 	mark := func(e *bt.Entry, why string) {
@@ -41,6 +42,9 @@ func newDataflow(tree *bt.Tree, sketch sketch) *dataflow {
 	}
 	for _, e := range sketch.parameters {
 		mark(e, fmt.Sprintf("the parameter blackboard.%s can set (fix it with --set %[1]s=VALUE)", e.Key))
+	}
+	for _, e := range sketch.widened {
+		mark(e, "takes too many values")
 	}
 	for n := range tree.Nodes() {
 		parts := partsOf(n)
@@ -77,7 +81,34 @@ func newDataflow(tree *bt.Tree, sketch sketch) *dataflow {
 			}
 		}
 	}
+	d.findComputed()
 	return d
+}
+
+// findComputed marks the entries that anything writes but a leaf of the world, or a loop that hands
+// on the items of a list from the world.
+func (d *dataflow) findComputed() {
+	for changed := true; changed; {
+		changed = false
+		for _, p := range slices.Concat(d.parts...) {
+			for _, e := range p.writes {
+				if !d.computed[e] && (p.attr != "" || !fromWorld(p.node, e) && !(isItemOf(p.node, e) && d.asGiven(p))) {
+					d.computed[e], changed = true, true
+				}
+			}
+		}
+	}
+}
+
+func isItemOf(n *bt.Node, e *bt.Entry) bool {
+	return slices.Contains(listPorts, sizePort(n.Manifest())) && slices.ContainsFunc(n.Ports(), func(p *bt.Port) bool {
+		return p.Entry() == e && (p.Info().Name == "value" || p.Info().Name == "item")
+	})
+}
+
+// asGiven reports whether a part reads only what the world has chosen freely.
+func (d *dataflow) asGiven(p *part) bool {
+	return len(p.reads) > 0 && !slices.ContainsFunc(p.reads, func(e *bt.Entry) bool { return d.unknown[e] == "" || d.computed[e] })
 }
 
 // isFree reports whether n is a leaf whose results the world decides.

@@ -7,15 +7,17 @@
 //	unknown.go     the blackboard entries whose values come from the world
 //	rewrite.go     putting questions in place of leaves and of what reads those entries
 //	model.go       ticking the result; agree.go says which questions must get the same answer
+//	loops.go       counts and lists of unknown size, and counting without bound
 //	sketch.go      a coarser model, for a tree with too many states
 //
 // Exploring it:
 //
-//	moves.go       every way that one tick can go, merging those that come to the same
+//	moves.go       every way that one tick can go; merge.go drops those that come to the same
 //	explore.go     breadth-first search over saved states, and its limits
 //	safety.go      guards and exclusive actions; select.go finds the nodes that they name
-//	prove.go       the searches that decide one of those
-//	progress.go    reaching every node, and always being able to finish
+//	prove.go       the searches that decide one of those; scope.go says what the proof is about
+//	reachable.go   reaching every node
+//	finishes.go    always being able to finish; policy.go shows it whatever unknown values hold
 //	review.go      playing a run again, to describe it and to see that it can happen
 //
 // scenario.go saves a counterexample, and replay.go runs it.
@@ -25,6 +27,7 @@ import (
 	"cmp"
 	"context"
 
+	"github.com/btexec/btexec/pkg/bt"
 	"github.com/btexec/btexec/pkg/leaves"
 )
 
@@ -69,11 +72,14 @@ type Result struct {
 	Property string
 	Verdict  Verdict
 	States   int      // how many were found
-	Reasons  []string // why it is not Proved, or what the proof takes for granted
+	Reasons  []string // why it is not Proved, or what the proof covers and takes for granted
 	Ticks    []string // a shortest run that shows the reasons, if one does
 
 	scenario *scenario
-	cutShort bool // more effort may give a better result
+	work     int       // of the search that gave it
+	cutShort bool      // more effort may give a better result
+	doubted  bool      // it is not proved only because of guesses
+	runaway  *bt.Entry // see verifier.widening
 }
 
 // Verify returns a Result for each property. The catalog holds the nodes that are written in Go;
@@ -99,16 +105,33 @@ func Verify(ctx context.Context, subject Subject, catalog *leaves.Catalog, opts 
 	v := verifier{ctx: ctx, model: m, Options: opts}
 	var results []Result
 	for _, p := range properties {
-		results = append(results, v.proveSafe(p))
+		results = append(results, v.widening(func(v verifier) Result { return v.proveSafe(p) }))
 	}
-	return append(results, v.proveProgress()...), ctx.Err()
+	if opts.Reachable {
+		results = append(results, v.proveProgress(reachableText, verifier.proveReachable))
+	}
+	if opts.Finishes {
+		results = append(results, v.proveProgress(finishesText, verifier.proveFinishes))
+	}
+	return results, ctx.Err()
+}
+
+// proveProgress proves that something can happen, which no sketch can do for a tree with obstacles.
+func (v verifier) proveProgress(property string, prove func(verifier) Result) Result {
+	return v.widening(func(v verifier) Result {
+		if v.obstacles != nil {
+			return Result{Property: property, Verdict: NotProved, Reasons: v.obstacles}
+		}
+		return prove(v)
+	})
 }
 
 type verifier struct {
 	ctx context.Context
 	*model
 	Options
-	effort int // the work after which a search is cut short; 0 for no such limit
+	effort int  // the work after which a search is cut short; 0 for no such limit
+	wary   bool // a search stops when an entry has taken many values
 }
 
 func (v verifier) within(effort int) verifier {

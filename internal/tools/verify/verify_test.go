@@ -43,12 +43,12 @@ func TestVerdicts(t *testing.T) {
 			xml:  `<ReactiveFallback><ReactiveSequence name="Work"><G/><A/></ReactiveSequence><Brake/></ReactiveFallback>`,
 			opts: verify.Options{Guards: []string{"G"}, Actions: []string{"Work"}}, want: []string{"proved: none of Work runs"}},
 		"other ports are another guard": {xml: `<ReactiveSequence><G p="1"/><Sequence><G p="2"/><A/></Sequence></ReactiveSequence>`, opts: guard,
-			want: []string{`proved: no action runs while G p="1" is false` + "\n" + `refuted: no action runs while G p="2" is false`}},
+			want: []string{`proved: no action runs while G p="1" is false` + "\ncovers A\n" + `refuted: no action runs while G p="2" is false`}},
 		"a guard chosen by its ports": {xml: `<ReactiveSequence><G p="1"/><Sequence><G p="2"/><A/></Sequence></ReactiveSequence>`,
 			opts: verify.Options{Guards: []string{"G p=1"}}, want: []string{"proved"}},
 		"uses agree across subtrees": {
-			xml: `<root BTCPP_format="4" main_tree_to_execute="M"><BehaviorTree ID="M"><Parallel><SubTree ID="S" x="5"/>
-				<ReactiveSequence><Inverter><IsBatteryAbove threshold="5.0"/></Inverter><B/></ReactiveSequence></Parallel></BehaviorTree>
+			xml: `<root BTCPP_format="4" main_tree_to_execute="M"><BehaviorTree ID="M"><ParallelAll><SubTree ID="S" x="5"/>
+				<ReactiveSequence><Inverter><IsBatteryAbove threshold="5.0"/></Inverter><B/></ReactiveSequence></ParallelAll></BehaviorTree>
 				<BehaviorTree ID="S"><ReactiveSequence><IsBatteryAbove threshold="{x}"/><A/></ReactiveSequence></BehaviorTree></root>`,
 			opts: verify.Options{Exclusive: [][]string{{"A", "B"}}}, want: []string{"proved: A and B never run together"}},
 		"two uses of one action": {xml: `<Parallel><A/><A/></Parallel>`, opts: verify.Options{Exclusive: [][]string{{"A"}}},
@@ -68,9 +68,9 @@ func TestVerdicts(t *testing.T) {
 		"an unbounded count": {
 			xml:  `<ReactiveSequence><Script code="n += 1"/><G _skipIf="n > 1e9"/><A/></ReactiveSequence>`,
 			opts: guard, given: map[string]script.Value{"n": script.Int(0)}, want: []string{"not proved", "seem to be unbounded; {n} has taken"}},
-		"an unbounded string": {xml: guarded(`<Script code="s := s .. s"/><A/>`), opts: guard,
+		"an unbounded string": {xml: `<ReactiveSequence><Script code="s := s .. s"/><G _skipIf="s == 'y'"/><A/></ReactiveSequence>`, opts: guard,
 			given: map[string]script.Value{"s": script.String("x")}, want: []string{"not proved", "{s} seems to grow without bound"}},
-		"the state limit": {xml: guarded(`<Parallel><A/><A/><A/><A/></Parallel>`), opts: verify.Options{Guards: []string{"G"}, MaxStates: 5},
+		"the state limit": {xml: guarded(`<Parallel><A/><A/><A/><A/></Parallel>`), opts: verify.Options{Finishes: true, MaxStates: 5},
 			want: []string{"not proved", "there are more than 5 states"}},
 		"a script error": {xml: guarded(`<Script code="n += 1"/><A/>`), opts: guard,
 			want: []string{"not proved", "a tick can end in an error: t.xml:1: Script"}},
@@ -86,7 +86,34 @@ func TestVerdicts(t *testing.T) {
 		"that value fixed": {opts: guard, given: map[string]script.Value{"mode": script.String("a")}, want: []string{"proved"},
 			xml: `<Switch2 variable="{mode}" case_1="a" case_2="b">` + guarded("<A/>") + `<A/><AlwaysFailure/></Switch2>`},
 		"a count from outside": {xml: guarded(`<Repeat num_cycles="{n}"><A/></Repeat>`), opts: guard,
-			want: []string{"not proved", "Repeat reads {n}, which comes from outside the tree (fix it with --set n=VALUE)"}},
+			want: []string{"proved"}},
+		"a guard in each round": {xml: `<LoopInt queue="{q}">` + guarded("<A/>") + `</LoopInt>`, opts: guard, want: []string{"proved"}},
+		"a guard before the loop": {xml: `<Sequence><G/><LoopInt queue="{q}"><A/></LoopInt></Sequence>`, opts: guard,
+			want: []string{"refuted", "this is with 1 as the size of queue={q}"}},
+		"a count that a script computes": {xml: `<Sequence><G/><Script code="n := m * 0"/><Repeat num_cycles="{n}"><A/></Repeat></Sequence>`, opts: guard,
+			want: []string{"not proved", "Repeat.num_cycles depends on {n}, which is computed from {m}"}},
+		"a threshold from outside, under the guard": {xml: guarded(`<Parallel success_count="{n}"><A/><A/></Parallel>`), opts: guard, want: []string{"proved"}},
+		"a threshold from outside": {xml: `<Parallel success_count="{n}"><A/><A/></Parallel>`, opts: verify.Options{Finishes: true},
+			want: []string{"not proved", "Parallel reads {n}, which comes from outside the tree (fix it with --set n=VALUE)"}},
+		"a list has an end": {xml: `<LoopInt queue="{q}"><LoopInt queue="{r}"><ForceSuccess><A/></ForceSuccess></LoopInt></LoopInt>`,
+			opts: verify.Options{Reachable: true, Finishes: true}, want: []string{"proved", "any size: queue={q}, queue={r}\nproved"}},
+		"a count may be endless": {xml: `<Repeat num_cycles="{n}"><ForceSuccess><A/></ForceSuccess></Repeat>`,
+			opts: verify.Options{Finishes: true}, want: []string{"not proved", "Repeat.num_cycles depends on {n}"}},
+		"only an empty list finishes": {opts: verify.Options{Finishes: true}, want: []string{"refuted", "with 1 as the size"},
+			xml: `<RetryUntilSuccessful num_attempts="-1"><LoopInt queue="{q}"><ForceFailure><A/></ForceFailure></LoopInt></RetryUntilSuccessful>`},
+		"a list cannot be both empty and not": {opts: verify.Options{Reachable: true}, want: []string{"not proved"}, xml: `<Sequence>
+			<Inverter><LoopInt queue="{q}"><AlwaysFailure/></LoopInt></Inverter><LoopInt queue="{q}"><AlwaysFailure/></LoopInt><A/></Sequence>`},
+		"a list that is given": {xml: `<LoopInt queue="{q}" value="{v}"><ReactiveSequence><G _skipIf="v == 7"/><A/></ReactiveSequence></LoopInt>`, opts: guard,
+			given: map[string]script.Value{"q": script.List(script.Int(1), script.Int(7))}, want: []string{"refuted"}},
+		"it finishes whatever a value is": {xml: `<Switch2 variable="{mode}" case_1="a" case_2="b"><A/><B/><AlwaysFailure/></Switch2>`,
+			opts: verify.Options{Finishes: true}, want: []string{"proved"}},
+		"a count that decides nothing": {xml: `<KeepRunningUntilFailure><Sequence><A _onSuccess="n += 1"/><B/></Sequence></KeepRunningUntilFailure>`,
+			opts: verify.Options{Exclusive: [][]string{{"A", "B"}}, Finishes: true}, given: map[string]script.Value{"n": script.Int(0)},
+			want: []string{"proved", "proved: the tree can always"}},
+		"a guard in a dead branch": {xml: `<Fallback><AlwaysSuccess/>` + guarded("<A/>") + `</Fallback>`, opts: guard,
+			want: []string{"not proved", "G is never ticked"}},
+		"actions that never start":     {xml: guarded("<AlwaysFailure/><A/>"), opts: guard, want: []string{"not proved", "never run at all: A"}},
+		"one action alone":             {xml: "<A/>", opts: verify.Options{Exclusive: [][]string{{"A"}}}, want: []string{"not proved", "one action only"}},
 		"a script from the blackboard": {xml: guarded(`<Script code="{c}"/><A/>`), opts: guard, want: []string{"not proved", "takes its code from the blackboard"}},
 		"a script as the guard": {xml: `<ReactiveSequence><ScriptCondition name="G" code="!estop"/><A/></ReactiveSequence>`, opts: guard,
 			want: []string{"proved"}},
@@ -94,8 +121,8 @@ func TestVerdicts(t *testing.T) {
 			xml: `<Parallel><ReactiveSequence><Script code="p := 1"/><IsBatteryAbove threshold="{p}"/><A/></ReactiveSequence>
 				<ReactiveSequence><Script code="p := 2"/><Inverter><IsBatteryAbove threshold="{p}"/></Inverter><B/></ReactiveSequence></Parallel>`},
 		"a port that a script leaves the same": {opts: verify.Options{Exclusive: [][]string{{"A", "B"}}}, want: []string{"proved", "sets {p}"},
-			xml: `<Parallel><ReactiveSequence><Script code="p := 1"/><IsBatteryAbove threshold="{p}"/><A/></ReactiveSequence>
-				<ReactiveSequence><Script code="p := 1"/><Inverter><IsBatteryAbove threshold="{p}"/></Inverter><B/></ReactiveSequence></Parallel>`},
+			xml: `<ParallelAll><ReactiveSequence><Script code="p := 1"/><IsBatteryAbove threshold="{p}"/><A/></ReactiveSequence>
+				<ReactiveSequence><Script code="p := 1"/><Inverter><IsBatteryAbove threshold="{p}"/></Inverter><B/></ReactiveSequence></ParallelAll>`},
 		"a default that a parameter can replace": {opts: guard, want: []string{"not proved", "{bypass}, which the parameter blackboard.bypass can set"},
 			xml: `<Sequence><Script code="bypass := false" _skipIf="has(bypass)"/><ReactiveSequence><G _skipIf="bypass"/><A/></ReactiveSequence></Sequence>`},
 		"a default that cannot matter": {opts: guard, want: []string{"proved"},
@@ -157,6 +184,41 @@ func TestPublisherCannotFail(t *testing.T) {
 	subject.Leaves = []string{write(t, dir, "l.yaml", "Say: {publish: s, type: std_msgs/msg/String, message: {}}")}
 	if r := prove(t, subject, verify.Options{Finishes: true})[0]; r.Verdict != verify.Refuted {
 		t.Errorf("got %v", r)
+	}
+}
+
+func TestProofSaysWhatItIsAbout(t *testing.T) {
+	dir := t.TempDir()
+	subject := verify.Subject{Vocabulary: verify.Vocabulary{Leaves: []string{write(t, dir, "l.yaml", `
+Clear: {topic: stop, type: std_msgs/msg/Bool, max_age: 1s, default: {data: false}, succeed_if: "!msg.data"}
+Say: {publish: s, type: std_msgs/msg/String, message: {}}
+Ask: {service: ask, type: std_srvs/srv/Trigger, request: {}}
+Move: {action: move, type: example_interfaces/action/Fibonacci}`)}}}
+	const leftOut = `
+leaves out the publishers, whose last message may still be in force: Say
+leaves out the service calls, whose requests a halt does not take back: Ask
+leaves out a silent topic: the ` + "`default:`" + ` of Clear then stands in for stop`
+	for body, want := range map[string]string{
+		"<Move/><Move/>": "proved: no action runs while Clear is false\ncovers Move (2 uses)",
+		"":               "not proved: no action runs while Clear is false\nthe tree has no action that runs, so there is nothing for a guard to stop",
+	} {
+		subject.Tree = write(t, dir, "t.xml", "<ReactiveSequence><Clear/><Sequence><Say/><Ask/>"+body+"</Sequence></ReactiveSequence>")
+		if got := describe(prove(t, subject, verify.Options{Guards: []string{"Clear"}}), dir); got != want+leftOut {
+			t.Errorf("got\n%s\nwant\n%s", got, want+leftOut)
+		}
+	}
+}
+
+func TestParseValue(t *testing.T) {
+	for text, want := range map[string]string{
+		"3": "3", "a;b": `"a;b"`, "{x}": `"{x}"`, `[1, "2", [a]]`: `[1,"2",["a"]]`, "{picks: [{n: 1.5}]}": `{"picks":[{"n":1.5}]}`,
+	} {
+		if got, err := verify.ParseValue(text); err != nil || string(got.AppendJSON(nil)) != want {
+			t.Errorf("%s: got %v, %v", text, got, err)
+		}
+	}
+	if got, err := verify.ParseValue("[1, 2"); err == nil {
+		t.Errorf("an open list was read as %v", got)
 	}
 }
 
