@@ -1,0 +1,4 @@
+<ReactiveSequence>
+  <IsDoorOpen/>
+  <Sleep msec="20"/>
+</ReactiveSequence>
