@@ -1,4 +1,4 @@
-"""Starts the executor, and starts it again after a crash."""
+"""Starts the executor, and starts it again after a crash, when it waits for ~/start."""
 
 from pathlib import Path
 
@@ -85,6 +85,6 @@ def respawn_after_crash(event: ProcessExited, context: LaunchContext) -> list[Ac
         cmd=event.cmd, cwd=event.cwd, env=event.env, output="screen", on_exit=respawn_after_crash
     )
     return [
-        LogInfo(msg="btexec crashed; starting it again to cancel the goals it left"),
+        LogInfo(msg="btexec crashed; starting it again, without running its tree"),
         TimerAction(period=RESPAWN_SECONDS, actions=[again]),
     ]

@@ -28,6 +28,9 @@ type App struct {
 	Extensions func() []executor.Extension
 	// Version is what --version prints; the module's version if empty.
 	Version string
+
+	// ownsProcess is set by Main. Only then can the binary be started again as a watchdog.
+	ownsProcess bool
 }
 
 // A Failure is a run, test or proof that failed: exit status 1. Any other error from a command
@@ -47,7 +50,13 @@ func (f Failure) Unwrap() error { return f.Err }
 var errReported = errors.New("")
 
 // Main runs the command in os.Args and exits.
+//
+// The run command starts the same binary a second time, as the watchdog that cancels its goals if
+// it dies. So whatever a program does before it calls Main happens in both processes. Open devices
+// and start goroutines in an extension's Attach.
 func Main(app App) {
+	app.becomeWatchdogIfAsked()
+	app.ownsProcess = true
 	status := panicStatus
 	defer func() {
 		if value := recover(); value != nil {
@@ -58,7 +67,8 @@ func Main(app App) {
 	status = app.Execute(context.Background(), os.Args[1:], os.Stdout, os.Stderr)
 }
 
-// Execute runs one command and returns its exit status.
+// Execute runs one command within a larger program or a test, and returns its exit status. Unlike
+// Main, it leaves a node without a watchdog, and does not handle Ctrl-Z or a respawn.
 func (app App) Execute(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	err := app.execute(ctx, args, stdout, stderr)
 	if err == nil {

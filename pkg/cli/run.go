@@ -71,25 +71,39 @@ func (app *App) run(ctx context.Context, args ros.Args, console *ros.Console) er
 	defer transport.Close()
 
 	var scheduling realtime.Options
+	var guards safeguards
 	process := executor.Extension{Attach: func(e *executor.Executor) error {
 		e.Observe(executor.Hooks{Diagnose: func(add func(key, value string)) {
 			add("dropped log lines", strconv.Itoa(console.Dropped()))
 		}})
+		if app.ownsProcess {
+			guards.attach(e)
+		}
 		return declareScheduling(e.Node().Params(), &scheduling)
 	}}
 	e, err := executor.New(transport, executor.Options{
 		Args: args, Log: console.Logger(), Distro: os.Getenv("ROS_DISTRO"), Extensions: append(app.extensions(), observe.Extension(), process),
 	})
 	if err != nil {
+		guards.exited(false)
 		return err
 	}
 	defer e.Close()
 	leave, err := realtime.Enter(scheduling)
+	if err == nil {
+		defer leave()
+	}
+	// The watchdog comes second, so that it inherits the priority.
+	if err == nil && app.ownsProcess {
+		err = guards.start(e, args.Enclave)
+	}
 	if err != nil {
+		guards.exited(false)
 		return err
 	}
-	defer leave()
-	if err := e.Run(ctx); err != nil {
+	err = e.Run(ctx)
+	guards.exited(true) // not deferred, since a panic is a crash
+	if err != nil {
 		return Failure{err}
 	}
 	return nil

@@ -19,6 +19,8 @@ import (
 var (
 	samples = flag.Int("samples", 1000, "how many times each latency is measured")
 	params  = flag.String("params", "", "further parameters of the executor, such as realtime_priority:=50")
+
+	serverCommand = flag.String("server", "", "a shell command to use as the server of the watchdog's rows")
 )
 
 func TestMain(m *testing.M) { wiretest.Main(m, actor.ServerRole, relayRole, loadRole, timedRole) }
@@ -32,7 +34,7 @@ func BenchmarkWire(b *testing.B) {
 		run  func(bench)
 	}{
 		{"cancel", cancelLatency}, {"lateness", tickLateness}, {"field", oneField},
-		{"mission", missionCost}, {"startup", startup}, {"parameter", parameterChange},
+		{"mission", missionCost}, {"startup", startup}, {"parameter", parameterChange}, {"watchdog", watchdogLatency},
 	} {
 		for _, vendor := range dds.Vendors() {
 			b.Run(part.name+"/"+vendor.RMW(), func(b *testing.B) { part.run(bench{b, vendor, &rows}) })

@@ -98,7 +98,7 @@ func startup(b bench) {
 			p = net.StartRole(b, relayRole)
 		}
 		took[i%2] = append(took[i%2], server.Await(b, "start").At-began)
-		p.Kill()
+		p.KillAll()
 		server.Kill()
 		operator.Must(operator.Transport().Close())
 	}

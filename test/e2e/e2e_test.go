@@ -13,7 +13,7 @@ import (
 
 func TestMain(m *testing.M) {
 	_ = flag.Set("test.parallel", "6") // a default: most of a test's time is waiting
-	wiretest.Main(m, actor.ServerRole, panickyRole)
+	wiretest.Main(m, actor.ServerRole, customRole)
 }
 
 // each runs a test on both middlewares, beside the other tests.

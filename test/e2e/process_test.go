@@ -10,9 +10,6 @@ import (
 
 	"github.com/btexec/btexec/internal/testkit/actor"
 	"github.com/btexec/btexec/internal/testkit/wiretest"
-	"github.com/btexec/btexec/pkg/bt"
-	"github.com/btexec/btexec/pkg/cli"
-	"github.com/btexec/btexec/pkg/dds"
 )
 
 func TestSignalsCancelAndWait(t *testing.T) {
@@ -43,26 +40,16 @@ func TestAFrozenServerDoesNotHoldUpTheExit(t *testing.T) {
 		executor.Expect(t, "has not stopped")
 		expectExit(t, executor, 1)
 
-		// Once the server thaws, the next executor of the name ends what this one could not.
 		server.Signal(t, syscall.SIGCONT)
-		drive.Start(t, net)
 		expectCanceled(t, server, goal)
 	})
 }
-
-// panickyRole is a custom executor whose leaf Boom panics.
-var panickyRole = wiretest.Role{Name: "panicky", Main: func() error {
-	boom := &bt.Manifest{Tag: "Boom", Kind: bt.KindCondition, Build: bt.Shared(bt.TickFunc(func(*bt.Node) bt.Status { panic("boom") }))}
-	cli.Main(cli.App{Open: dds.Open, Nodes: []*bt.Manifest{boom}})
-	return nil
-}}
 
 func TestAPanicCancelsAndWaits(t *testing.T) {
 	each(t, func(t *testing.T, net *wiretest.Net) {
 		server, operator := actor.StartServer(t, net, slowStop...), actor.NewOperator(t, net)
 		operator.Stop(false)
-		mission := actor.Mission{Tree: "<ReactiveSequence><Fallback><Released/><Boom/></Fallback><Drive/></ReactiveSequence>"}
-		executor := net.StartRole(t, panickyRole, mission.Args(t)...)
+		executor := net.StartRole(t, customRole, onPress("<Boom/>").Args(t)...)
 		goal := server.Await(t, "start")
 		operator.Stop(true)
 		executor.Expect(t, "panic: boom")
@@ -80,7 +67,7 @@ func TestARestartCancelsOnlyItsPredecessorsGoals(t *testing.T) {
 		others := server.Await(t, "start")
 		first := actor.Mission{Tree: "<Parallel><Drive/><Arm/></Parallel>", Leaves: "Arm: {<<: *drive, action: arm}"}.Start(t, net)
 		orphan, orphanElsewhere := server.Await(t, "start"), elsewhere.Await(t, "start")
-		first.Kill()
+		first.KillAll() // its watchdog too
 
 		drive.Start(t, net) // whose tree does not use the arm
 		expectCanceled(t, server, orphan)
@@ -104,7 +91,7 @@ func TestTwoLiveExecutorsOfOneNameSpareEachOther(t *testing.T) {
 		if strings.Contains(server.Output(), "cancel") {
 			t.Fatal("a goal was cancelled")
 		}
-		first.Kill()
+		first.KillAll() // its watchdog too
 		expectCanceled(t, server, firsts)
 		if live := server.Update().Live; !slices.Equal(live, []string{seconds.ID}) || second.Exited() {
 			t.Errorf("live goals are %v, want %s", live, seconds.ID)

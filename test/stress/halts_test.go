@@ -65,13 +65,7 @@ func TestLossyHalts(t *testing.T) {
 // haltAtRandom judges by the server's own account. Its goals never end by themselves, so one that
 // the executor lost track of is still live at the end.
 func haltAtRandom(t *testing.T, here, there *wiretest.Net) {
-	var server *actor.Server
-	if *serverCommand == "" {
-		server = actor.StartServer(t, there, "-jitter", "5ms")
-	} else {
-		server = &actor.Server{Process: there.Start(t, "sh", "-c", *serverCommand)}
-		server.Expect(t, "ready")
-	}
+	server := actor.StartServerCommand(t, there, *serverCommand, "-jitter", "5ms")
 	executor := actor.Mission{Tree: actor.GuardedDrive, Params: actor.Restarting}.Start(t, here)
 	toggler := here.StartRole(t, togglerRole)
 	began := time.Now()
@@ -79,7 +73,7 @@ func haltAtRandom(t *testing.T, here, there *wiretest.Net) {
 		before := server.Started
 		wiretest.Eventually(t, "another goal", func() bool { return server.Update().Started > before })
 	}
-	fmt.Fprintln(toggler.Stdin, "press")
+	toggler.Type(t, "press")
 	toggler.Expect(t, "pressed")
 
 	// The executor stays up, so that its shutdown cannot tidy away what a halt missed.

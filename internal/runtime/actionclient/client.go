@@ -76,6 +76,11 @@ func Watch(node *ros.Node, name string, on Handlers) (*Client, error) {
 	}, nil, on)
 }
 
+// WatchNames creates a client with no type for the Names of another client.
+func WatchNames(node *ros.Node, names ros.ActionNames, on Handlers) (*Client, error) {
+	return open(node, names, nil, on)
+}
+
 func open(node *ros.Node, names ros.ActionNames, t *rosmsg.Action, on Handlers) (*Client, error) {
 	c := &Client{node: node, names: names, on: on}
 	c.cancel.options.DespiteMismatch = true
@@ -133,6 +138,9 @@ func (c *Client) SetType(t *rosmsg.Action) error {
 
 // Name returns the action's name on the graph, as Node.ResolveAction gives it.
 func (c *Client) Name() string { return c.names.Action }
+
+// Names returns where the client's endpoints are, after remapping.
+func (c *Client) Names() ros.ActionNames { return c.names }
 
 // Servers returns the participants whose cancel service is matched, as ros.Client.Servers does.
 func (c *Client) Servers() []ros.Prefix { return c.cancel.Servers() }

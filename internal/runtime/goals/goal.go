@@ -82,6 +82,9 @@ func (g *Goal) ID() ros.GoalID { return g.id }
 // Action returns the absolute name of the goal's action.
 func (g *Goal) Action() string { return g.server.Name() }
 
+// Names returns the names of the action's services and topics, after remapping.
+func (g *Goal) Names() ros.ActionNames { return g.server.client.Names() }
+
 // Type returns the action's type, or nil if no leaf uses the action.
 func (g *Goal) Type() *rosmsg.Action { return g.server.action }
 

@@ -10,6 +10,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/btexec/btexec/internal/testkit/child"
 	"github.com/btexec/btexec/internal/testkit/wiretest"
 )
 
@@ -94,18 +95,27 @@ func rosArgs(params []string) []string {
 	return args
 }
 
-// Usage is what a process takes of the machine.
+// Usage is what a process takes of the machine, with its watchdog.
 type Usage struct {
-	CPU                  time.Duration // so far, by the threads that it still has
-	ResidentMB           float64
+	CPU                  time.Duration // so far, by the threads that they still have
+	ResidentMB           float64       // the pages that they share count twice, as ps counts them
 	Threads, Descriptors int
 }
 
-// UsageOf reads a process's usage from /proc.
+// UsageOf reads from /proc the usage of a process and its descendants.
 func UsageOf(t testing.TB, p *wiretest.Process) (u Usage) {
 	t.Helper()
+	for _, pid := range append(child.Descendants(p.Pid()), p.Pid()) {
+		if err := u.add(pid); err != nil {
+			t.Fatalf("the process has ended: %v", err)
+		}
+	}
+	return u
+}
+
+func (u *Usage) add(pid int) error {
 	list := func(pattern string) []string {
-		paths, _ := filepath.Glob(fmt.Sprintf("/proc/%d/%s", p.Pid(), pattern)) // the pattern is well formed
+		paths, _ := filepath.Glob(fmt.Sprintf("/proc/%d/%s", pid, pattern)) // the pattern is well formed
 		return paths
 	}
 	for _, path := range list("task/*/schedstat") {
@@ -115,15 +125,14 @@ func UsageOf(t testing.TB, p *wiretest.Process) (u Usage) {
 		u.CPU += running
 		u.Threads++
 	}
-	u.Descriptors = len(list("fd/*"))
-	status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", p.Pid()))
-	if err == nil {
-		_, rest, _ := strings.Cut(string(status), "VmRSS:")
-		_, err = fmt.Sscan(rest, &u.ResidentMB)
-	}
+	u.Descriptors += len(list("fd/*"))
+	status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid))
 	if err != nil {
-		t.Fatalf("the process has ended: %v", err)
+		return err
 	}
-	u.ResidentMB *= 1024 / 1e6
-	return u
+	var kilobytes float64
+	_, rest, _ := strings.Cut(string(status), "VmRSS:")
+	_, err = fmt.Sscan(rest, &kilobytes)
+	u.ResidentMB += kilobytes * 1024 / 1e6
+	return err
 }

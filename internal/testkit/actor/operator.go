@@ -38,16 +38,24 @@ type Operator struct {
 	clients map[string]*ros.Client
 }
 
-// NewOperator joins net.
+// NewOperator joins net with an e-stop.
 func NewOperator(t testing.TB, net *wiretest.Net) *Operator {
+	t.Helper()
+	o := NewObserver(t, net)
+	var err error
+	o.stop, err = NewEStop(o.Node)
+	o.Must(err)
+	return o
+}
+
+// NewObserver joins net with an Operator that publishes nothing, and so cannot Stop.
+func NewObserver(t testing.TB, net *wiretest.Net) *Operator {
 	t.Helper()
 	o := &Operator{t: t, clients: map[string]*ros.Client{}}
 	var err error
 	o.Node, err = newNode(net.Open(t), "operator")
 	o.Must(err)
 	_, err = ros.Listen(o.Node, "bt_executor/status", "btexec/msg/Status", func(s Status) { o.Status = s })
-	o.Must(err)
-	o.stop, err = NewEStop(o.Node)
 	o.Must(err)
 	return o
 }
@@ -120,6 +128,12 @@ func (o *Operator) command(service, typeName string, request any) {
 func (o *Operator) Trigger(name string) {
 	o.t.Helper()
 	o.command("bt_executor/"+name, "std_srvs/srv/Trigger", nil)
+}
+
+// Ask calls one of the executor's services, whatever it answers.
+func (o *Operator) Ask(name string) {
+	o.t.Helper()
+	Call[outcome](o, "bt_executor/"+name, "std_srvs/srv/Trigger", nil)
 }
 
 // StopSimbot presses or releases simbot's e-stop.

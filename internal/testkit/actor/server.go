@@ -29,7 +29,8 @@ const (
 //	end ID TIME STATUS       on ending it
 //
 // where TIME is Now in nanoseconds. Its commands are "abort" and "run", which say what becomes of
-// later goals, and "succeed", which ends the live ones.
+// later goals; "succeed", which ends the live ones; and "ignore" and "obey", which say what the live
+// ones do about cancels.
 var ServerRole = NodeRole("server", func(node *ros.Node) (func(string), error) {
 	action := flag.String("action", Action, "the action's name")
 	stopAfter := flag.Duration("stop-after", 0, "how long a goal takes to stop")
@@ -54,6 +55,10 @@ var ServerRole = NodeRole("server", func(node *ros.Node) (func(string), error) {
 		switch command {
 		case "abort", "run":
 			*abort = command == "abort"
+		case "ignore", "obey":
+			for _, g := range server.Live() {
+				g.Plan.Cancel = map[string]rostest.CancelMode{"ignore": rostest.CancelIgnore, "obey": rostest.CancelAccept}[command]
+			}
 		case "succeed":
 			for _, g := range server.Live() {
 				g.End(ros.GoalSucceeded, nil)
@@ -114,12 +119,23 @@ func StartServer(t testing.TB, net *wiretest.Net, flags ...string) *Server {
 	return s
 }
 
+// StartServerCommand starts a server that is a shell command, or with "" ServerRole and its flags.
+func StartServerCommand(t testing.TB, net *wiretest.Net, command string, flags ...string) *Server {
+	t.Helper()
+	if command == "" {
+		return StartServer(t, net, flags...)
+	}
+	s := &Server{Process: net.Start(t, "sh", "-c", command)}
+	s.Expect(t, "ready")
+	return s
+}
+
 // Tell gives the server a command and waits until it is carried out.
 func (s *Server) Tell(t testing.TB, command string) {
 	t.Helper()
 	done := func() int { return strings.Count(s.Output(), "done "+command) }
 	before := done()
-	fmt.Fprintln(s.Stdin, command)
+	s.Type(t, command)
 	wiretest.Eventually(t, "the server to "+command, func() bool { return done() > before })
 }
 

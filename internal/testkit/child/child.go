@@ -115,6 +115,12 @@ func Descendants(pid int) (pids []int) {
 	return pids
 }
 
+// Alive reports whether a process is there, and is not merely waiting for its parent to notice its end.
+func Alive(pid int) bool {
+	status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid))
+	return err == nil && !bytes.Contains(status, []byte("(zombie)"))
+}
+
 // Stopped reports whether a signal has stopped every thread of a process.
 func Stopped(pid int) bool {
 	threads := threadFiles(pid, "status")

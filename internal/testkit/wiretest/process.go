@@ -103,6 +103,14 @@ func (p *Process) Expect(t testing.TB, pattern string) []string {
 	return match
 }
 
+// Type writes a line to the standard input.
+func (p *Process) Type(t testing.TB, line string) {
+	t.Helper()
+	if _, err := fmt.Fprintln(p.Stdin, line); err != nil {
+		t.Fatalf("%s: %v", p.name, err)
+	}
+}
+
 // Signal sends sig to the process alone.
 func (p *Process) Signal(t testing.TB, sig os.Signal) {
 	t.Helper()

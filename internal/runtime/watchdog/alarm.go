@@ -1,0 +1,44 @@
+//go:build linux
+
+package watchdog
+
+import (
+	"os"
+	"time"
+
+	"golang.org/x/sys/unix"
+)
+
+// An alarm is the executor's end of a timer that wakes the watchdog when it runs out.
+type alarm struct {
+	file *os.File
+	fd   int
+	set  bool
+}
+
+func newAlarm() (*alarm, error) {
+	fd, err := unix.TimerfdCreate(unix.CLOCK_MONOTONIC, unix.TFD_CLOEXEC)
+	if err != nil {
+		return nil, os.NewSyscallError("timerfd_create", err)
+	}
+	return &alarm{file: os.NewFile(uintptr(fd), "alarm"), fd: fd}, nil
+}
+
+// reset makes the alarm ring after d, or never if d is 0, and reports whether it has rung since the
+// last reset. The kernel does both in one step, so the watchdog cannot act without the executor
+// learning of it.
+func (a *alarm) reset(d time.Duration) (rang bool) {
+	next := unix.ItimerSpec{Value: unix.NsecToTimespec(int64(d))}
+	var left unix.ItimerSpec
+	_ = unix.TimerfdSettime(a.fd, 0, &next, &left) // fails only for a bad descriptor or time
+	rang = a.set && left.Value.Nano() == 0
+	a.set = d > 0
+	return rang
+}
+
+// hasRung reports, once, that the alarm with this descriptor has run out. It does not block.
+func hasRung(fd int) bool {
+	var count [8]byte
+	_, err := unix.Read(fd, count[:])
+	return err == nil
+}
