@@ -48,16 +48,26 @@ func TestLaunchRespawnsAndStopsOnCtrlC(t *testing.T) {
 	each(t, func(g graph) {
 		server := g.server("rclpy")
 		launch := g.start("launch", "testdata/group.launch.xml")
-		for range 2 {
+		started := func() int {
 			pid, _ := strconv.Atoi(launch.Expect(g, `process started with pid \[(\d+)\]`)[1])
+			return pid
+		}
+		pid := started()
+		for crashes := range 2 {
 			goal := g.goalOn(server)
 			if err := syscall.Kill(pid, syscall.SIGKILL); err != nil {
 				g.Fatal(err)
 			}
 			server.Expect(g, "end "+goal+" canceled")
+			pid = started()
+			launch.Expect(g, "after a crash.*start")
+			g.until("state: idle", "topic", "echo", "--once", "/robot1/bt_executor/status", "btexec/msg/Status")
+			if goals := strings.Count(server.Output(), "start "); goals != crashes+1 {
+				g.Fatalf("the respawned node started by itself: %d goals", goals)
+			}
+			g.ros2("service", "call", "/robot1/bt_executor/start", "std_srvs/srv/Trigger").says("success=True")
 		}
 		goal := g.goalOn(server)
-		g.until("^/robot1/bt_executor$", "node", "list")
 
 		launch.Signal(g, os.Interrupt)
 		server.Expect(g, "end "+goal+" canceled")
@@ -65,6 +75,18 @@ func TestLaunchRespawnsAndStopsOnCtrlC(t *testing.T) {
 		if launch.Wait(g); strings.Contains(launch.Output(), "escalating") {
 			g.Error("launch had to escalate from SIGINT")
 		}
+	})
+}
+
+func TestAFreshLaunchStartsAfterACrash(t *testing.T) {
+	each(t, func(g graph) {
+		server := g.server("rclpy")
+		first := g.start("launch", "testdata/group.launch.xml")
+		goal := g.goalOn(server)
+		first.Kill()
+		server.Expect(g, "end "+goal+" canceled")
+		g.start("launch", "testdata/group.launch.xml")
+		g.goalOn(server)
 	})
 }
 
