@@ -160,11 +160,23 @@ func (l *Lifecycle) take(t labelled) bool {
 			continue
 		}
 		l.state = LifecycleState(e.GoalState.ID)
-		l.node.Warn(l.events.Publish(struct {
-			Timestamp                         uint64
-			Transition, StartState, GoalState labelled
-		}{uint64(l.node.Time()), e.Transition, e.StartState, e.GoalState}))
+		l.node.Warn(l.events.Publish(l.event(e)))
 		return true
 	}
 	return false
+}
+
+// event returns a lifecycle_msgs/msg/TransitionEvent, whose timestamp became a stamp in Lyrical.
+func (l *Lifecycle) event(e edge) any {
+	now := l.node.Time()
+	if l.events.Type().Fields[0].Name == "stamp" {
+		return struct {
+			Stamp                             Stamp
+			Transition, StartState, GoalState labelled
+		}{StampOf(now), e.Transition, e.StartState, e.GoalState}
+	}
+	return struct {
+		Timestamp                         uint64
+		Transition, StartState, GoalState labelled
+	}{uint64(now), e.Transition, e.StartState, e.GoalState}
 }

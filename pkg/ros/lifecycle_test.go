@@ -7,7 +7,23 @@ import (
 
 	"github.com/btexec/btexec/internal/testkit/memnet"
 	"github.com/btexec/btexec/pkg/ros"
+	"github.com/btexec/btexec/pkg/rosmsg"
 )
+
+func TestLyricalsTransitionEventsHaveAStamp(t *testing.T) {
+	w := newWorld(t, memnet.Options{})
+	n, _, err := w.NewNode(ros.Options{Name: "n", Types: rosmsg.NewRegistry("lyrical")})
+	check(t, err)
+	l := must(n.NewLifecycle(func(_ ros.LifecycleState, done func(error)) { done(nil) }))
+	var stamps []ros.Time
+	must(ros.Listen(n, "~/transition_event", "lifecycle_msgs/msg/TransitionEvent", func(e struct{ Stamp ros.Stamp }) {
+		stamps = append(stamps, e.Stamp.Time())
+	}))
+	now := n.Time()
+	l.Change("configure", func(err error) { check(t, err) })
+	w.settle()
+	equal(t, stamps, []ros.Time{now, now})
+}
 
 func TestLifecycle(t *testing.T) {
 	type labelled struct {

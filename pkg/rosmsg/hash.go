@@ -8,6 +8,9 @@ import (
 	"strings"
 )
 
+// emptyPlaceholder is the one field that ROS 2 gives a message that has none.
+const emptyPlaceholder = "structure_needs_at_least_one_member"
+
 // Hash returns the type's hash as Iron and later announce it: RIHS01_ and 64 hex digits.
 func (t *Type) Hash() string { return t.hash() }
 
@@ -42,13 +45,17 @@ func (t *Type) collect(referenced map[string]*Type) {
 
 func (t *Type) description() string {
 	const boundedText, perArrayForm = 4, 48 // added to a type id
+	const charID = 13
 	fields := t.Fields
 	if len(fields) == 0 {
-		fields = []Field{{Name: "structure_needs_at_least_one_member", Kind: Uint8}}
+		fields = []Field{{Name: emptyPlaceholder, Kind: Uint8}}
 	}
 	described := make([]string, len(fields))
 	for i, f := range fields {
 		id, nested := kinds[f.Kind].hashID+perArrayForm*int(f.Array), ""
+		if f.idlChar {
+			id += charID - kinds[Uint8].hashID
+		}
 		if f.MaxText > 0 {
 			id += boundedText
 		}

@@ -14,26 +14,37 @@ import (
 // A section is the text of one message: a .msg file, or a part of a .srv or .action file.
 type section struct {
 	source.Pos // of its first line
-	lines      []string
+	members    []member
 }
+
+// A member is the line of one field or constant.
+type member struct {
+	line int
+	text string
+}
+
+func (s *section) add(line int, text string) { s.members = append(s.members, member{line, text}) }
+
+// optional may precede a field, on its line or the one before. It changes nothing on the wire.
+const optional = "@optional"
 
 // splitSections cuts a definition at its `---` lines, and drops comments.
 func splitSections(file, text string) []section {
 	sections := []section{{Pos: source.Pos{File: file, Line: 1}}}
 	for i, line := range strings.Split(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text), "\n") {
 		line, _, _ = strings.Cut(line, "#")
-		if line = strings.TrimSpace(line); line == "---" {
+		line = strings.TrimSpace(strings.TrimPrefix(strings.TrimSpace(line), optional))
+		if line == "---" {
 			sections = append(sections, section{Pos: source.Pos{File: file, Line: i + 2}})
-		} else {
-			last := &sections[len(sections)-1]
-			last.lines = append(last.lines, line)
+		} else if line != "" {
+			sections[len(sections)-1].add(i+1, line)
 		}
 	}
 	return sections
 }
 
 var (
-	memberSyntax = regexp.MustCompile(`^(\S+)\s+([A-Za-z]\w*)(?:\s*(=)\s*(.*)|\s+(.*))?$`)
+	memberSyntax = regexp.MustCompile(`(?s)^(\S+)\s+([A-Za-z]\w*)(?:\s*(=)\s*(.*)|\s+(.*))?$`)
 	typeSyntax   = regexp.MustCompile(`^([\w/]+)(?:<=(\d+))?(\[(?:(<=)?(\d+))?\])?$`)
 	itemSyntax   = regexp.MustCompile(`^\s*("(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|[^,]*?)\s*(?:,|$)`)
 )
@@ -42,13 +53,10 @@ var (
 func parse(name string, s section, nested func(string) (*Type, error)) (*Type, error) {
 	t := &Type{Name: name, File: s.File}
 	seen := map[string]bool{}
-	for i, line := range s.lines {
-		if line == "" {
-			continue
-		}
-		if err := t.parseMember(line, seen, nested); err != nil {
+	for _, m := range s.members {
+		if err := t.parseMember(m.text, seen, nested); err != nil {
 			var errs source.Errors
-			errs.Add(source.Pos{File: s.File, Line: s.Line + i}, err)
+			errs.Add(source.Pos{File: s.File, Line: m.line}, err)
 			return nil, errs[0]
 		}
 	}
@@ -71,6 +79,9 @@ func (t *Type) parseMember(line string, seen map[string]bool, nested func(string
 	if err := f.parseType(m[1], nested); err != nil {
 		return err
 	}
+	if literal == optional && f.Kind < String { // after a string, it is the default
+		literal = ""
+	}
 	if constant || literal != "" {
 		if err := f.parseDefault(literal); err != nil {
 			return inField(&f, err)
@@ -90,6 +101,7 @@ func (f *Field) parseType(text string, nested func(string) (*Type, error)) (err 
 		return fmt.Errorf("%.60q is not a type", text)
 	}
 	name, textBound, brackets, atMost, length := m[1], m[2], m[3], m[4], m[5]
+	f.idlChar = name == idlChar
 	if f.Kind = primitive(name); f.Kind == Message {
 		if f.Type, err = nested(name); err != nil {
 			return err
@@ -114,7 +126,7 @@ func (f *Field) parseType(text string, nested func(string) (*Type, error)) (err 
 
 // primitive returns the kind of that name, or Message if there is none.
 func primitive(name string) Kind {
-	if name == "char" {
+	if name == "char" || name == idlChar {
 		return Uint8
 	}
 	for k := range kinds {

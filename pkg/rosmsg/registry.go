@@ -28,11 +28,14 @@ type Registry struct {
 }
 
 // NewRegistry returns a Registry that searches the installations under prefixes, then the built-in
-// definitions. Those are Humble's, or Jazzy's if distro names a later release.
+// definitions. Those are Humble's, with the changes of later releases up to distro.
 func NewRegistry(distro string, prefixes ...string) *Registry {
 	r := &Registry{distro: strings.ToLower(distro), prefixes: prefixes, builtIn: []string{"."}, types: map[string]*Type{}}
 	if r.After("humble") {
-		r.builtIn = []string{"jazzy", "."}
+		r.builtIn = slices.Insert(r.builtIn, 0, "jazzy")
+	}
+	if r.After("kilted") {
+		r.builtIn = slices.Insert(r.builtIn, 0, "lyrical")
 	}
 	return r
 }
@@ -207,12 +210,11 @@ func (r *Registry) section(n typeName) (section, error) {
 	if err != nil {
 		return section{}, err
 	}
-	sections, suffixes := splitSections(file, string(text)), written[n.form]
-	if len(sections) != len(suffixes) {
-		return section{}, sections[len(sections)-1].Errorf("%s has %d `---` lines, but this has %d",
-			formNames[n.form], len(suffixes)-1, len(sections)-1)
+	sections, err := n.split(file, string(text))
+	if err != nil {
+		return section{}, err
 	}
-	if i := slices.Index(suffixes, n.suffix); i >= 0 {
+	if i := slices.Index(written[n.form], n.suffix); i >= 0 {
 		return sections[i], nil
 	}
 	fields, ok := derived[n.form+n.suffix]
@@ -220,16 +222,50 @@ func (r *Registry) section(n typeName) (section, error) {
 		return section{}, fmt.Errorf("unknown type %s", n)
 	}
 	n.suffix = ""
-	return section{sections[0].Pos, strings.Split(strings.ReplaceAll(fields, "$", n.String()), ";")}, nil
+	s := section{Pos: sections[0].Pos}
+	for field := range strings.SplitSeq(strings.ReplaceAll(fields, "$", n.String()), ";") {
+		s.add(s.Line, field)
+	}
+	return s, nil
 }
+
+// split returns the messages that the file of n spells out, in the order of written.
+func (n typeName) split(file, text string) ([]section, error) {
+	suffixes := written[n.form]
+	if filepath.Ext(file) != idlExtension {
+		sections := splitSections(file, text)
+		if len(sections) != len(suffixes) {
+			return nil, sections[len(sections)-1].Errorf("%s has %d `---` lines, but this has %d",
+				formNames[n.form], len(suffixes)-1, len(sections)-1)
+		}
+		return sections, nil
+	}
+	structs, err := translateIDL(file, text)
+	if err != nil {
+		return nil, err
+	}
+	var sections []section
+	for _, suffix := range suffixes {
+		s := structs[n.base+suffix]
+		if s == nil {
+			return nil, source.Pos{File: file, Line: 1}.Errorf("there is no struct %s", n.base+suffix)
+		}
+		sections = append(sections, *s)
+	}
+	return sections, nil
+}
+
+const idlExtension = ".idl"
 
 // read returns the first definition of n on the search path.
 func (r *Registry) read(n typeName) (file string, text []byte, err error) {
 	for _, prefix := range r.prefixes {
-		file = filepath.Join(prefix, "share", n.file())
-		if _, err := os.Stat(file); err == nil {
-			text, err = source.ReadFile(file)
-			return file, text, err
+		for _, extension := range []string{"." + n.form, idlExtension} {
+			file = filepath.Join(prefix, "share", n.pkg, n.form, n.base+extension)
+			if _, err := os.Stat(file); err == nil {
+				text, err = source.ReadFile(file)
+				return file, text, err
+			}
 		}
 	}
 	for _, dir := range r.builtIn {
@@ -247,7 +283,7 @@ func (r *Registry) unknown(n typeName) error {
 	add := func(share fs.FS, pkg string) {
 		files, _ := fs.Glob(share, pkg+"/*/*") // the pattern is well formed
 		for _, file := range files {
-			if ext := path.Ext(file); ext == "."+path.Base(path.Dir(file)) {
+			if ext := path.Ext(file); ext == idlExtension || ext == "."+path.Base(path.Dir(file)) {
 				known = append(known, strings.TrimSuffix(file, ext))
 			}
 		}

@@ -1,7 +1,7 @@
 // Package rosmsg reads ROS 2 interface definitions at run time and converts messages to and from
 // CDR, their form on the wire.
 //
-// A Registry (registry.go) finds .msg, .srv and .action files and parses them (parse.go) into
+// A Registry (registry.go) finds .msg, .srv, .action and .idl files and parses them (parse.go, idl.go) into
 // Types (type.go), each with its RIHS01 hash (hash.go). A message has four forms:
 //
 //	payload       CDR with its 4-byte header; Reader and Writer (cdr.go) work on it directly
@@ -95,6 +95,8 @@ type Field struct {
 	Len     int          // of a Fixed array, or the bound of a Bounded one
 	MaxText int          // the bound of a string; 0 if it has none
 	Default script.Value // none unless the definition gives one
+
+	idlChar bool // a Uint8 that the type hash calls a char
 }
 
 // Item returns the field that describes one item of array f.
