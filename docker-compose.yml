@@ -5,6 +5,7 @@ name: btexec
 # ROS 2 and Gazebo stay on the loopback interface of one shared network namespace.
 x-confined: &confined
   ROS_LOCALHOST_ONLY: "1"
+  ROS_AUTOMATIC_DISCOVERY_RANGE: LOCALHOST
   GZ_IP: 127.0.0.1
   GZ_PARTITION: btexec
   GZ_SIM_RESOURCE_PATH: sim

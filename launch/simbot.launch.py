@@ -16,7 +16,14 @@ from launch.substitutions import LaunchConfiguration
 from launch_ros.actions import Node, SetRemap
 
 # Settings that could lead past ROS_LOCALHOST_ONLY to a real robot.
-OUTWARD = ("ROS_DISCOVERY_SERVER", "ROS2_EASY_MODE", "FASTRTPS_", "FASTDDS_", "CYCLONEDDS_URI")
+OUTWARD = (
+    "ROS_DISCOVERY_SERVER",
+    "ROS_STATIC_PEERS",
+    "ROS2_EASY_MODE",
+    "FASTRTPS_",
+    "FASTDDS_",
+    "CYCLONEDDS_URI",
+)
 
 
 def generate_launch_description() -> LaunchDescription:
@@ -48,5 +55,6 @@ def confine(context: LaunchContext) -> list[Action]:
     return [
         *(UnsetEnvironmentVariable(v) for v in context.environment if v.startswith(OUTWARD)),
         SetEnvironmentVariable("ROS_LOCALHOST_ONLY", "1"),
+        SetEnvironmentVariable("ROS_AUTOMATIC_DISCOVERY_RANGE", "LOCALHOST"),
         SetEnvironmentVariable("SKIP_DEFAULT_XML_FILE", "1"),
     ]

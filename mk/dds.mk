@@ -1,4 +1,5 @@
-# Where the compiler finds Fast DDS 3, as on Debian 13, every go command links that.
+# Every go command links the DDS libraries that are installed and usable. The tags are worked out for
+# each recipe, so after `deps` has installed those.
 ifeq ($(findstring -tags,$(GOFLAGS)),)
-export GOFLAGS += $(shell echo | $(CXX) $(CGO_CXXFLAGS) -E -x c++ -include fastdds/config.hpp - >/dev/null 2>&1 && echo -tags=fastdds3)
+export GOFLAGS += $(addprefix -tags=,$(shell CXX='$(CXX)' scripts/dds-tags $(CGO_CPPFLAGS) $(CGO_CXXFLAGS)))
 endif

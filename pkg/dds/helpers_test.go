@@ -12,7 +12,7 @@ import (
 	"github.com/btexec/btexec/pkg/ros"
 )
 
-func TestMain(m *testing.M) { wiretest.Main(m, echoRole, pingRole, idleRole, confinedRole) }
+func TestMain(m *testing.M) { wiretest.Main(m, echoRole, pingRole, idleRole, surveyRole, confinedRole) }
 
 func topic(name string, qos ros.QoS) ros.Endpoint {
 	return ros.Endpoint{Topic: "rt/" + name, Type: "test::msg::dds_::Bytes_", QoS: qos}

@@ -78,7 +78,13 @@ func readNetwork(vendor ros.Vendor, getenv func(string) string, warn func(string
 func readReach(getenv func(string) string, warn func(string)) reach {
 	switch only := getenv("ROS_LOCALHOST_ONLY"); only {
 	case "1":
-		return loopbackOnly
+		// Where the robot's other nodes ignore it, it may only tighten what they are confined to.
+		dropped := strings.ToLower(getenv("ROS_DISTRO")) >= "kilted"
+		confined := getenv("ROS_AUTOMATIC_DISCOVERY_RANGE") == "LOCALHOST" && getenv("ROS_STATIC_PEERS") == ""
+		if !dropped || confined {
+			return loopbackOnly
+		}
+		warn("ROS_LOCALHOST_ONLY has no effect since Kilted: set ROS_AUTOMATIC_DISCOVERY_RANGE=LOCALHOST, and no ROS_STATIC_PEERS")
 	case "", "0":
 	default:
 		warn(fmt.Sprintf("ROS_LOCALHOST_ONLY=%q has no effect: ROS 2 takes only 1", only))

@@ -12,6 +12,7 @@ import (
 
 	"github.com/btexec/btexec/internal/testkit/loopback"
 	"github.com/btexec/btexec/internal/testkit/wiretest"
+	"github.com/btexec/btexec/pkg/dds"
 	"github.com/btexec/btexec/pkg/ros"
 )
 
@@ -72,7 +73,7 @@ func TestDomainsAndTheSubnet(t *testing.T) {
 func TestLocalhostOnlySendsNothingOut(t *testing.T) {
 	wiretest.Each(t, func(t *testing.T, net *wiretest.Net) {
 		a, b := net.Hosts(t)
-		local := a.With("ROS_LOCALHOST_ONLY=1", "ROS_STATIC_PEERS="+b.Address)
+		local := a.With("ROS_DISTRO=jazzy", "ROS_LOCALHOST_ONLY=1", "ROS_STATIC_PEERS="+b.Address)
 		local.StartRole(t, echoRole)
 		expectCallers(t, caller{"here", local, true}, caller{"elsewhere", b.Net, false})
 		if n := a.Sent(t); n != 0 {
@@ -102,7 +103,24 @@ func TestDiscoveryServer(t *testing.T) {
 	client := "ROS_DISCOVERY_SERVER=" + a.Address + ":11811"
 	a.With(client).StartRole(t, echoRole)
 	expectCallers(t, caller{"with the server", b.With(client), true}, caller{"without it", b.Net, false})
+	// A plain client is told only of the topics that it uses, and so not of a predecessor's actions.
+	b.With(client).StartRole(t, surveyRole).Expect(t, "found rt/pong")
 }
+
+// surveyRole has no endpoints, and lists the topics that are written.
+var surveyRole = wiretest.Role{Name: "survey", Main: func() error {
+	transport, err := dds.Open("")
+	if err != nil {
+		return err
+	}
+	for ev := new(ros.Event); ; {
+		if !transport.Next(ev) {
+			transport.Wait(ros.Never)
+		} else if ev.Kind == ros.WriterFound {
+			fmt.Println("found", ev.Endpoint.Topic)
+		}
+	}
+}}
 
 func TestVendorProfiles(t *testing.T) {
 	wiretest.Each(t, func(t *testing.T, net *wiretest.Net) {

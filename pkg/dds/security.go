@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/btexec/btexec/pkg/ros"
+	"github.com/btexec/btexec/pkg/source"
 )
 
 // enclaveFiles are the files of an SROS2 enclave, with the property that names each.
@@ -57,7 +58,11 @@ func readSecurity(vendor ros.Vendor, enclave string, getenv func(string) string,
 		err = fmt.Errorf("ROS_SECURITY_ENABLE=%q is neither true nor false", enable)
 	}
 	if err == nil {
-		return properties, nil
+		logging, err := securityLogging(vendor, getenv, warn)
+		return append(properties, logging...), err
+	}
+	if errors.Is(err, errUnusableToken) {
+		return nil, err
 	}
 	if strategy := getenv("ROS_SECURITY_STRATEGY"); strategy != "" && !strings.EqualFold(strategy, "Permissive") {
 		return nil, fmt.Errorf("security is enforced, but %w", err)
@@ -76,16 +81,85 @@ func securityProperties(vendor ros.Vendor, keystore, enclave string) ([]string, 
 	}
 	var properties []string
 	for _, file := range enclaveFiles {
-		path := filepath.Join(dir, file.name)
-		switch _, err := os.Stat(path); {
+		uri, err := locate(vendor, filepath.Join(dir, file.name))
+		switch {
 		case file.optional && errors.Is(err, os.ErrNotExist):
 		case err != nil:
 			return nil, fmt.Errorf("enclave %s is incomplete: %w", enclave, err)
 		case vendor == ros.FastDDS:
-			properties = append(properties, file.fast, "file://"+path)
+			properties = append(properties, file.fast, uri)
 		default:
-			properties = append(properties, file.cyclone, "file:"+path)
+			properties = append(properties, file.cyclone, uri)
 		}
 	}
 	return append(properties, securityPlugins[vendor]...), nil
+}
+
+// errUnusableToken stops the node under any strategy, as an enclave's invalid files do.
+var errUnusableToken = errors.New("its PKCS#11 file cannot be used")
+
+// locate returns the URI of one of an enclave's files. A .p11 file can stand for a .pem file: it holds
+// the URI of an object on a PKCS#11 token. As in ROS 2, Fast DDS prefers it and Cyclone DDS cannot use it.
+func locate(vendor ros.Vendor, path string) (string, error) {
+	uri, unusable := tokenFor(vendor, path)
+	if uri != "" {
+		return uri, nil
+	}
+	_, err := os.Stat(path)
+	switch {
+	case err != nil && unusable != nil:
+		return "", fmt.Errorf("%w: %s", errUnusableToken, unusable.Error())
+	case vendor == ros.FastDDS:
+		return "file://" + path, err
+	}
+	return "file:" + path, err
+}
+
+// tokenFor reads the .p11 file that stands for a .pem file. It returns nothing if there is none.
+func tokenFor(vendor ros.Vendor, path string) (uri string, err error) {
+	stem, isPEM := strings.CutSuffix(path, ".pem")
+	file := stem + ".p11"
+	if _, err := os.Lstat(file); !isPEM || errors.Is(err, os.ErrNotExist) {
+		return "", nil
+	}
+	if vendor != ros.FastDDS {
+		return "", fmt.Errorf("%s needs RMW_IMPLEMENTATION=%s", file, ros.FastDDS.RMW())
+	}
+	content, err := source.ReadFile(file)
+	if err != nil {
+		return "", err
+	}
+	words := strings.Fields(string(content))
+	if len(words) == 0 || !strings.HasPrefix(words[0], "pkcs11:") {
+		return "", fmt.Errorf("%s does not begin with pkcs11:, as the URI of a token does", file)
+	}
+	return words[0], nil
+}
+
+var securityLogLevels = map[string]string{
+	"FATAL": "EMERGENCY_LEVEL", "ERROR": "ERROR_LEVEL", "WARN": "WARNING_LEVEL", "INFO": "INFORMATIONAL_LEVEL", "DEBUG": "DEBUG_LEVEL",
+}
+
+// securityLogging returns the properties that the ROS_SECURITY_LOG_ variables ask for.
+func securityLogging(vendor ros.Vendor, getenv func(string) string, warn func(string)) ([]string, error) {
+	file, publish, verbosity := getenv("ROS_SECURITY_LOG_FILE"), getenv("ROS_SECURITY_LOG_PUBLISH"), getenv("ROS_SECURITY_LOG_VERBOSITY")
+	level := securityLogLevels[strings.ToUpper(verbosity)]
+	switch {
+	case file == "" && publish == "" && verbosity == "":
+		return nil, nil
+	case vendor != ros.FastDDS:
+		warn("the ROS_SECURITY_LOG_ variables are ignored: only Fast DDS has a security log")
+		return nil, nil
+	case publish != "" && publish != "true" && publish != "false":
+		return nil, fmt.Errorf("ROS_SECURITY_LOG_PUBLISH=%q is neither true nor false", publish)
+	case verbosity != "" && level == "":
+		return nil, fmt.Errorf("ROS_SECURITY_LOG_VERBOSITY=%q is not FATAL, ERROR, WARN, INFO or DEBUG", verbosity)
+	}
+	properties := []string{"dds.sec.log.plugin", "builtin.DDS_LogTopic"}
+	for _, setting := range [][2]string{{"log_file", file}, {"distribute", publish}, {"logging_level", level}} {
+		if setting[1] != "" {
+			properties = append(properties, "dds.sec.log.builtin.DDS_LogTopic."+setting[0], setting[1])
+		}
+	}
+	return properties, nil
 }

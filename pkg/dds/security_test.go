@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/btexec/btexec/internal/testkit/wiretest"
+	"github.com/btexec/btexec/pkg/ros"
 )
 
 func TestSecurityAdmitsOnlyTheKeystoresNodes(t *testing.T) {
@@ -47,4 +48,35 @@ func TestEnforcedSecurityNeverRunsOpen(t *testing.T) {
 			}
 		}
 	})
+}
+
+func TestAnEnclaveWithATokenNeverRunsOpen(t *testing.T) {
+	wiretest.Each(t, func(t *testing.T, net *wiretest.Net) {
+		secured := net.Secured(t, map[string]string{"/": "*"}).With("ROS_SECURITY_STRATEGY=Permissive")
+		dir := filepath.Join(secured.Getenv("ROS_SECURITY_KEYSTORE"), "enclaves")
+		if err := os.Remove(filepath.Join(dir, "key.pem")); err != nil {
+			t.Fatal(err)
+		}
+		for content, cause := range map[string]string{"pkcs11:object=absent;type=private\n": "cannot join domain", "": "does not begin with pkcs11:"} {
+			if err := os.WriteFile(filepath.Join(dir, "key.p11"), []byte(content), 0o600); err != nil {
+				t.Fatal(err)
+			}
+			if net.Vendor != ros.FastDDS {
+				cause = "key.p11 needs RMW_IMPLEMENTATION=rmw_fastrtps_cpp"
+			}
+			expectRefusal(t, secured.StartRole(t, idleRole), cause)
+		}
+	})
+}
+
+func TestTheSecurityLog(t *testing.T) {
+	secured := wiretest.New(t, ros.FastDDS).Secured(t, map[string]string{"/": "*"})
+	expectRefusal(t, secured.With("ROS_SECURITY_LOG_VERBOSITY=loud").StartRole(t, idleRole), "is not FATAL, ERROR")
+	expectRefusal(t, secured.With("ROS_SECURITY_LOG_PUBLISH=1").StartRole(t, idleRole), "neither true nor false")
+	file := filepath.Join(t.TempDir(), "security.log")
+	logged := secured.With("ROS_SECURITY_LOG_FILE="+file, "ROS_SECURITY_LOG_VERBOSITY=debug")
+	logged.StartRole(t, idleRole).Expect(t, "ready")
+	if _, err := os.Stat(file); err != nil {
+		t.Error(err)
+	}
 }

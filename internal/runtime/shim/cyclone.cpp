@@ -281,7 +281,7 @@ struct Endpoint final : bt_endpoint {
   void start(const bt_spec &spec, bool writer) override {
     type = new_raw_type(spec.type);
     topic = dds_create_topic_sertype(owner.participant, spec.topic, &type, nullptr, nullptr, nullptr);
-    if (topic < 0) ddsi_sertype_free(type);
+    if (topic < 0) ddsi_sertype_unref(type);
     check(topic, "the topic was refused");
 
     Listener l(dds_create_listener(this), dds_delete_listener);

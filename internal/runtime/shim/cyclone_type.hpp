@@ -7,7 +7,6 @@
 #endif
 
 #include <dds/dds.h>
-#include <dds/ddsi/ddsi_serdata.h>
 #include <dds/version.h>
 
 #if DDS_VERSION_MAJOR == 11
@@ -20,6 +19,7 @@
 #else
 #error "Cyclone DDS must be 0.10 or 11: build with -tags nocyclone"
 #endif
+#include <dds/ddsi/ddsi_serdata.h>
 
 #include <algorithm>
 

@@ -132,6 +132,14 @@ bool order_udp(DomainParticipantQos &q, const std::shared_ptr<Reception> &recept
   return any && !q.transport().use_builtin_transports;
 }
 
+// A discovery server tells a plain client only of the topics that it uses. A super client sees all,
+// as any participant does without a server.
+void become_super_client(rtps::DiscoverySettings &discovery) {
+  using Protocol = decltype(discovery.discoveryProtocol);
+  if (discovery.discoveryProtocol == Protocol::CLIENT) discovery.discoveryProtocol = Protocol::SUPER_CLIENT;
+  if (discovery.discoveryProtocol == Protocol::SIMPLE) be_super_client_of_environment(discovery);
+}
+
 struct Participant final : bt_participant, Discovery {
   using bt_participant::bt_participant;
 
@@ -149,6 +157,7 @@ struct Participant final : bt_participant, Discovery {
     set_network(config, q);
     auto &discovery = wire.builtin.discovery_config;
     behind_server = config.discovery_server || discovery.discoveryProtocol != decltype(discovery.discoveryProtocol)::SIMPLE;
+    if (behind_server) become_super_client(discovery);
     auto reception = std::make_shared<Reception>();
     slow_discovery = !order_udp(q, reception) && !behind_server;
     for (auto *p = config.properties; *p; p += 2) q.properties().properties().emplace_back(p[0], p[1]);

@@ -1,10 +1,20 @@
-// All that differs between Fast DDS 2.6 to 2.14 and Fast DDS 3.
+// All that differs between Fast DDS 2.5 to 2.14 and Fast DDS 3.
 #pragma once
 
 #if defined(BTEXEC_FASTDDS3) && !__has_include(<fastdds/config.hpp>)
 #error "Fast DDS 3 not found: install libfastdds-dev, or build without -tags fastdds3"
 #elif !defined(BTEXEC_FASTDDS3) && !__has_include(<fastrtps/config.h>)
 #error "Fast DDS 2 not found: install libfastrtps-dev, or build with -tags fastdds3 (for Fast DDS 3) or -tags nofastdds"
+#endif
+
+#ifdef BTEXEC_FASTDDS3
+#include <fastdds/config.hpp>
+#else
+#include <fastrtps/config.h>
+#endif
+
+#if FASTDDS_VERSION_MAJOR != 3 && (FASTRTPS_VERSION_MAJOR != 2 || FASTRTPS_VERSION_MINOR < 5)
+#error "Fast DDS must be from 2.5 to 3.x: build with -tags nofastdds"
 #endif
 
 #include <fastdds/dds/domain/DomainParticipant.hpp>
@@ -19,7 +29,6 @@
 
 #ifdef BTEXEC_FASTDDS3
 #include <fastdds/LibrarySettings.hpp>
-#include <fastdds/config.hpp>
 #include <fastdds/dds/builtin/topic/PublicationBuiltinTopicData.hpp>
 #include <fastdds/dds/builtin/topic/SubscriptionBuiltinTopicData.hpp>
 #include <fastdds/rtps/common/WriteParams.hpp>
@@ -30,7 +39,6 @@
 #include <fastdds/rtps/resources/TimedEvent.h>
 #include <fastdds/rtps/transport/ChainingTransport.h>
 #include <fastdds/rtps/transport/UDPv4TransportDescriptor.h>
-#include <fastrtps/config.h>
 #include <fastrtps/utils/IPLocator.h>
 #include <fastrtps/xmlparser/XMLProfileManager.h>
 #endif
@@ -121,6 +129,17 @@ struct Discovery : DomainParticipantListener {
   }
 #endif
 };
+
+// Makes a participant a super client of the servers in ROS_DISCOVERY_SERVER.
+inline void be_super_client_of_environment([[maybe_unused]] rtps::DiscoverySettings &discovery) {
+#if defined(BTEXEC_FASTDDS3) || defined(ROS_SUPER_CLIENT)
+  setenv("ROS_SUPER_CLIENT", "TRUE", 0);
+#else
+  if (transport::load_environment_server_info(discovery.m_DiscoveryServers) && !discovery.m_DiscoveryServers.empty()) {
+    discovery.discoveryProtocol = rtps::DiscoveryProtocol_t::SUPER_CLIENT;
+  }
+#endif
+}
 
 // A ReceivingChain is a ChainingTransport whose subclass opens its channels itself, so that Fast DDS
 // never calls send or receive.
