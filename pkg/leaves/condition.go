@@ -2,6 +2,7 @@ package leaves
 
 import (
 	"errors"
+	"slices"
 
 	"github.com/btexec/btexec/internal/runtime/evidence"
 	"github.com/btexec/btexec/internal/runtime/leaf"
@@ -16,6 +17,7 @@ type condition struct {
 	source *leaf.Condition
 	msg    *message
 	slots  [][]script.Value // the fields of each message that is kept, by leaf.Slot
+	tested []*input         // the ports that its tests read
 }
 
 func newCondition(b *bt.Builder, u *use) (bt.Behavior, error) {
@@ -31,6 +33,13 @@ func newCondition(b *bt.Builder, u *use) (bt.Behavior, error) {
 		spec.QoS = *u.qos
 	}
 	c := &condition{use: u, msg: u.received[0]}
+	for _, e := range u.expressions {
+		for _, in := range u.bound[e.index].inputs {
+			if e.test && !slices.Contains(c.tested, in) {
+				c.tested = append(c.tested, in)
+			}
+		}
+	}
 	c.source = leaf.NewCondition(b, spec, c)
 	return c, nil
 }
@@ -109,4 +118,24 @@ func (c *condition) Field(i int) (leaf.Field, bool) {
 	}
 	f := c.msg.fields[i]
 	return leaf.Field{Name: f.label, Value: f.Get(), IsBool: f.isBool()}, true
+}
+
+func (c *condition) Port(i int) (leaf.Field, bool) {
+	if i >= len(c.tested) {
+		return leaf.Field{}, false
+	}
+	in := c.tested[i]
+	return leaf.Field{Name: in.Name, Value: in.value.Get(), IsBool: in.Type == bt.TypeBool}, true
+}
+
+func (c *condition) Tests() (tests []leaf.Test) {
+	add := func(key string, e *expression) {
+		if e != nil && c.bound[e.index].Program != nil {
+			tests = append(tests, leaf.Test{Key: key, Text: e.script.String()})
+		}
+	}
+	add("succeed_if", c.succeedIf)
+	add("recover_if", c.recoverIf)
+	add("valid_if", c.validIf)
+	return tests
 }

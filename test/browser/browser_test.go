@@ -49,6 +49,7 @@ func TestPage(t *testing.T) {
 				{"progress", testProgress},
 				{"file", testATreeFile},
 				{"mission", testReferenceMission},
+				{"docking", testDockingMission},
 			} {
 				t.Run(flow.name, func(t *testing.T) { flow.run(t, b.newPage(t)) })
 			}
@@ -75,8 +76,12 @@ func findProgram(t testing.TB, name string) string {
 
 // startProgram runs a browser or its driver in a home folder of its own.
 func startProgram(t testing.TB, path string, args ...string) *wiretest.Process {
-	home := t.TempDir()
-	return wiretest.New(t, ros.FastDDS).With("HOME="+home).Start(t, path, args...)
+	folder, err := os.MkdirTemp("", "browser") // that of t.TempDir is too long for the sockets in it
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { _ = os.RemoveAll(folder) })
+	return wiretest.New(t, ros.FastDDS).With("HOME="+folder, "TMPDIR="+folder).Start(t, path, args...)
 }
 
 func startChromium(t testing.TB) *browser {

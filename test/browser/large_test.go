@@ -97,6 +97,7 @@ func testProgress(t *testing.T, p *page) {
 	p.shoot("progress")
 	rest <- struct{}{}
 	p.expect("#counters", "tick 3,600")
+	p.await(`Boolean(row("event 3600."))`, "true")
 	p.expect("#notice", "the rest cannot be read r:9: the line is too long")
 
 	_ = server.Close()

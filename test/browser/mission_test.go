@@ -43,12 +43,13 @@ func connect(t *testing.T, node *ros.Node, name, typeName string) func(request s
 // A robot is the simulated robot, on a graph of its own.
 type robot struct {
 	*wiretest.Net
+	process                         *wiretest.Process
 	setEmergencyStop, setParameters func(request string)
 }
 
 func startRobot(t *testing.T, speed string) robot {
 	net := wiretest.New(t, ros.FastDDS)
-	net.Start(t, wiretest.Build(t, "cmd/simbot"), "--ros-args", "-p", "speed:="+speed)
+	process := net.Start(t, wiretest.Build(t, "cmd/simbot"), "--ros-args", "-p", "speed:="+speed)
 	operator, err := ros.NewNode(net.Open(t), ros.Options{Name: "operator", Types: rosmsg.Default(), Minimal: true})
 	if err != nil {
 		t.Fatal(err)
@@ -56,6 +57,7 @@ func startRobot(t *testing.T, speed string) robot {
 	t.Cleanup(func() { _ = operator.Close() })
 	return robot{
 		Net:              net,
+		process:          process,
 		setEmergencyStop: connect(t, operator, "set_emergency_stop", "std_srvs/srv/SetBool"),
 		setParameters:    connect(t, operator, "simbot/set_parameters", "rcl_interfaces/srv/SetParameters"),
 	}
@@ -86,7 +88,7 @@ func testReferenceMission(t *testing.T, p *page) {
 	p.open(url)
 
 	p.expect("#connection", "● connected")
-	p.expect("#conditions", "IsEmergencyStopInactive ✓ true")
+	p.expect("#conditions", "IsEmergencyStopInactive ✓ true !false")
 	p.expect("#conditions", "percentage 0.9")
 	p.expect("#timing", "missed deadlines")
 	p.expect("#goals", "MoveToDropoff ▶ executing")
@@ -129,6 +131,41 @@ func testReferenceMission(t *testing.T, p *page) {
 	p.await(`($("#forward").click(), $("#node").innerText)`, "at step 3 of 4: MoveToDropoff")
 	p.click("#play")
 	p.expect("#cause", "IsEmergencyStopInactive turned false")
+}
+
+// The battery runs low, the e-stop is held, and the robot dies, under an executor that keeps retrying.
+func testDockingMission(t *testing.T, p *page) {
+	robot := startRobot(t, "0.01")
+	executor := robot.Start(t, wiretest.Build(t, "cmd/btexec"), "run", wiretest.Path(t, "config/docking_mission.xml"),
+		"--ros-args", "-p", "monitor_address:=0", "-p", "on_finish:=retry")
+	p.open(executor.Expect(t, `monitor: (http\S+)`)[1])
+	p.expect("#goals", "MoveToPickup ▶ executing")
+	p.expect("#conditions", "* 100 > 20 && ")
+
+	robot.set("speed", 1)
+	robot.set("battery_charge", 1e-4)
+	robot.set("battery_level", 0.1)
+	p.await(`/IsBatteryReady.*percentage 0\.[01].*threshold 20/.test($("#cause").innerText)`, "true")
+	p.shoot("battery")
+	p.expect("#cause", "Waiting for IsBatteryReady, which is false")
+	p.expect("#state", "held")
+	p.shoot("charging")
+
+	robot.setEmergencyStop("data: true")
+	p.expect("#state", "blocked")
+	p.expect("#cause", "IsEmergencyStopInactive turned false")
+	p.await(`$("#cause").innerText.includes("halted")`, "false")
+	p.shoot("blocked")
+
+	robot.set("speed", 0.01)
+	robot.set("battery_level", 0.9)
+	robot.setEmergencyStop("data: false")
+	p.await(`$("#state").innerText + "." + $("#cause").hidden`, "running.true")
+	robot.process.Kill()
+	p.expect("#cause", "IsEmergencyStopInactive is unknown")
+	p.await(look(3), "UNKNOWN")
+	p.expect("#goals", "MoveToPickup ✕")
+	p.shoot("dead")
 }
 
 func testATreeFile(t *testing.T, p *page) {

@@ -38,8 +38,8 @@ func testHealth(t *testing.T, p *page) {
 	x.say(`{"run":{"state":"running","result":"FAILURE","cause":"run 1 ended"}}`)
 	p.expect("#state", "blocked")
 
-	x.say(`{"run":{"state":"paused"}}`)
-	p.expect("#cause", "Paused, and waiting for")
+	x.say(`{"run":{"state":"paused","pause":"paused: a crash"}}`)
+	p.expect("#cause", "The run is paused: a crash; it waits for a call of ~/resume")
 	p.await(look(0), "PAUSED")
 
 	x.say(`{"run":{"state":"waiting","waiting":"no message on /sensor2"},"conditions":[{"node":2,"answer":"unknown","age":-1}]}`)

@@ -49,9 +49,16 @@ type Reader interface {
 	Values() string
 	// Field returns the ith field that the condition reads of the shown message, if there is one.
 	Field(i int) (Field, bool)
+	// Port returns the ith port that its Tests read, if there is one.
+	Port(i int) (Field, bool)
+	// Tests returns the expressions that give the verdict.
+	Tests() []Test
 }
 
-// A Field is a part of a message that a condition reads.
+// A Test is one of a condition's expressions as it was written, under a key such as succeed_if.
+type Test struct{ Key, Text string }
+
+// A Field is a part of a message, or a port, that a condition reads.
 type Field struct {
 	Name   string
 	Value  script.Value
@@ -352,3 +359,9 @@ func (c *Condition) Age() (time.Duration, bool) {
 
 // Field returns the ith field that the condition reads, with its last value, if there is one.
 func (c *Condition) Field(i int) (Field, bool) { return c.reader.Field(i) }
+
+// Port returns the ith port that the condition's tests read, with its last value, if there is one.
+func (c *Condition) Port(i int) (Field, bool) { return c.reader.Port(i) }
+
+// Tests returns the expressions that give the answer.
+func (c *Condition) Tests() []Test { return c.reader.Tests() }

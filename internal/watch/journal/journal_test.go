@@ -3,6 +3,7 @@ package journal_test
 import (
 	"bytes"
 	"encoding/json"
+	"fmt"
 	"math"
 	"math/rand/v2"
 	"strings"
@@ -156,11 +157,17 @@ func TestLargeValuesAreShortened(t *testing.T) {
 		return script.List(items...)
 	}
 	image := script.Record(&script.Shape{Fields: []string{"data", "gain"}}, repeat(script.Int(7), 1e6), script.Float(math.NaN()))
+	table := new(script.Shape)
+	for i := range 300 {
+		table.Fields = append(table.Fields, fmt.Sprint("f", i))
+	}
 	for want, v := range map[string]script.Value{
 		`{"data":[7,7,7,7,7,7,7,7,7,7,7,7,7,7,7,7,"… 999984 more"],"gain":"NaN"}`: image,
-		`x… 999000 more bytes"`: script.String(strings.Repeat("x", 1e6)),
-		`"…","… 84 more"]`:      repeat(repeat(repeat(repeat(script.Int(1), 100), 100), 100), 100),
-		`[1,1]`:                 repeat(script.Int(1), 2),
+		`x… 999000 more bytes"`:     script.String(strings.Repeat("x", 1e6)),
+		`"…","… 84 more"]`:          repeat(repeat(repeat(repeat(script.Int(1), 100), 100), 100), 100),
+		`"f15":1,"…":"… 284 more"}`: script.Record(table, repeat(script.Int(1), 300).Items()...),
+		`é… 1002 more bytes"`:       script.String("x" + strings.Repeat("é", 1000)),
+		`[1,1]`:                     repeat(script.Int(1), 2),
 	} {
 		got, err := json.Marshal(journal.Value{Live: v})
 		if err != nil || !strings.HasSuffix(string(got), want) || len(got) > 2000 {

@@ -7,6 +7,7 @@ type Run struct {
 	Result  string `json:"result,omitempty"`  // once the run has ended
 	Cause   string `json:"cause,omitempty"`   // of that result
 	Waiting string `json:"waiting,omitempty"` // what keeps a run from starting or going on
+	Pause   string `json:"pause,omitempty"`   // why it is paused
 	LastHalt
 }
 

@@ -44,6 +44,9 @@ func NewTracker(tree *bt.Tree, id string) *Tracker {
 	return t
 }
 
+// Description returns the Tree of its key frames, which may be added to before the first.
+func (t *Tracker) Description() *Tree { return t.description }
+
 // Ticked adds to f what the tick that has just ended did.
 func (t *Tracker) Ticked(f *Frame) {
 	t.before, t.visited = t.visited, t.before[:0]

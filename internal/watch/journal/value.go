@@ -118,7 +118,7 @@ func shortenText(text string, limit int) string {
 
 // shortenTexts bounds the sentences of a frame, which may quote a value of any size.
 func (f *Frame) shortenTexts() {
-	for _, text := range []*string{&f.Run.Cause, &f.Run.Halt, &f.Run.Waiting} {
+	for _, text := range []*string{&f.Run.Cause, &f.Run.Halt, &f.Run.Waiting, &f.Run.Pause} {
 		*text = shortenText(*text, maxSentence)
 	}
 	for i := range f.Events {

@@ -11,6 +11,9 @@ import (
 	"github.com/btexec/btexec/internal/watch/replay"
 )
 
+// batchInterval keeps a page from being redrawn for every part of a recording that is being read.
+const batchInterval = 250 * time.Millisecond
+
 // Recorded returns the Source of a recording. The query chooses what it gives, as lines of JSON:
 //
 //	(none)                       the whole recording
@@ -95,6 +98,7 @@ func (s *recorded) eachPart(ctx context.Context, out stream, write func(*replay.
 		}
 		select {
 		case <-grown:
+			time.Sleep(batchInterval)
 		case <-time.After(keepAlive):
 		case <-s.Done():
 			done = true

@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"github.com/btexec/btexec/internal/runtime/evidence"
+	"github.com/btexec/btexec/internal/runtime/leaf"
 	"github.com/btexec/btexec/internal/watch/journal"
 	"github.com/btexec/btexec/pkg/executor"
 	"github.com/btexec/btexec/pkg/ros"
@@ -21,18 +22,36 @@ type sampledCondition struct {
 	*executor.Condition
 	answer evidence.Answer
 	fields []journal.Field
+	ports  []journal.Field
 	at     ros.Monotonic
 }
 
 func newConditionSampler(conditions []*executor.Condition) conditionSampler {
 	s := make(conditionSampler, len(conditions))
 	for i, c := range conditions {
-		s[i].Condition = c
-		for field, ok := c.Field(0); ok; field, ok = c.Field(len(s[i].fields)) {
-			s[i].fields = append(s[i].fields, journal.Field{Name: field.Name})
-		}
+		s[i] = sampledCondition{Condition: c, fields: named(c.Field), ports: named(c.Port)}
 	}
 	return s
+}
+
+// A fieldSource gives the ith of a condition's fields, or of its ports.
+type fieldSource = func(i int) (leaf.Field, bool)
+
+func named(source fieldSource) (fields []journal.Field) {
+	for field, ok := source(0); ok; field, ok = source(len(fields)) {
+		fields = append(fields, journal.Field{Name: field.Name})
+	}
+	return fields
+}
+
+// describe gives the conditions' nodes their expressions, which the page fills in with the samples.
+func (s conditionSampler) describe(tree *journal.Tree) {
+	for _, c := range s {
+		node := &tree.Nodes[c.Node().ID()]
+		for _, test := range c.Tests() {
+			node.Tests = append(node.Tests, journal.Port{Name: test.Key, Text: test.Text})
+		}
+	}
 }
 
 // sample adds to frame the conditions whose answer has changed; if due, also those whose values
@@ -44,30 +63,31 @@ func (s conditionSampler) sample(frame *journal.Frame, now ros.Monotonic, due, k
 		if !turned && !due {
 			continue
 		}
-		if c.takeFields() || turned || now >= c.at.Add(ageInterval) {
+		newFields, newPorts := take(c.fields, c.Field), take(c.ports, c.Port)
+		if newFields || newPorts || turned || now >= c.at.Add(ageInterval) {
 			c.answer, c.at = c.Answer(), now
 			frame.Conditions = append(frame.Conditions, c.reading())
 		}
 	}
 }
 
-// takeFields reports whether any has changed.
-func (c *sampledCondition) takeFields() (changed bool) {
-	for i := range c.fields {
-		field, _ := c.Field(i)
-		value := field.Value
-		known := &c.fields[i].Value
-		changed = changed || !value.Equal(known.Live)
-		known.Live = value
-		if field.IsBool && value.IsNumber() {
-			known.JSON = truths[value.Int() != 0]
+// take updates the values of fields, and reports whether any has changed.
+func take(fields []journal.Field, source fieldSource) (changed bool) {
+	for i := range fields {
+		field, _ := source(i)
+		known := &fields[i].Value
+		changed = changed || !field.Value.Equal(known.Live)
+		*known = journal.Value{Live: field.Value}
+		if field.IsBool && field.Value.IsNumber() {
+			known.JSON = truths[field.Value.Int() != 0]
 		}
 	}
 	return changed
 }
 
 func (c *sampledCondition) reading() journal.Reading {
-	r := journal.Reading{Node: c.Node().ID(), Topic: c.Topic(), Answer: c.answer.String(), Reason: c.Why(), Age: -1, Fields: c.fields}
+	r := journal.Reading{Node: c.Node().ID(), Topic: c.Topic(), Answer: c.answer.String(), Reason: c.Why(), Age: -1}
+	r.Fields, r.Ports = c.fields, c.ports
 	if age, ok := c.Age(); ok {
 		r.Age = float64(max(age, 0).Microseconds()) / 1e6
 	}

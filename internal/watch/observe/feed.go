@@ -15,12 +15,23 @@ import (
 // Statuses, answers, blackboard entries and events are taken as they change.
 const sampleInterval = 250 * time.Millisecond
 
+// heartbeatInterval is how long the feed stays silent before it sends an empty frame.
+const heartbeatInterval = time.Second
+
 // eventKinds are the recording format's names, which must outlast the executor's.
 var eventKinds = map[executor.EventKind]string{
-	executor.RunWaiting: "run_waiting", executor.RunStarted: "run_started", executor.RunPaused: "run_paused",
-	executor.RunResumed: "run_resumed", executor.RunEnded: "run_ended", executor.Halted: "halted",
-	executor.LeafFailed: "leaf_failed", executor.GoalSent: "goal_sent", executor.GoalAccepted: "goal_accepted",
-	executor.GoalAdopted: "goal_adopted", executor.GoalOverdue: "cancel_overdue", executor.GoalEnded: "goal_ended",
+	executor.RunWaiting:   "run_waiting",
+	executor.RunStarted:   journal.RunStarted,
+	executor.RunPaused:    journal.RunPaused,
+	executor.RunResumed:   journal.RunResumed,
+	executor.RunEnded:     journal.RunEnded,
+	executor.Halted:       journal.LeafHalted,
+	executor.LeafFailed:   "leaf_failed",
+	executor.GoalSent:     "goal_sent",
+	executor.GoalAccepted: "goal_accepted",
+	executor.GoalAdopted:  "goal_adopted",
+	executor.GoalOverdue:  journal.CancelOverdue,
+	executor.GoalEnded:    journal.GoalEnded,
 }
 
 // A feed gathers one frame in each turn of the executor's loop.
@@ -37,7 +48,9 @@ type feed struct {
 	timing     journal.Timing // Mean holds the sum
 	run, shown journal.Run
 	waiting    []string
+	pause      string // the latest announcement of one
 	nextSample ros.Monotonic
+	nextBeat   ros.Monotonic
 }
 
 func newFeed(e *executor.Executor, j *journal.Journal) *feed {
@@ -50,20 +63,29 @@ func (f *feed) hooks() executor.Hooks {
 		Turned: func() { f.put(f.journal.WantsKey()) },
 		Close: func() {
 			f.nextSample = 0
+			f.frame.Events = append(f.frame.Events, journal.Mark(journal.ShutDown, "the executor shut down"))
 			f.put(f.journal.WantsKey())
 		},
 	}
 }
 
 func (f *feed) loaded(tree *bt.Tree) {
-	if f.tracker != nil {
+	first := f.tracker == nil
+	if !first {
 		f.stamp()
+		f.run.Follow(&f.frame)
 		f.journal.Put(&f.frame) // what is left of the old tree's turn
 	}
 	f.frame.Clear()
 	f.conditions = newConditionSampler(f.executor.Conditions())
+	mark := journal.Mark(journal.TreeLoaded, "the tree was unloaded")
 	if tree != nil {
 		f.tracker = journal.NewTracker(tree, f.executor.Program().Name)
+		f.conditions.describe(f.tracker.Description())
+		mark = journal.ReloadMark(f.tracker.Description())
+	}
+	if !first {
+		f.frame.Events = append(f.frame.Events, mark)
 	}
 	f.put(true)
 }
@@ -93,10 +115,12 @@ func (f *feed) event(e executor.Event) {
 			event.Status = "STOPPED"
 		}
 		event.Cause, f.run.Result, f.run.Cause = true, event.Status, e.Text
+	case e.Kind == executor.RunPaused:
+		f.pause = e.Text
 	case e.Kind == executor.LeafFailed:
 		event.Cause, event.Status = true, e.Status.String()
 	case e.Kind == executor.Halted || e.Goal != nil && e.Goal.Halted() && e.Kind != executor.GoalAccepted:
-		event.Cause, f.run.Halt = true, e.Text
+		event.Cause = true
 	}
 	f.frame.Events = append(f.frame.Events, event)
 }
@@ -123,13 +147,26 @@ func (f *feed) put(key bool) {
 	f.conditions.sample(frame, now, due, key)
 	f.goals.sample(frame, f.executor, f.epoch, due, key)
 
+	f.updateRun()
+	if key || f.run != f.shown {
+		frame.Run, f.shown = f.run, f.run
+	}
+	frame.Heartbeat = now >= f.nextBeat
+	if !frame.Empty() {
+		f.nextBeat = now.Add(heartbeatInterval)
+	}
+	f.journal.Put(frame)
+}
+
+func (f *feed) updateRun() {
+	f.run.Follow(&f.frame)
+	f.run.State, f.run.Pause = f.executor.State().String(), ""
+	if f.executor.Paused() {
+		f.run.Pause = f.pause
+	}
 	if waiting := f.executor.WaitingFor(); !slices.Equal(waiting, f.waiting) {
 		f.waiting, f.run.Waiting = waiting, strings.Join(waiting, "; ")
 	}
-	if f.run.State = f.executor.State().String(); key || f.run != f.shown {
-		frame.Run, f.shown = f.run, f.run
-	}
-	f.journal.Put(frame)
 }
 
 func (f *feed) stamp() ros.Monotonic {

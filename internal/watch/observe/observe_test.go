@@ -140,6 +140,51 @@ func TestPauseReloadAndStop(t *testing.T) {
 	)
 }
 
+func TestAnOldHaltIsNotGivenToALaterStop(t *testing.T) {
+	moments := record(t, func(r *rig) {
+		r.check(r.Node().Params().Set(ros.Setting{Name: "tree_file", Value: "docking_mission.xml"}))
+		r.runUntilLogged("MoveToPickup sent goal")
+		r.RunFor(time.Second)
+		r.check(r.robot.Params().Set(ros.Setting{Name: "battery_level", Value: 0.1}))
+		r.runUntilLogged("Dock: the goal succeeded")
+		r.RunFor(time.Second)
+		r.Stop("enough", nil)
+	})
+	expectMoments(t, moments,
+		`kind:tree_loaded.*reloaded from docking_mission.xml,cause:true`,
+		`state:running.*halt:MoveToPickup halted.*cancel confirmed.*halt_time:\d+,halt_node:\d+,halt_by:\d.*answer:false.*`+
+			`ports:\[{name:threshold,value:20.0}\]`,
+		`cause:stopped: enough},`,
+		`kind:shut_down`,
+	)
+}
+
+func TestTheConditionThatStopsARunIsMarkedAndAnIdleLoopIsHeard(t *testing.T) {
+	moments := record(t, func(r *rig) {
+		guarded := writeTree(t, `<ReactiveSequence><IsEmergencyStopInactive/><Sleep msec="100000"/></ReactiveSequence>`)
+		r.check(r.Node().Params().Set(ros.Setting{Name: "tree_file", Value: guarded}))
+		r.runUntilLogged("run 1 of")
+		r.check(r.robot.Close())
+		r.runUntilLogged("IsEmergencyStopInactive is unknown")
+		r.check(r.Node().Params().Set(ros.Setting{Name: "tree_file", Value: writeTree(t, "<AlwaysSuccess/>")}))
+		r.runUntilLogged("run 2 ended")
+		r.RunFor(time.Minute)
+	})
+	expectMoments(t, moments, `result:FAILURE.*{node:1,status:ABORTED,phase:reset}`)
+	ended := slices.IndexFunc(moments, func(moment string) bool { return strings.Contains(moment, "run 2 ended") })
+	if idle := len(moments) - ended; idle < 40 || idle > 70 {
+		t.Errorf("an idle minute has %d frames", idle)
+	}
+}
+
+func writeTree(t *testing.T, xml string) string {
+	path := filepath.Join(t.TempDir(), "tree.xml")
+	if err := os.WriteFile(path, []byte(xml), 0o644); err != nil {
+		t.Fatal(err)
+	}
+	return path
+}
+
 func TestSteadyTurnsDoNotAllocate(t *testing.T) {
 	var f *feed
 	var hooks executor.Hooks

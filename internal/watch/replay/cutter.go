@@ -51,6 +51,16 @@ type mark struct {
 	Status string `json:"status,omitempty"`
 }
 
+func (m mark) gravity() int {
+	switch {
+	case m.Gap > 0 || m.Kind == journal.TreeLoaded:
+		return 2
+	case m.Status == string(journal.Failure):
+		return 1
+	}
+	return 0
+}
+
 // A placedEvent is an event, and where its frame is.
 type placedEvent struct {
 	journal.Event
@@ -184,7 +194,7 @@ func (c *cutter) cut() (*Part, error) {
 	return p, nil
 }
 
-// thinMarks keeps one mark in each equal share of the part: the last gap, or else the last mark.
+// thinMarks keeps one mark in each equal share of the part: the last of the gravest.
 func (p *Part) thinMarks() {
 	if len(p.Marks) <= maxMarks {
 		return
@@ -195,7 +205,7 @@ func (p *Part) thinMarks() {
 		last := len(kept) - 1
 		if last < 0 || share(kept[last]) != share(m) {
 			kept = append(kept, m)
-		} else if m.Gap > 0 || kept[last].Gap == 0 {
+		} else if m.gravity() >= kept[last].gravity() {
 			kept[last] = m
 		}
 	}

@@ -37,10 +37,11 @@ export class EventList {
   show(history, place, frame) {
     const list = byId("causes-only").checked ? "causes" : "events";
     const [first, end] = history.eventRange(list);
-    const moved = list !== this.#list || (place !== this.#place && place !== this.#clicked);
+    const endWasRead = !place && !history.live && frame !== this.#frame;
+    const moved = list !== this.#list || endWasRead || (place !== this.#place && place !== this.#clicked);
     if (list !== this.#list) this.#clear(list);
     this.#place = place;
-    this.#frame = place && frame;
+    this.#frame = frame;
     this.#next = history.eventsUpTo(frame, list);
 
     const newest = place || history.live ? end : this.#next;
@@ -76,7 +77,7 @@ export class EventList {
   async #fetch(history, wanted) {
     this.#wanted = wanted;
     const events = await history.events(this.#list, wanted.low, wanted.high);
-    if (wanted !== this.#wanted || !events) return;
+    if (wanted !== this.#wanted) return;
     wanted.shown = true;
 
     // A row that stays keeps its element, and its place on the screen.
@@ -114,7 +115,7 @@ export class EventList {
   }
 
   #markRows() {
-    const frame = this.#frame;
+    const frame = this.#place && this.#frame;
     const latest = this.#rows.get(this.#next - 1) ?? byId("events").lastElementChild;
     const tabStop = document.activeElement.parentElement === byId("events") ? document.activeElement : latest;
     for (const row of this.#rows.values()) {

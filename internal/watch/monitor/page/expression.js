@@ -33,7 +33,8 @@ export function testsOf(node, state) {
     return scripts.map((test) => ({ ...test, filled: fillIn(test.text, (key) => state.entry(node.scope, key)) }));
   }
   const values = new Map((reading.ports ?? []).map((port) => [port.name, port.value]));
-  for (const { name, value } of reading.fields ?? []) {
+  const outdated = reading.answer === "unknown" && (reading.age < 0 || reading.age >= reading.max_age);
+  for (const { name, value } of outdated ? [] : reading.fields ?? []) {
     values.set(name === "msg" ? name : name.replace(/^(len\()?/, "$1msg."), value);
   }
   return (node.tests ?? []).map((test) => ({ ...test, filled: fillIn(test.text, (path) => values.get(path)) }));

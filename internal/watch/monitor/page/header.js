@@ -17,7 +17,7 @@ export function showHeader(link, state, atEnd) {
   document.body.classList.toggle("stale", Boolean(state && history.live && trouble));
 
   showConnection(link, trouble, past);
-  showNotice(noticeOf(link, state, trouble, past));
+  showNotice(noticeOf(link, state, { trouble, past, atEnd }));
   byId("return").hidden = !past || Boolean(trouble);
   byId("progress").hidden = !isReading(link);
   if (isReading(link)) byId("progress").value = history.parts.at(-1).progress;
@@ -58,7 +58,7 @@ function showConnection({ history, status }, trouble, past) {
   else showPill("connection", "SUCCESS", "● connected");
 }
 
-function noticeOf(link, state, trouble, past) {
+function noticeOf(link, state, { trouble, past, atEnd }) {
   const { history } = link;
   const showing = state && history.live && `Showing ${format.timeOfDay(state.time)}, not live`;
   if (trouble) return { tone: "FAILURE", lines: [showing, trouble.text] };
@@ -66,7 +66,10 @@ function noticeOf(link, state, trouble, past) {
     const now = assess(history.latest);
     return { tone: now.tone === "FAILURE" ? now.tone : "HALTED", lines: [showing, `Now ${now.word}. ${now.lines[0]?.text ?? ""}`] };
   }
-  if (isReading(link)) return { tone: "", lines: [`Reading the recording: ${Math.floor(history.parts.at(-1).progress * 100)}%`] };
+  if (isReading(link)) {
+    const percent = Math.floor(history.parts.at(-1).progress * 100);
+    return { tone: "", lines: [`Reading the recording: ${percent}%`, atEnd && "This is its start. Its end is shown once it has been read."] };
+  }
   return { tone: "FAILURE", lines: history?.error ? ["The recording goes on, but the rest cannot be read", history.error] : [] };
 }
 

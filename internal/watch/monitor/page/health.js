@@ -4,9 +4,11 @@
 import { testsOf } from "./expression.js";
 import * as format from "./format.js";
 import { goalTone } from "./state.js";
+import { isWithin } from "./tree.js";
 
 const recentHalt = 10e6; // microseconds for which a halt that is over is still mentioned
 const maxNamed = 3; // conditions in the banner
+const longestValue = 60; // characters
 
 // Returns { word, tone, lines }. Each line is { tone, text }, and the first is the most important.
 export function assess(state) {
@@ -31,11 +33,12 @@ function waitingLine({ waiting }) {
 
 function assessStandstill({ run }) {
   const failed = run.result === "FAILURE";
-  const paused = run.state === "paused" && !run.waiting && line("PAUSED", "Paused, and waiting for a call of ~/resume");
+  const paused = (run.pause || run.state === "paused") && line("PAUSED", `The run is ${run.pause ?? "paused"}; it waits for a call of ~/resume`);
   const lines = [
+    paused,
     run.cause && line(format.resultTone(run.result), run.cause),
-    paused || waitingLine(run),
     run.halt && line("HALTED", run.halt),
+    waitingLine(run),
   ];
   // Under on_finish, a run that ends in its first tick is tried again with every tick.
   if (run.state === "running") return failed ? { word: "blocked", tone: "FAILURE", lines } : { word: "restarting", tone: "", lines };
@@ -46,23 +49,29 @@ function assessStandstill({ run }) {
 function assessRun(state) {
   const { run } = state;
   const leaves = state.currentLeaves();
-  const conditions = leaves.filter((leaf) => leaf.kind === "Condition");
-  const unknown = conditions.filter((leaf) => state.look(leaf).tone === "UNKNOWN");
-  const working = leaves.some((leaf) => state.nodes[leaf.id].status === "RUNNING" && leaf.tag !== "Sleep");
-  const holding = working ? [] : conditions.filter((leaf) => objects(leaf, state));
-  const named = [...new Set([...holding, ...unknown])];
-  const standing = run.halt && stillHalts(state);
+  const guards = state.pauses().map((pauser) => pauser.children[0]);
+  const inGuard = (leaf) => guards.some((guard) => isWithin(leaf, guard));
+  const working = leaves.some((leaf) => state.look(leaf).tone === "RUNNING" && leaf.tag !== "Sleep");
+  const conditions = new Set([...leaves, ...(guards.length ? state.tree.leaves.filter(inGuard) : [])]);
+  const objecting = [...conditions].filter((leaf) => leaf.kind === "Condition" && objects(leaf, state));
+  const holding = objecting.filter((leaf) => (guards.length ? inGuard(leaf) : !working));
+  const unknown = objecting.filter((leaf) => state.look(leaf).tone === "UNKNOWN");
+  const interrupter = stillHalts(state);
+  // Beside a running action, a condition that fails in every tick is why that action runs.
+  const steering = objecting.filter((leaf) => state.conditions.has(leaf.id) && state.nodes[leaf.id]?.phase === "reset" && leaf !== interrupter);
+  const named = [...new Set([...holding, ...unknown, ...steering])];
+
+  const halt = `${run.halt} (at ${format.timeOfDay(run.halt_time)})`;
   const lines = [
-    standing && line("HALTED", `${run.halt} (at ${format.timeOfDay(run.halt_time)})`),
+    interrupter && line("HALTED", halt),
     waitingLine(run),
+    guards.length > 0 && holding.length === 0 && line("PAUSED", `Waiting for ${guards[0].label} to succeed`),
     ...named.slice(0, maxNamed).map((leaf) => conditionLine(leaf, state, holding.includes(leaf))),
-    named.length > maxNamed && { tone: "HALTED", text: `and ${named.length - maxNamed} more conditions` },
+    named.length > maxNamed && { tone: "SKIPPED", text: `and ${named.length - maxNamed} more conditions` },
   ];
-  if (holding.length || run.waiting) return { word: "held", tone: "HALTED", lines };
-  if (standing) return { word: "interrupted", tone: "HALTED", lines };
-  if (run.halt && state.time - run.halt_time < recentHalt) {
-    lines.push({ tone: "SKIPPED", text: `Earlier, at ${format.timeOfDay(run.halt_time)}: ${run.halt}` });
-  }
+  if (holding.length || guards.length || run.waiting) return { word: "held", tone: "HALTED", lines };
+  if (interrupter) return { word: "interrupted", tone: "HALTED", lines };
+  if (run.halt && state.time - run.halt_time < recentHalt) lines.push({ tone: "SKIPPED", text: `Earlier: ${halt}` });
   return { word: "running", tone: unknown.length ? "UNKNOWN" : "RUNNING", lines };
 }
 
@@ -73,18 +82,23 @@ function objects(leaf, state) {
   return tone === "UNKNOWN" || tone === (inverted ? "SUCCESS" : "FAILURE");
 }
 
-// Reports whether the node that caused the latest halt is still ticked, and still stands in the way.
+// Returns the node that caused the latest halt, if it is still ticked and still stands in the way.
 function stillHalts(state) {
-  const by = state.run.halt_time && state.tree.nodes[state.run.halt_by ?? 0];
-  const { status, phase } = (by && state.nodes[by.id]) || {};
-  if (!status || phase === "past" || state.nodes[state.run.halt_node ?? 0]?.status === "RUNNING") return false;
-  return status === "RUNNING" ? by.children.length === 0 : objects(by, state);
+  const by = state.run.halt_time ? state.tree.nodes[state.run.halt_by ?? 0] : null;
+  const { status, phase } = state.nodes[by?.id] ?? {};
+  if (!status || phase === "past" || state.nodes[state.run.halt_node ?? 0]?.status === "RUNNING") return null;
+  const stands = status === "RUNNING" ? by.children.length === 0 : phase === "reset" && objects(by, state);
+  return stands ? by : null;
 }
 
 function conditionLine(leaf, state, holds) {
   const { tone } = state.look(leaf);
+  const reading = state.conditions.get(leaf.id);
   const subject = holds ? `Waiting for ${leaf.label}, which is` : `${leaf.label} is`;
-  if (tone === "UNKNOWN") return line(tone, [`${subject} unknown`, state.conditions.get(leaf.id)?.reason].filter(Boolean).join(": "));
-  const tests = testsOf(leaf, state).filter((test) => test.name !== "valid_if").map((test) => test.filled);
-  return line("PAUSED", [`${subject} ${tone === "SUCCESS"}`, tests.join("; ")].filter(Boolean).join(": "));
+  if (tone === "UNKNOWN") return line(tone, [`${subject} unknown`, reading?.reason].filter(Boolean).join(": "));
+  const values = reading
+    ? [...(reading.fields ?? []), ...(reading.ports ?? [])].map(({ name, value }) => `${name} ${format.value(value).slice(0, longestValue)}`)
+    : testsOf(leaf, state).map((test) => test.filled);
+  const text = `${subject} ${tone === "SUCCESS"}${values.length ? ` (${values.join(", ")})` : ""}`;
+  return holds ? line("PAUSED", text) : { tone: "SKIPPED", text };
 }

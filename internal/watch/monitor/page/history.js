@@ -51,16 +51,24 @@ export class History {
     return this.parts[Math.max(countWhile(this.parts, (part) => part.from <= at) - 1, 0)];
   }
 
-  // Returns a promise of the part's content, or of null if that cannot be had.
+  partsBetween(from, to) {
+    const first = this.parts[0].number;
+    return this.parts.slice(this.partAt(from).number - first, this.partAt(to).number - first + 1);
+  }
+
+  // Returns a promise of the part's content.
   async load(part) {
     return part.content;
   }
+
+  // Asks for a part's content, unless other parts are still on their way.
+  want() {}
 
   // Returns the frame at a place, or null while that is being loaded.
   frameAt(place) {
     let part = this.endPart;
     if (place) part = place.frame === undefined ? this.partAt(place.at) : this.part(place.part) ?? this.parts[0];
-    this.load(part);
+    this.want(part);
     const frames = part.content?.frames;
     if (!frames) return null;
     if (!place) return frames.at(-1);
@@ -83,7 +91,7 @@ export class History {
   // Only the parts whose outlines pass mayHave are looked into.
   async search(from, direction, mayHave, test) {
     for (let part = from.part; part; part = this.part(part.number + direction)) {
-      const frames = (mayHave(part) && (await this.load(part))?.frames) || [];
+      const frames = mayHave(part) ? (await this.load(part)).frames : [];
       const beyond = (frame) => (part !== from.part || (frame.index - from.index) * direction > 0) && test(frame);
       const found = direction > 0 ? frames.find(beyond) : frames.findLast(beyond);
       if (found) return placeOf(found);

@@ -49,7 +49,8 @@ function showConditions(state, view) {
   showList("conditions", "No topic conditions.", readings, (reading) => {
     const node = nodeOf(reading);
     const badge = reportPill(answerTones.get(reading.answer) ?? "UNKNOWN", reading.answer, view);
-    const tests = testsOf(node, state).map((test) => testRow(test.name, test.filled));
+    const matters = (test) => test.name !== "valid_if" || reading.answer === "unknown";
+    const tests = testsOf(node, state).filter(matters).map((test) => testRow(test.name, test.filled));
     return box("item", [head(node.label, badge), ...tests, ...readingRows(reading, view)], () => view.goTo(node));
   });
 }

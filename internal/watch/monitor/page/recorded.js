@@ -6,6 +6,7 @@ import { openStream } from "./stream.js";
 
 const maxBytes = 24e6; // of frames; the parts that were wanted longest ago are let go
 const leastParts = 3; // are kept, whatever their size
+const maxFetches = 2; // at once, so that dragging across the timeline builds up no queue
 const retryDelay = 1000;
 
 export class RecordedHistory extends History {
@@ -14,6 +15,7 @@ export class RecordedHistory extends History {
   error = ""; // why that is not the whole recording
   lost = false; // the server no longer answers
   #source;
+  #fetches = 0;
   #outlined = 0; // parts, on this connection
   #loads = new Map(); // part -> promise of its content, the latest wanted last
 
@@ -45,6 +47,10 @@ export class RecordedHistory extends History {
     this.revision++;
   }
 
+  want(part) {
+    if (this.#loads.has(part) || this.#fetches < maxFetches) this.load(part);
+  }
+
   load(part) {
     const loading = this.#loads.get(part) ?? this.#fetchPart(part);
     this.#loads.delete(part);
@@ -54,13 +60,6 @@ export class RecordedHistory extends History {
 
   async #fetchPart(part) {
     const frames = await this.#fetch(`part=${part.number}`);
-    if (!frames) {
-      setTimeout(() => {
-        this.#loads.delete(part);
-        this.changed();
-      }, retryDelay);
-      return null;
-    }
     const content = new Content(part, new State());
     for (const frame of frames) {
       this.adoptTree(frame);
@@ -84,26 +83,36 @@ export class RecordedHistory extends History {
     }
   }
 
-  // Returns a promise of the "events" or "causes" with numbers from low up to high, or of null.
+  // Returns a promise of the "events" or "causes" with numbers from low up to high.
   events(list, low, high) {
     return this.#fetch(`events=${low}&count=${high - low}${list === "causes" ? "&causes" : ""}`);
   }
 
-  // Returns the lines of a response, or null if the server is gone.
+  // Returns the lines of a response. While the server is gone, it keeps trying.
   async #fetch(query) {
-    let values = [];
+    this.#fetches++;
+    let values = await this.#tryFetch(query);
+    while (!values) {
+      await new Promise((resolve) => setTimeout(resolve, retryDelay));
+      values = await this.#tryFetch(query);
+    }
+    this.#fetches--;
+    return values;
+  }
+
+  async #tryFetch(query) {
     try {
       const { headers, lines } = await openStream(query);
-      if (headers.get("Btexec-Started") !== this.#source) {
-        location.reload();
-        return null;
-      }
+      if (headers.get("Btexec-Started") !== this.#source) return location.reload();
+      const values = [];
       for await (const { value } of lines) values.push(value);
+      this.lost = false;
+      return values;
     } catch {
-      values = null;
+      this.lost = true;
+      return null;
+    } finally {
+      this.changed();
     }
-    this.lost = values === null;
-    this.changed();
-    return values;
   }
 }

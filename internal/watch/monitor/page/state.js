@@ -1,5 +1,7 @@
 // The sum of the frames up to one moment, as journal.State is in Go.
 
+import { isWithin } from "./tree.js";
+
 const healthyGoalStates = new Set(["queued", "sent", "accepted", "executing"]);
 
 // Returns the status whose colour and sign stand for a goal. A state that is not known to be good is not.
@@ -46,9 +48,18 @@ export class State {
     if (status === "ABORTED") return { tone: node.kind === "Condition" ? "UNKNOWN" : "FAILURE", current };
     if (status === "SUCCESS" && answer === "false") return { tone: status, current: false };
     if (status !== "RUNNING") return { tone: status, current };
-    if (this.run.state && this.run.state !== "running") return { tone: "PAUSED", current };
+    const paused = (this.run.state ?? "running") !== "running" || this.pauses().some((pauser) => isWithin(node, pauser.children[1]));
+    if (paused) return { tone: "PAUSED", current };
     const lost = this.goals.some((goal) => goal.node === node.id && goalTone(goal) === "FAILURE");
     return { tone: lost ? "UNKNOWN" : status, current };
+  }
+
+  // Returns the running PauseUnless nodes whose guards do not hold.
+  pauses() {
+    return this.tree.pausers.filter((pauser) => {
+      const guard = this.nodes[pauser.children[0].id];
+      return this.nodes[pauser.id]?.status === "RUNNING" && (guard?.status !== "SUCCESS" || guard.phase === "past");
+    });
   }
 
   // Returns the leaves that have a status from the latest tick, or still hold one.

@@ -118,9 +118,9 @@ export class Strip {
     if (cursor !== this.#cursor && (cursor < before.from || cursor > before.from + before.span)) this.#from = cursor - before.span / 2;
     this.#cursor = cursor;
     const { view, canvas } = this;
-    const parts = history.parts.slice(...[view.from, view.from + view.span].map((at, i) => history.parts.indexOf(history.partAt(at)) + i));
+    const parts = history.partsBetween(view.from, view.from + view.span);
     if (history.complete && parts.reduce((sum, part) => sum + part.bytes, 0) <= detailBytes) {
-      for (const part of parts) history.load(part);
+      for (const part of parts) history.want(part);
     }
 
     // A long strip changes by less than a pixel with each frame.

@@ -24,13 +24,19 @@ export function survey(history, parts, view, width) {
       if (mark.gap && mark.at >= view.from && mark.at - mark.gap <= view.from + view.span) {
         picture.gaps.set(x, Math.max(x - column(mark.at - mark.gap), leastGap));
       }
-      // A column stands for its last mark, so that a click on it shows all that happened there.
-      if (mark.at >= view.from && mark.at <= view.from + view.span) stems.set(x, { x, mark, marks: [...(stems.get(x)?.marks.slice(-9) ?? []), mark] });
+      if (mark.at < view.from || mark.at > view.from + view.span) continue;
+      // A column looks like its gravest mark, and leads to its last, by when all that it stands for has happened.
+      const earlier = stems.get(x)?.gravest;
+      stems.set(x, { x, mark, gravest: earlier && gravity(earlier) > gravity(mark) ? earlier : mark });
     }
   }
   picture.stems = [...stems.values()];
   picture.times = [view.from, view.from + view.span].map((at) => timeAt(history, at));
   return picture;
+}
+
+function gravity(mark) {
+  return ["FAILURE", "mark"].indexOf(format.eventTone(mark));
 }
 
 function addSpan({ longest, running }, from, to, tick, isRunning) {
@@ -99,11 +105,8 @@ function drawGap(c, left, length, height) {
 
 // Marks too close for a sign each share one, which is the gravest of them.
 function drawMarks(c, stems, height) {
-  const gravity = (mark) => ["FAILURE", "mark"].indexOf(format.eventTone(mark));
-  const gravest = (marks) => marks.reduce((a, b) => (gravity(b) >= gravity(a) ? b : a));
   const signs = [];
-  for (const { x, marks } of stems) {
-    const mark = gravest(marks);
+  for (const { x, gravest: mark } of stems) {
     c.fillStyle = colours[format.eventTone(mark)];
     c.fillRect(x, signsHeight, 1, stems.length > 100 ? 4 : height);
     const last = signs.at(-1);

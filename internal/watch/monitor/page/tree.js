@@ -24,6 +24,7 @@ export class Tree {
       parent.leaves += node.leaves;
     }
     this.leaves = this.nodes.filter((node) => node.children.length === 0);
+    this.pausers = this.nodes.filter((node) => node.tag === "PauseUnless" && node.children.length > 1);
   }
 
   get title() {
@@ -41,4 +42,9 @@ export class Tree {
     const has = (s) => s.toLowerCase().includes(text.toLowerCase());
     return this.nodes.filter((n) => has(n.label) || has(n.tag) || n.ports.some((p) => has(`${p.name}=${p.text}`)));
   }
+}
+
+// Reports whether a node is another, or under it.
+export function isWithin(node, outer) {
+  return node.id >= outer.id && node.id < outer.id + outer.size;
 }
