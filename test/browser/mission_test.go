@@ -115,7 +115,7 @@ func testReferenceMission(t *testing.T, p *page) {
 	executor = startExecutor(strings.Trim(strings.TrimPrefix(url, "http://"), "/"))
 	p.expect("#events", "the executor restarted")
 	p.expect("#events", cause)
-	awaitOnDisk("run_ended", 2)
+	awaitOnDisk(`"started":`, 2)
 	executor.Kill()
 	robot.Start(t, btexec, "view", "--causes", recording).Expect(t, "(?s)"+cause+"[^\n]*cancel confirmed after.*the executor restarted without")
 
