@@ -91,6 +91,14 @@ func testLink(t *testing.T, p *page) {
 	}()
 	expectLive()
 
+	// A zoomed timeline stays where it was put while the present moves on.
+	p.turnWheel(p.pointAt(onStrip(500, 0)), -500)
+	p.await(`timeline.strip.zoomed`, "true")
+	p.await(`await new Promise((done) => setTimeout(done, 500, timeline.history.to)) < timeline.history.to`, "true")
+	p.await(`timeline.strip.view.from < 500`, "true")
+	p.click("#live")
+	p.await(`timeline.strip.view.from > 500`, "true")
+
 	// The same executor sends its history again, of which the page takes only what it has missed.
 	_ = server.Close()
 	expectNotLive("disconnected")

@@ -26,6 +26,7 @@ var resultCodes = [...]byte{bt.Running: 1, bt.Success: 2, bt.Failure: 3, bt.Skip
 type Transitions struct {
 	tree     *bt.Tree
 	statuses []bt.Status // by node, as Groot2 would have them
+	halting  []*bt.Node  // halted in this tick, while those under them may still have events
 	began    *time.Time  // the recording that staged belongs to
 	elapsed  uint64      // microseconds from then to the tick
 	staged   []byte
@@ -58,12 +59,14 @@ func (t *Transitions) Ticked() {
 	}
 	before := len(t.staged)
 	for _, e := range t.tree.Events() {
+		t.finishHalts(e.Node)
 		if e.Halted() {
 			t.halted(e.Node)
 		} else {
 			t.returned(e.Node, e.To)
 		}
 	}
+	t.finishHalts(nil)
 	t.resetIfIdle(t.tree.Root())
 	if began == nil {
 		t.staged = t.staged[:before]
@@ -102,10 +105,12 @@ func (t *Transitions) returned(n *bt.Node, result bt.Status) {
 		t.reset(n) // its parent did, before ticking it again
 	}
 	for i := range n.NumChildren() {
-		if result.Completed() {
-			t.reset(n.Child(i))
-		} else {
-			t.resetIfIdle(n.Child(i))
+		child := n.Child(i)
+		switch haltedLater := child.Last() == bt.Idle; {
+		case result.Completed():
+			t.reset(child)
+		case !haltedLater:
+			t.resetIfIdle(child)
 		}
 	}
 	if result != bt.Skipped {
@@ -113,11 +118,8 @@ func (t *Transitions) returned(n *bt.Node, result bt.Status) {
 	}
 }
 
-// halted resets a node, after the siblings before it, since a parent resets its children in order.
+// halted begins a halt by resetting the siblings before the node, since a parent resets its children in order.
 func (t *Transitions) halted(n *bt.Node) {
-	if t.statuses[n.ID()] == bt.Idle {
-		return // with its parent
-	}
 	if parent := n.Parent(); parent != nil {
 		for i := 0; parent.Child(i) != n; i++ {
 			if t.statuses[parent.Child(i).ID()].Completed() {
@@ -125,7 +127,19 @@ func (t *Transitions) halted(n *bt.Node) {
 			}
 		}
 	}
-	t.reset(n)
+	t.halting = append(t.halting, n)
+}
+
+// finishHalts resets the halted nodes that the next event's node is not under.
+func (t *Transitions) finishHalts(next *bt.Node) {
+	for last := len(t.halting) - 1; last >= 0 && !isUnder(next, t.halting[last]); last-- {
+		t.reset(t.halting[last])
+		t.halting = t.halting[:last]
+	}
+}
+
+func isUnder(n, above *bt.Node) bool {
+	return n != nil && (n.Parent() == above || isUnder(n.Parent(), above))
 }
 
 // enter makes a node and those above it RUNNING, from the top.

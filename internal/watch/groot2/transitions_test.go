@@ -66,6 +66,20 @@ func TestEveryRoundOfALoopIsReported(t *testing.T) {
 	}
 }
 
+func TestAHaltResetsChildrenFirstEvenIfItTicksOne(t *testing.T) {
+	rig := journaltest.New(t, `<TryCatch catch_on_halt="true"><Busy/><Pass/></TryCatch>`, 1)
+	var transitions Transitions
+	transitions.Loaded(rig.Tree)
+	transitions.start()
+	rig.Tick()
+	transitions.Ticked()
+	rig.Halt()
+	transitions.Ticked()
+	if got, want := describe(transitions.take()), "1:1 2:1 2:0 3:2 3:0 1:0"; got != want {
+		t.Errorf("got  %s\nwant %s", got, want)
+	}
+}
+
 // A client that applies the transitions has the engine's statuses after every tick, and never sees a
 // node change under a parent that is not running.
 func TestTransitionsFollowTheEngine(t *testing.T) {

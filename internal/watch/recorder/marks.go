@@ -61,8 +61,9 @@ func (m *marker) mark(f *journal.Frame) (changed bool) {
 		// A copy of what a Reader gave has its marks already.
 		marks := slices.DeleteFunc(m.breaksBefore(f), func(e journal.Event) bool { return hasEvent(f, e.Kind) })
 		f.Events, changed = append(marks, f.Events...), len(marks) > 0
+		m.shutDown = m.shutDown && !hasEvent(f, journal.Restarted)
 		m.key = journal.Frame{Tree: f.Tree, Started: f.Started, Dropped: f.Dropped}
-		m.damage, m.ticked, m.shutDown = nil, false, false
+		m.damage, m.ticked = nil, false
 		if changed || m.halt.HaltTime == 0 {
 			m.halt = f.Run.LastHalt
 		}

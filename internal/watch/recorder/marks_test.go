@@ -26,7 +26,7 @@ func TestBreaksAreMarked(t *testing.T) {
 			"14 the executor restarted without having shut down; nothing was recorded for 12s"},
 		"a kill before any tick": {keyAt(1, 0, first) + keyAt(3, 0, second),
 			"03 the executor restarted without having shut down; nothing was recorded for 2s"},
-		"a shutdown": {keyAt(1, 0, first) + changeAt(2, 50, `,"events":[{"kind":"shut_down"}]`) + keyAt(14, 0, second),
+		"a shutdown": {keyAt(1, 0, first) + changeAt(2, 50, `,"events":[{"kind":"shut_down"}]`) + keyAt(2, 50, first) + keyAt(14, 0, second),
 			"14 the executor restarted; nothing was recorded for 12s"},
 		"a clock set back": {keyAt(9, 0, "") + keyAt(3, 0, ""), "03 the executor restarted; its clock had been set back"},
 		"a new file":       {keyAt(1, 9, first+running) + journal.Header + keyAt(1, 9, first+running), ""},

@@ -13,6 +13,7 @@ export class Strip {
   #span = Infinity;
   #from = 0;
   #cursor = 0;
+  #revealing = false;
   #pointers = new Map();
   #press = null; // the view, and where the pointer went down; the view stands still until it is lifted
   #picture = null;
@@ -91,7 +92,8 @@ export class Strip {
       this.zoom(Math.max(Math.abs(x - other), slack) / Math.max(Math.abs(before - other), slack), this.#atOf(other));
     } else if (this.#press && (this.#press.dragged || Math.abs(x - this.#press.x) > slack)) {
       this.#press.dragged = true;
-      this.goTo({ at: this.#atOf(x) });
+      const toTheEnd = !this.zoomed && x >= inset + this.#width;
+      this.goTo(toTheEnd ? null : { at: this.#atOf(x) });
     }
   }
 
@@ -111,12 +113,23 @@ export class Strip {
     return nearest;
   }
 
-  // Draws the strip with its cursor at a point, and follows that point if it has moved out of view.
+  // Has the next drawing bring the cursor into view.
+  reveal() {
+    this.#revealing = true;
+  }
+
+  #shows(at) {
+    const { from, span } = this.view;
+    return at >= from && at <= from + span + 1e-3;
+  }
+
+  // Draws the strip with its cursor at a point. It follows a cursor that leaves the view, but not one
+  // that the user has zoomed or panned away from.
   draw(history, cursor) {
     this.#history = history;
-    const before = this.view;
-    if (cursor !== this.#cursor && (cursor < before.from || cursor > before.from + before.span)) this.#from = cursor - before.span / 2;
+    if ((this.#revealing || this.#shows(this.#cursor)) && !this.#shows(cursor)) this.#from = cursor - this.view.span / 2;
     this.#cursor = cursor;
+    this.#revealing = false;
     const { view, canvas } = this;
     const parts = history.partsBetween(view.from, view.from + view.span);
     if (history.complete && parts.reduce((sum, part) => sum + part.bytes, 0) <= detailBytes) {

@@ -30,6 +30,7 @@ export class Timeline {
   goTo(place) {
     this.place = place;
     this.#playingSince = null;
+    this.strip.reveal();
     this.changed();
   }
 
