@@ -43,6 +43,17 @@ func BenchmarkTick(b *testing.B) {
 	})
 }
 
+func BenchmarkRecordingTick(b *testing.B) {
+	eachTree(b, func(name string, tree *bt.Tree) {
+		tree.Record(nil)
+		b.Run(name, func(b *testing.B) {
+			if err := ticking(tree)(b.N); err != nil {
+				b.Fatal(err)
+			}
+		})
+	})
+}
+
 func BenchmarkLoad(b *testing.B) {
 	text, registry := mixedTree(10_000), newRegistry()
 	for b.Loop() {

@@ -65,7 +65,7 @@ func (s *scripted) Tick(n *Node) (status Status) {
 		return Skipped
 	case s.scripts[while] != nil && !s.test(n, while):
 		if !starting {
-			n.stop()
+			n.stopBy(n)
 		}
 		return Skipped
 	default:

@@ -41,6 +41,7 @@ type Node struct {
 	tree     *Tree
 	id       int32
 	status   Status
+	last     Status // as recorded
 }
 
 type details struct {
@@ -51,7 +52,6 @@ type details struct {
 	board        *Blackboard
 	extras       *extras // nil if it would be empty
 	pos          source.Pos
-	last         Status // as recorded
 	suspended    bool
 }
 
@@ -83,9 +83,20 @@ func (n *Node) Tick() Status {
 // Reset halts the node if it is Running, and makes it Idle. Only its parent's Behavior may call it.
 func (n *Node) Reset() {
 	if n.status == Running || n.status == Skipped {
-		n.stop()
+		n.stopByParent()
 	}
 	n.status = Idle
+}
+
+// stopByParent is apart from Reset to keep that small enough to be inlined.
+//
+//go:noinline
+func (n *Node) stopByParent() {
+	if n.tree.records && (n.status == Running || len(n.children) > 0) {
+		n.stopBy(n.Parent())
+	} else {
+		n.stop()
+	}
 }
 
 // ResetChildren resets every child, from the first.
@@ -104,7 +115,9 @@ func (n *Node) stop() {
 		n.setSuspended(false)
 		n.pauseEnded()
 	} else if n.status == Running {
-		n.tree.recordHalt(n)
+		if n.tree.records {
+			n.record(Idle)
+		}
 		d.halter.Halt(n)
 	} else if d.manifest.Memory || d.manifest.Reactive {
 		return

@@ -87,11 +87,15 @@ var (
 // grow returns a random tree and its world. The same seed gives the same shape.
 func grow(t *testing.T, seed int, types []string) (*bt.Tree, *world) {
 	w := &world{seed: uint64(seed), running: map[int]bool{}}
-	random := rand.New(rand.NewPCG(w.seed, 0))
+	return build(t, randomSpec(w.seed, types, w)), w
+}
+
+func randomSpec(seed uint64, types []string, leaf bt.Behavior) *bt.Spec {
+	random := rand.New(rand.NewPCG(seed, 0))
 	var node func(depth int) *bt.Spec
 	node = func(depth int) *bt.Spec {
 		if depth > random.IntN(5) {
-			return bt.Action("Leaf", w)
+			return bt.Action("Leaf", leaf)
 		}
 		words := strings.Fields(types[random.IntN(len(types))])
 		spec := bt.New(words[0])
@@ -108,7 +112,7 @@ func grow(t *testing.T, seed int, types []string) (*bt.Tree, *world) {
 		}
 		return spec
 	}
-	return build(t, node(0)), w
+	return node(0)
 }
 
 func halt(t *testing.T, halt func() error) {

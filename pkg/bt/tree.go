@@ -52,7 +52,9 @@ func (t *Tree) Tick(now time.Duration) (status Status, err error) {
 		t.resume(now)
 	}
 	t.now, t.yielded = now, false
-	t.beginRecording()
+	if t.records {
+		t.beginRecording(true)
+	}
 	result := t.root.Tick()
 	switch result {
 	case Running:
@@ -106,8 +108,9 @@ func (t *Tree) Suspended() bool { return t.suspended }
 func (t *Tree) between(f func()) (err error) {
 	defer func() { err = t.recovered(recover()) }()
 	t.yielded = false
-	t.beginRecording()
-	t.entered = nil
+	if t.records {
+		t.beginRecording(false)
+	}
 	f()
 	return nil
 }
@@ -144,7 +147,7 @@ func (n *Node) install() {
 	case d.suspended:
 		n.behavior = TickFunc(restart)
 	case n.tree.records:
-		n.behavior = (*recorder)(d)
+		n.behavior = d.recordingBehavior()
 	default:
 		n.behavior = d.behavior
 	}
@@ -165,7 +168,7 @@ func (t *Tree) recovered(value any) error {
 	}
 	first, aborted := value.(abort)
 	if aborted {
-		t.entered, t.decider = first.err.Node, first.err.Node
+		t.abortedBy(first.err.Node)
 	}
 	t.aborting, t.suspended = true, false
 	later := t.root.unwind()

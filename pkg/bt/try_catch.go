@@ -38,9 +38,7 @@ func (t *tryCatch) Halt(n *Node) {
 		return
 	}
 	n.ResetChildren()
-	cause, decider := n.tree.entered, n.tree.decider
-	catch.Tick()
-	n.tree.entered, n.tree.decider = cause, decider
+	catch.tickInHalt()
 }
 
 func (t *tryCatch) Place() int { return t.try.place }
