@@ -30,6 +30,9 @@ type scripted struct {
 	inner   Behavior
 	halter  Halter
 	scripts [len(ScriptAttrs)]*script.Program
+
+	// The scripts that answered for the node in its last tick and the one before, plus 1; 0 for none.
+	answered, answeredBefore uint8
 }
 
 func (b *Builder) withScripts(inner Behavior) (Behavior, error) {
@@ -54,16 +57,19 @@ func (b *Builder) withScripts(inner Behavior) (Behavior, error) {
 }
 
 func (s *scripted) Tick(n *Node) (status Status) {
+	s.answered, s.answeredBefore = 0, s.answered
 	switch starting := n.status != Running; {
 	case starting && s.scripts[failureIf] != nil && s.test(n, failureIf):
 		n.Reset()
-		status = Failure
+		status, s.answered = Failure, failureIf+1
 	case starting && s.scripts[successIf] != nil && s.test(n, successIf):
 		n.Reset()
-		status = Success
+		status, s.answered = Success, successIf+1
 	case starting && s.scripts[skipIf] != nil && s.test(n, skipIf):
+		s.answered = skipIf + 1
 		return Skipped
 	case s.scripts[while] != nil && !s.test(n, while):
+		s.answered = while + 1
 		if !starting {
 			n.stopBy(n)
 		}
@@ -77,6 +83,17 @@ func (s *scripted) Tick(n *Node) (status Status) {
 		s.run(n, post)
 	}
 	return status
+}
+
+// AnsweredBy returns the attribute, such as _skipIf, whose script answered in place of the node in
+// its last tick, and that of its tick before. Each is "" if the node answered itself.
+func (n *Node) AnsweredBy() (last, before string) {
+	s, ok := n.details().behavior.(*scripted)
+	if !ok {
+		return "", ""
+	}
+	names := append([]string{""}, ScriptAttrs[:]...)
+	return names[s.answered], names[s.answeredBefore]
 }
 
 func (s *scripted) Halt(n *Node) {

@@ -5,6 +5,7 @@ import (
 
 	"go.uber.org/zap"
 
+	"github.com/btexec/btexec/internal/runtime/causes"
 	"github.com/btexec/btexec/internal/runtime/goals"
 	"github.com/btexec/btexec/pkg/bt"
 )
@@ -27,13 +28,13 @@ func (e *Executor) LeafOf(g *Goal) int {
 // report tells the log, the topics and the hooks what a tick, or a halt between ticks, did.
 func (e *Executor) report() {
 	changed := false
-	for _, event := range e.program.Tree.Events() {
-		if !event.Changed() && !event.Halted() {
-			continue
-		}
+	for event := range e.program.Tree.Changes() {
 		changed = true
 		if event.Node.Manifest().Kind.IsLeaf() {
 			e.reportLeaf(event)
+		}
+		if causes.EndsAttempt(event) {
+			e.reportAttempt(event)
 		}
 	}
 	if changed {
@@ -56,9 +57,16 @@ func (e *Executor) reportLeaf(event bt.Event) {
 		e.status.halted(n.Name() + " halted: " + e.runtime.CauseOfHalt(event))
 		e.emit(zap.InfoLevel, Event{Kind: Halted, Node: n.ID(), By: idOf(event.Cause), Text: e.status.lastHalt})
 	case event.From == bt.Running && event.To == bt.Failure:
-		if words := e.runtime.Explain(n); words != "" {
+		if words := e.runtime.Explain(n, bt.Failure); words != "" {
 			e.emit(zap.WarnLevel, Event{Kind: LeafFailed, Node: n.ID(), By: NoNode, Status: bt.Failure, Text: n.Name() + " " + words})
 		}
+	}
+}
+
+func (e *Executor) reportAttempt(end bt.Event) {
+	if n, cause := causes.OfAttempt(end, e.runtime.Explain); n != nil {
+		text := "an attempt of " + end.Node.Parent().Name() + " failed: " + cause
+		e.emit(zap.InfoLevel, Event{Kind: LeafFailed, Node: n.ID(), By: NoNode, Status: bt.Failure, Text: text})
 	}
 }
 

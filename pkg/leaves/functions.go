@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"github.com/btexec/btexec/internal/geometry"
+	"github.com/btexec/btexec/internal/runtime/causes"
 	"github.com/btexec/btexec/pkg/script"
 )
 
@@ -43,7 +44,7 @@ func quaternion(args []script.Value) (script.Value, error) {
 func yaw(args []script.Value) (script.Value, error) {
 	q := args[0]
 	if !q.Get("w").IsNumber() {
-		return script.Value{}, fmt.Errorf("yaw: %s is not a quaternion", brief(q, false))
+		return script.Value{}, fmt.Errorf("yaw: %s is not a quaternion", causes.Brief(q, false))
 	}
 	return script.Float(geometry.QuaternionOf(q).Yaw()), nil
 }

@@ -257,7 +257,10 @@ func (r *request) Explain() string {
 	case r.state == requestRunning || r.state == requestRejected:
 		return "started"
 	case r.failure.reason != "":
-		return "failed: " + r.failure.reason
+		return r.ExplainFailure()
 	}
 	return "succeeded"
 }
+
+// ExplainFailure implements leaf.FailureExplainer.
+func (r *request) ExplainFailure() string { return "failed: " + r.failure.reason }

@@ -4,9 +4,9 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
+	"github.com/btexec/btexec/internal/runtime/causes"
 	"github.com/btexec/btexec/internal/runtime/leaf"
 	"github.com/btexec/btexec/pkg/bt"
 	"github.com/btexec/btexec/pkg/ros"
@@ -318,13 +318,13 @@ func (u *use) evidence() string {
 	for _, m := range u.received {
 		for _, f := range m.fields {
 			if f.decides {
-				parts = append(parts, f.label+" "+brief(f.Get(), f.isBool()))
+				parts = append(parts, f.label+" "+causes.Brief(f.Get(), f.isBool()))
 			}
 		}
 	}
 	for _, e := range u.expressions {
 		for _, in := range u.bound[e.index].inputs {
-			if part := in.Name + " " + brief(in.value.Get(), in.Type == bt.TypeBool); e.test && !slices.Contains(parts, part) {
+			if part := in.Name + " " + causes.Brief(in.value.Get(), in.Type == bt.TypeBool); e.test && !slices.Contains(parts, part) {
 				parts = append(parts, part)
 			}
 		}
@@ -333,20 +333,4 @@ func (u *use) evidence() string {
 		return ""
 	}
 	return " (" + strings.Join(parts, ", ") + ")"
-}
-
-// brief formats a value for one line of a log.
-func brief(v script.Value, truth bool) string {
-	const longest = 80
-	switch kind := v.Kind(); {
-	case kind == script.KindInt && truth:
-		return strconv.FormatBool(v.Int() != 0)
-	case kind == script.KindFloat:
-		return strconv.FormatFloat(v.Float(), 'g', 6, 64)
-	case kind == script.KindString:
-		return fmt.Sprintf("%.*q", longest, v.Text())
-	case kind == script.KindList && len(v.Items()) > 8:
-		return fmt.Sprintf("[%d items]", len(v.Items()))
-	}
-	return fmt.Sprintf("%.*s", longest, v.String())
 }

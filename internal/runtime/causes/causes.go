@@ -4,7 +4,7 @@ package causes
 
 import (
 	"errors"
-	"fmt"
+	"slices"
 
 	"github.com/btexec/btexec/pkg/bt"
 )
@@ -16,9 +16,9 @@ type UnknownError struct {
 
 func (e *UnknownError) Error() string { return e.Cause }
 
-// An Explainer says what a node's last tick returned and why, as in "turned false (data true)". It
+// An Explainer says why a node gave a result in the last tick, as in "turned false (data true)". It
 // returns "" for a node that has nothing to add to its status.
-type Explainer func(*bt.Node) string
+type Explainer func(n *bt.Node, result bt.Status) string
 
 // OfHalt says why a tick halted a node. abort is the error that ended the tick, if one did.
 func OfHalt(halt bt.Event, abort error, explain Explainer) string {
@@ -29,10 +29,31 @@ func OfHalt(halt bt.Event, abort error, explain Explainer) string {
 	case by == nil:
 		return ""
 	}
-	if code, ok := by.Attr("_while"); ok && (by == halt.Node || by.Last() == bt.Skipped) {
-		return fmt.Sprintf("_while of %s turned false (%s)", by.Name(), code)
+	if then := failureAfter(by); then != nil {
+		return describeChange(by, explain) + ", and then " + describe(then, explain)
 	}
-	return describe(by, explain)
+	return describeChange(by, explain)
+}
+
+// failureAfter returns the leaf whose failure led to a halt once an action had succeeded, or nil.
+func failureAfter(action *bt.Node) *bt.Node {
+	if action.Last() != bt.Success || !action.Manifest().Asynchronous() {
+		return nil
+	}
+	events := action.Tree().Events()
+	var last bt.Event
+	for _, e := range events[slices.IndexFunc(events, func(e bt.Event) bool { return e.Node == action })+1:] {
+		if e.Halted() {
+			break
+		}
+		if e.Node.NumChildren() == 0 {
+			last = e
+		}
+	}
+	if last.To != bt.Failure {
+		return nil
+	}
+	return last.Node
 }
 
 // OfEnd says why a tick ended the run.
@@ -40,10 +61,53 @@ func OfEnd(tree *bt.Tree, abort error, explain Explainer) string {
 	if abort != nil {
 		return ofAbort(abort)
 	}
-	if decider := tree.Decider(); decider != nil {
-		return describe(decider, explain)
+	events, decider := tree.Events(), tree.Decider()
+	wasRunning := slices.ContainsFunc(events, func(e bt.Event) bool { return e.From == bt.Running })
+	if decider == nil && !wasRunning {
+		return "every node was skipped"
 	}
-	return "every node was skipped"
+	// A script that skips the last piece of work ends the run, more than what was ticked before it.
+	for i, e := range slices.Backward(events) {
+		if e.Node == decider {
+			break
+		}
+		script, _ := e.Node.AnsweredBy()
+		halted := e.From == bt.Idle && slices.ContainsFunc(events[:i], func(h bt.Event) bool { return h.Node == e.Node })
+		if e.To == bt.Skipped && script != "" && (decider == nil || halted) {
+			return describe(e.Node, explain)
+		}
+	}
+	if decider == nil {
+		decider = events[slices.IndexFunc(events, func(e bt.Event) bool { return !e.Halted() })].Node
+	}
+	return describe(decider, explain)
+}
+
+// EndsAttempt reports whether an event is the failure of something that its parent may try again.
+func EndsAttempt(e bt.Event) bool {
+	parent := e.Node.Parent()
+	return e.To == bt.Failure && parent != nil && parent.Child(0) == e.Node &&
+		(parent.Tag() == "RetryUntilSuccessful" || parent.Tag() == "RecoveryNode")
+}
+
+// OfAttempt says why an attempt failed, and which node is to blame. It returns nil for an action that
+// failed after running, whose reason is reported wherever it is in the tree.
+func OfAttempt(end bt.Event, explain Explainer) (*bt.Node, string) {
+	events := end.Node.Tree().Events()
+	at := slices.Index(events, end)
+	for at > 0 && !events[at-1].Halted() && events[at-1].Node.Parent() == events[at].Node {
+		at--
+	}
+	e := events[at]
+	if at > 0 && events[at-1].Halted() && e.Node.NumChildren() > 0 { // it halted a child just before it failed
+		if cause := events[at-1].Cause; cause != nil {
+			return cause, describeChange(cause, explain)
+		}
+	}
+	if e.From == bt.Running && e.To == bt.Failure && e.Node.NumChildren() == 0 {
+		return nil, ""
+	}
+	return e.Node, describeAs(e.Node, e.To, explain)
 }
 
 func ofAbort(abort error) string {
@@ -53,36 +117,4 @@ func ofAbort(abort error) string {
 		}
 	}
 	return abort.Error()
-}
-
-// describe says what a node did in the last tick.
-func describe(n *bt.Node, explain Explainer) string {
-	name, status := n.Name(), n.Last()
-	for _, guard := range []struct {
-		attr   string
-		forces bt.Status
-	}{{"_failureIf", bt.Failure}, {"_successIf", bt.Success}} {
-		if code, ok := n.Attr(guard.attr); ok && status == guard.forces {
-			return fmt.Sprintf("%s returned %s (%s %s)", name, status, guard.attr, code)
-		}
-	}
-	if words := explain(n); words != "" && status != bt.Skipped {
-		return name + " " + words
-	}
-	if msec, ok := n.Attr("msec"); ok && n.Tag() == "Timeout" {
-		return fmt.Sprintf("%s ran out (%s ms)", name, msec)
-	}
-	words := "returned " + status.String()
-	switch kind := n.Manifest().Kind; {
-	case kind == bt.KindCondition && status.Completed():
-		words = fmt.Sprint("turned ", status == bt.Success)
-	case status == bt.Running && kind.IsLeaf():
-		words = "started"
-	case status == bt.Running:
-		words = "chose another child"
-	}
-	if code, ok := n.Attr("code"); ok {
-		words += " (" + code + ")"
-	}
-	return name + " " + words
 }

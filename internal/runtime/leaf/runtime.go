@@ -200,12 +200,22 @@ func (r *Runtime) Missing(optional bool) (missing []string) {
 // Conditions returns the tree's topic conditions, in order of node ID.
 func (r *Runtime) Conditions() []*Condition { return r.conditions }
 
-// Explain says what a leaf's last tick returned and why, or "" if the leaf has nothing to say.
-func (r *Runtime) Explain(n *bt.Node) string {
-	if explainer := r.explainers[n]; explainer != nil {
+// Explain says why a leaf gave a result in the last tick, or "" if the leaf has nothing to say.
+func (r *Runtime) Explain(n *bt.Node, result bt.Status) string {
+	explainer := r.explainers[n]
+	if failing, ok := explainer.(FailureExplainer); ok && result == bt.Failure {
+		return failing.ExplainFailure()
+	}
+	if explainer != nil {
 		return explainer.Explain()
 	}
 	return ""
+}
+
+// A FailureExplainer is an Explainer that still knows why it failed after a retry has started it
+// again in the same tick.
+type FailureExplainer interface {
+	ExplainFailure() string
 }
 
 // CauseOfHalt says why a node was halted in the last Pass.

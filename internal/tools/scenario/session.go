@@ -109,10 +109,7 @@ func (s *Session) observe(e *executor.Executor, coverage *Coverage) {
 	e.Observe(executor.Hooks{
 		Loaded: func(tree *bt.Tree) { reach = coverage.add(tree) },
 		Ticked: func(tick *executor.Tick) {
-			for _, event := range e.Tree().Events() {
-				if !event.Changed() && !event.Halted() {
-					continue
-				}
+			for event := range e.Tree().Changes() {
 				s.trace.addChange(s.Now(), tick.Number, event)
 				if event.To != bt.Skipped {
 					reach(event.Node)
