@@ -34,7 +34,11 @@ func (p *Participant) withdraw(kind packetKind) {
 func (p *Participant) discover() {
 	n := p.net
 	last := n.now
-	for _, other := range n.participants {
+	var others []*Participant
+	if !p.narrow {
+		others = slices.Concat(n.participants, n.narrow.all)
+	}
+	for _, other := range others {
 		other.introduce(p)
 		last = max(last, other.lanes[lane{to: p}], other.lanes[lane{to: p, writers: true}])
 	}
@@ -47,10 +51,20 @@ func (p *Participant) broadcast(kind packetKind, e *endpoint) {
 	for _, to := range p.net.participants {
 		p.tell(to, kind, e)
 	}
+	p.tellNarrow(kind, e)
+}
+
+func (p *Participant) tellNarrow(kind packetKind, e *endpoint) {
+	if p.narrow {
+		return
+	}
+	for _, to := range p.net.narrow.byTopic[e.Topic] {
+		p.tell(to, kind, e)
+	}
 }
 
 func (p *Participant) tell(to *Participant, kind packetKind, e *endpoint) {
-	if to == p {
+	if to == p || e.Topic == graphTopic && (p.narrow && !e.writer || to.narrow && e.writer) {
 		return
 	}
 	n := p.net

@@ -44,6 +44,9 @@ func (p *Participant) open(spec ros.Endpoint, writer bool) (ros.Writer, error) {
 	}
 	p.endpoints = append(p.endpoints, e)
 	p.learn(e)
+	if p.narrow {
+		p.takeInterest(e.Topic)
+	}
 	p.broadcast(foundPacket, e)
 	return e, nil
 }

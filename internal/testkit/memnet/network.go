@@ -4,6 +4,7 @@
 // depends only on its seed. A Participant (participant.go) is a ros.Transport that can be frozen or
 // crashed. Endpoints are discovered and matched by each side in its own time (discovery.go), and
 // samples keep their order within one writer and reader, but not between topics (endpoint.go).
+// Stand-ins that come by the thousand hear only of what concerns them (narrow.go).
 package memnet
 
 import (
@@ -56,7 +57,8 @@ type Network struct {
 
 	now          ros.Monotonic
 	rand         *rand.Rand
-	participants []*Participant // those not crashed or closed
+	participants []*Participant // the ordinary ones that have not crashed or closed
+	narrow       narrowParticipants
 	joined       int
 	flight       packetHeap
 	sent         uint64
@@ -67,7 +69,9 @@ type Network struct {
 func New(opts Options) *Network {
 	opts.Vendor = cmp.Or(opts.Vendor, ros.FastDDS)
 	opts.Latency = cmp.Or(opts.Latency, 100*time.Microsecond)
-	return &Network{Options: opts, rand: rand.New(rand.NewPCG(opts.Seed, 0))}
+	n := &Network{Options: opts, rand: rand.New(rand.NewPCG(opts.Seed, 0))}
+	n.narrow.byTopic = map[string][]*Participant{}
+	return n
 }
 
 // Now returns the virtual time.
@@ -75,12 +79,16 @@ func (n *Network) Now() ros.Monotonic { return n.now }
 
 // NewNode joins the network with a node that is spun as the network runs.
 func (n *Network) NewNode(opts ros.Options) (*ros.Node, *Participant, error) {
-	p := n.Join()
+	return n.Join().startNode(opts)
+}
+
+func (p *Participant) startNode(opts ros.Options) (*ros.Node, *Participant, error) {
 	node, err := ros.NewNode(p, opts)
 	if err != nil {
 		_ = p.Close()
 		return nil, nil, err
 	}
+	p.node = node
 	p.DriveNode(node)
 	return node, p, nil
 }
@@ -113,6 +121,7 @@ func (n *Network) poke() {
 	for _, p := range n.participants {
 		p.due = min(p.due, n.now)
 	}
+	n.narrow.poke()
 }
 
 // step does the next thing, or else moves the clock to end and reports false.
@@ -121,6 +130,12 @@ func (n *Network) step(end ros.Monotonic) bool {
 	for _, p := range n.participants {
 		if due := p.nextTurn(); due < at {
 			at, next = due, p
+		}
+	}
+	packetIsDue := len(n.flight) > 0 && n.flight[0].at <= n.now
+	for i := 0; i < len(n.narrow.awake) && at > n.now && !packetIsDue; i++ {
+		if p := n.narrow.awake[i]; p.nextTurn() < at {
+			at, next = p.nextTurn(), p
 		}
 	}
 	if len(n.flight) > 0 && n.flight[0].at <= at {
@@ -135,6 +150,7 @@ func (n *Network) step(end ros.Monotonic) bool {
 	n.now = max(n.now, at)
 	if next != nil {
 		next.takeTurn()
+		n.narrow.rest(next)
 	} else {
 		n.arrive(heap.Pop(&n.flight).(*packet))
 	}
@@ -142,6 +158,9 @@ func (n *Network) step(end ros.Monotonic) bool {
 }
 
 func (n *Network) arrive(p *packet) {
+	if p.to != nil && p.to.state == alive {
+		p.to.stir()
+	}
 	switch to := p.to; {
 	case p.kind == callPacket:
 		p.run()

@@ -27,6 +27,9 @@ type Participant struct {
 	state    state
 	entities uint32
 
+	node          *ros.Node // if the network made it
+	narrow, awake bool      // see narrowParticipants
+
 	endpoints []*endpoint
 	topics    map[string]*topic
 	lanes     map[lane]ros.Monotonic // when the newest discovery packet sent on each arrives
@@ -51,6 +54,13 @@ func (n *Network) Join() *Participant { return n.JoinAs(n.Vendor) }
 
 // JoinAs adds a participant of the given vendor.
 func (n *Network) JoinAs(vendor ros.Vendor) *Participant {
+	p := n.newParticipant(vendor)
+	p.discover()
+	n.participants = append(n.participants, p)
+	return p
+}
+
+func (n *Network) newParticipant(vendor ros.Vendor) *Participant {
 	p := &Participant{net: n, Lease: 10 * time.Second, topics: map[string]*topic{}, lanes: map[lane]ros.Monotonic{}}
 	if vendor == ros.FastDDS {
 		p.Lease = 20 * time.Second
@@ -60,14 +70,15 @@ func (n *Network) JoinAs(vendor ros.Vendor) *Participant {
 	binary.BigEndian.PutUint64(p.guid[2:], n.rand.Uint64())
 	binary.BigEndian.PutUint32(p.guid[8:], uint32(n.joined))
 	binary.BigEndian.PutUint32(p.guid[12:], 0x1c1)
-	p.discover()
-	n.participants = append(n.participants, p)
 	return p
 }
 
 // Drive has the network call turn whenever an event is waiting, Wake was called, or the deadline
 // that it last returned has come. Nil stops that.
-func (p *Participant) Drive(turn func() (deadline ros.Monotonic)) { p.turn, p.due = turn, p.net.now }
+func (p *Participant) Drive(turn func() (deadline ros.Monotonic)) {
+	p.turn, p.due = turn, p.net.now
+	p.stir()
+}
 
 // DriveNode has the network spin a node that was created on p.
 func (p *Participant) DriveNode(node *ros.Node) {
@@ -139,6 +150,9 @@ func (p *Participant) unfreeze() {
 		for _, other := range n.participants {
 			p.introduce(other)
 		}
+		for _, e := range p.endpoints {
+			p.tellNarrow(foundPacket, e)
+		}
 	}
 }
 
@@ -165,7 +179,11 @@ func (p *Participant) Gone() bool { return p.state == gone }
 func (p *Participant) leave() {
 	p.state = gone
 	p.queue, p.head, p.backlog = nil, 0, nil
-	p.net.participants = without(p.net.participants, p)
+	if p.narrow {
+		p.net.narrow.remove(p)
+	} else {
+		p.net.participants = without(p.net.participants, p)
+	}
 }
 
 // Vendor returns the middleware that the participant behaves as.

@@ -104,7 +104,7 @@ func (s *Session) feedOf(topic *link, node string) *feed {
 func (s *Session) advertise(f *feed) (err error) {
 	if sd := f.sender; !sd.alive() {
 		last := strings.LastIndex(sd.name, "/")
-		sd.node, sd.process, err = s.net.NewNode(ros.Options{
+		sd.node, sd.process, err = s.net.NewNarrowNode(ros.Options{
 			Namespace: sd.name[:last], Name: sd.name[last+1:], Types: s.types(), Minimal: true,
 		})
 	}

@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -123,7 +124,7 @@ func TestScenarioMustShowSomething(t *testing.T) {
 }
 
 // write makes a directory of files.
-func write(t *testing.T, files map[string]string) string {
+func write(t testing.TB, files map[string]string) string {
 	dir := t.TempDir()
 	for name, text := range files {
 		check(t, os.WriteFile(filepath.Join(dir, name), []byte(text), 0o600))
@@ -265,6 +266,47 @@ func FuzzSteps(f *testing.F) {
 			t.Errorf("an error with no place: %v", err)
 		}
 	})
+}
+
+// manyActions writes a scenario that runs n actions in a row, each on a server of its own.
+func manyActions(t testing.TB, n int) string {
+	var tree, steps strings.Builder
+	for i := range n {
+		fmt.Fprintf(&tree, `<Grip server="grip%d" to="1"/>`, i)
+		fmt.Fprintf(&steps, "- succeed: grip%d\n", i)
+	}
+	leaves, err := filepath.Abs("testdata/leaves.yaml")
+	check(t, err)
+	return filepath.Join(write(t, map[string]string{
+		"t.xml":  "<Sequence>" + tree.String() + "</Sequence>",
+		"s.yaml": "tree: t.xml\nleaves: " + leaves + "\nsteps:\n" + steps.String() + "- expect_end: SUCCESS",
+	}), "s.yaml")
+}
+
+func TestMemoryIsLinearInTheServers(t *testing.T) {
+	allocated := func(servers int) uint64 {
+		var before, after runtime.MemStats
+		path := manyActions(t, servers)
+		runtime.ReadMemStats(&before)
+		check(t, scenario.Run(path, scenario.Options{}).Err)
+		runtime.ReadMemStats(&after)
+		return after.TotalAlloc - before.TotalAlloc
+	}
+	if few, many := allocated(30), allocated(120); many > 6*few {
+		t.Errorf("30 servers take %d bytes, and 120 take %d", few, many)
+	}
+}
+
+func BenchmarkManyActions(b *testing.B) {
+	for _, n := range []int{100, 1000} {
+		path := manyActions(b, n)
+		b.Run(fmt.Sprint(n), func(b *testing.B) {
+			b.ReportAllocs()
+			for b.Loop() {
+				check(b, scenario.Run(path, scenario.Options{}).Err)
+			}
+		})
+	}
 }
 
 func BenchmarkHour(b *testing.B) {

@@ -44,7 +44,7 @@ func (s *Session) addServer(l *link, isAction bool) error {
 }
 
 func (s *Session) startServer(sv *server) error {
-	node, process, err := s.newNode("server")
+	node, process, err := s.net.NewNarrowNode(s.nodeOptions("server"))
 	if err != nil {
 		return err
 	}

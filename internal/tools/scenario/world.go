@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/btexec/btexec/internal/runtime/roswire"
-	"github.com/btexec/btexec/internal/testkit/memnet"
 	"github.com/btexec/btexec/pkg/ros"
 	"github.com/btexec/btexec/pkg/rosmsg"
 	"github.com/btexec/btexec/pkg/script"
@@ -49,7 +48,7 @@ func (s *Session) openWorld() (err error) {
 	s.found = map[role]map[string]*link{}
 	s.servers, s.callers = map[string]*server{}, map[string]*caller{}
 	s.senders, s.feeds = map[string]*sender{}, map[string][]*feed{}
-	if s.node, _, err = s.newNode("world"); err != nil {
+	if s.node, _, err = s.net.NewNode(s.nodeOptions("world")); err != nil {
 		return err
 	}
 	watcher := s.net.Join()
@@ -66,8 +65,8 @@ func (s *Session) openWorld() (err error) {
 	return s.fault
 }
 
-func (s *Session) newNode(name string) (*ros.Node, *memnet.Participant, error) {
-	return s.net.NewNode(ros.Options{Name: name, Types: s.types(), Minimal: true})
+func (s *Session) nodeOptions(name string) ros.Options {
+	return ros.Options{Name: name, Types: s.types(), Minimal: true}
 }
 
 func (s *Session) types() *rosmsg.Registry { return s.executor.Node().Types() }
