@@ -18,6 +18,7 @@ from launch_ros.actions import Node
 ARGUMENTS = {
     "tree": "Tree file. With neither this nor params_file, the reference mission runs.",
     "leaves": "Leaves files, separated by commas. Empty means the shipped leaves.",
+    "data": "Data files, separated by commas.",
     "params_file": "ROS parameter file. The other arguments override it.",
     "namespace": "Namespace of the node, and so of its topics and actions.",
     "use_sim_time": "true to follow /clock.",
@@ -50,6 +51,8 @@ def start(context: LaunchContext) -> list[Action]:
         overrides["tree_file"] = f"{share}/config/pick_and_place.xml"
     if given["leaves"]:
         overrides["leaves_files"] = [existing_file(name) for name in given["leaves"].split(",")]
+    if given["data"]:
+        overrides["data_files"] = [existing_file(name) for name in given["data"].split(",")]
     if given["use_sim_time"]:
         overrides["use_sim_time"] = IfCondition(given["use_sim_time"]).evaluate(context)
 
@@ -71,8 +74,12 @@ def start(context: LaunchContext) -> list[Action]:
 
 def existing_file(name: str) -> str:
     """Return the absolute path of name. Left to itself, launch skips a missing parameter file."""
-    path = Path(name.strip()).expanduser().absolute()
-    if not path.is_file():
+    name = name.strip()
+    if name.startswith("package://"):
+        package, _, inside = name.removeprefix("package://").partition("/")
+        name = f"{get_package_share_directory(package)}/{inside}"
+    path = Path(name).expanduser().absolute()
+    if not path.exists():
         raise FileNotFoundError(f"{path}: no such file")
     return str(path)
 

@@ -15,7 +15,7 @@ type Blackboard struct {
 	node      *Node
 	entries   []*Entry
 	byKey     map[string]*Entry
-	remaps    map[string]string
+	remaps    map[string]*remap
 	autoremap bool
 }
 
@@ -30,6 +30,10 @@ type Entry struct {
 	Reader, Writer *Node
 
 	restores uint64 // writes made by Restore, which are not updates
+
+	hidden      bool // it is a constant, or only the name of a Path, so Entries leaves it out until it is written
+	isComputed  bool // some node writes it through an output or a script
+	getsLiteral bool // a SubTree or a SetBlackboard writes a literal to it
 }
 
 func (t *Tree) newBlackboard(parent *Blackboard, node *Node) *Blackboard {
@@ -60,16 +64,53 @@ func (b *Blackboard) Path() string {
 // Remapped ones belong to an outer blackboard.
 func (b *Blackboard) Entries() []*Entry { return b.entries }
 
+// Find is Entry, but returns nil rather than make one.
+func (b *Blackboard) Find(key string) *Entry {
+	_, _, e := b.find(key)
+	return e
+}
+
+// Unused returns the attributes of the blackboard's SubTree node that name an entry which nothing
+// in the subtree mentions.
+func (b *Blackboard) Unused() (names []string) {
+	for _, a := range b.node.Attrs() {
+		e := b.byKey[a.Name]
+		if r := b.remaps[a.Name]; r != nil && !r.used || e != nil && e.Reader == nil && !e.isComputed {
+			names = append(names, a.Name)
+		}
+	}
+	return names
+}
+
+// A remap makes a key of a subtree stand for one of the tree round it.
+type remap struct {
+	outer string
+	used  bool
+}
+
 // Get returns the value of a key, or none.
 func (b *Blackboard) Get(key string) script.Value {
-	if _, _, e := b.find(key); e != nil {
+	if e := b.Find(key); e != nil {
 		return e.Get()
 	}
 	return script.Value{}
 }
 
 // Set writes a value. It may be called between ticks.
-func (b *Blackboard) Set(key string, value script.Value) { b.Entry(key).Set(value) }
+func (b *Blackboard) Set(key string, value script.Value) {
+	e := b.Entry(key)
+	e.reveal()
+	e.Set(value)
+}
+
+// reveal makes a hidden entry an ordinary one.
+func (e *Entry) reveal() {
+	if e.hidden {
+		e.hidden = false
+		e.Clear()
+		e.Board.entries = append(e.Board.entries, e)
+	}
+}
 
 // Entry returns the entry that a key means here, following "@" and remapping, and making the entry
 // if need be.
@@ -90,8 +131,8 @@ func (b *Blackboard) find(key string) (*Blackboard, string, *Entry) {
 		if e := b.byKey[key]; e != nil {
 			return b, key, e
 		}
-		if outer, ok := b.remaps[key]; ok {
-			key = outer
+		if r := b.remaps[key]; r != nil {
+			key, r.used = r.outer, true
 		} else if !b.autoremap || strings.HasPrefix(key, "_") {
 			return b, key, nil
 		}
@@ -113,7 +154,18 @@ func (b *Blackboard) add(key string) *Entry {
 // Entry returns an entry of the node's blackboard, and notes that the node reads or writes it.
 func (n *Node) Entry(key string, use Direction) *Entry {
 	e := n.Blackboard().Entry(key)
-	if d := n.details(); d.behavior == nil { // still being built
+	n.note(e, use)
+	if use == Out {
+		e.isComputed = true
+	}
+	return e
+}
+
+func (n *Node) note(e *Entry, use Direction) {
+	if use != In {
+		e.reveal()
+	}
+	if d := n.details(); !n.tree.built {
 		if d.extras == nil {
 			d.extras = new(extras)
 		}
@@ -125,7 +177,6 @@ func (n *Node) Entry(key string, use Direction) *Entry {
 	if e.Writer == nil && use != In {
 		e.Writer = n
 	}
-	return e
 }
 
 // A Use is a mention of an entry by a node's port or script.

@@ -3,6 +3,7 @@ package bt
 import (
 	"fmt"
 
+	"github.com/btexec/btexec/internal/lang/constants"
 	"github.com/btexec/btexec/pkg/script"
 	"github.com/btexec/btexec/pkg/source"
 )
@@ -15,32 +16,48 @@ const (
 
 // Build makes a tree. Its error is a source.Errors with every fault found, each once.
 func Build(root *Spec) (*Tree, error) {
-	var count int
-	if err := measure(root, 1, &count); err != nil {
+	var found survey
+	if err := found.visit(root, 1); err != nil {
 		return nil, source.Errors{err}
 	}
-	t := &Tree{details: make([]details, 0, count)}
-	t.nodes = make([]Node, count)
-	b := &Builder{free: t.nodes}
+	t := &Tree{details: make([]details, 0, found.nodes), constants: found.constants}
+	t.nodes = make([]Node, found.nodes)
+	b := &Builder{free: t.nodes, checker: checker{constants: &t.constants}, literals: map[*Entry][]literal{}}
 	t.root = &b.take(1)[0]
 	t.root.tree = t
 	b.build(t.root, root, nil, t.newBlackboard(nil, nil))
+	b.link()
 	if len(b.errs) > 0 {
 		return nil, distinct(b.errs)
 	}
 	return t, nil
 }
 
-// measure counts nodes, and gives up at a limit, so that it ends even if s contains itself.
-func measure(s *Spec, depth int, count *int) *source.Error {
-	if *count++; *count > MaxNodes {
+// A survey is what must be known of a tree before any node is built.
+type survey struct {
+	nodes     int
+	constants constants.Set
+	seen      map[*Manifest]bool // of those that have constants
+}
+
+// visit gives up at a limit, so that it ends even if s contains itself.
+func (v *survey) visit(s *Spec, depth int) *source.Error {
+	v.nodes++
+	if v.nodes > MaxNodes {
 		return s.Pos.Errorf("with its subtrees expanded, the tree has more than the limit of %d nodes", MaxNodes)
 	}
 	if depth > MaxDepth {
 		return s.Pos.Errorf("with its subtrees expanded, the tree is deeper than the limit of %d", MaxDepth)
 	}
+	if m := s.Manifest; len(m.Constants) > 0 && !v.seen[m] {
+		if v.seen == nil {
+			v.seen = map[*Manifest]bool{}
+		}
+		v.seen[m] = true
+		v.constants.Add(m.Constants...)
+	}
 	for _, child := range s.Children {
-		if err := measure(child, depth+1, count); err != nil {
+		if err := v.visit(child, depth+1); err != nil {
 			return err
 		}
 	}
@@ -65,6 +82,12 @@ type Builder struct {
 	*Node
 	checker
 	free []Node
+
+	copies []*pathCopy // of the SubTree that was built last, until its blackboard is made
+
+	// What link needs.
+	paths    []*Path
+	literals map[*Entry][]literal // of SetBlackboard nodes
 }
 
 // take returns adjacent nodes, so that a control walks its children without following pointers.
@@ -87,7 +110,7 @@ func (b *Builder) build(n *Node, s *Spec, parent *Node, board *Blackboard) {
 		}
 	}
 	if s.Manifest.Kind == KindSubTree {
-		board = n.innerBlackboard()
+		board = b.innerBlackboard()
 	}
 	for i, child := range s.Children {
 		n.children[i].tree = t
@@ -127,6 +150,9 @@ func (b *Builder) Script(text string) (*script.Program, error) {
 type nodeScope struct{ *Node }
 
 func (s nodeScope) Resolve(path script.Path, write bool) (*script.Var, int, error) {
+	if v, used, err := s.tree.constants.Qualified(path); used > 0 {
+		return v, used, err
+	}
 	direction := In
 	if write {
 		direction = Out

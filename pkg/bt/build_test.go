@@ -28,7 +28,7 @@ func TestBuildExplainsAFault(t *testing.T) {
 		"_skipIf of AlwaysFailure: expected a value":                       bt.New("AlwaysFailure").With("_skipIf", "!"),
 		`_autoremap of SubTree: "yes" is not true or false`:                bt.SubTree("S", pass).With("_autoremap", "yes"),
 		"Parallel: port success_count is 2, but the node has only 1 child": bt.New("Parallel", pass).With("success_count", "2"),
-		`LoopInt: port queue: "x" is not a whole number`:                   bt.New("LoopInt", pass).With("queue", "1;x"),
+		`queue of LoopInt: "x" is not a whole number`:                      bt.New("LoopInt", pass).With("queue", "1;x"),
 		"SetBlackboard: port output_key is empty":                          setBlackboard("", "1"),
 		"Modelled: the node is only described":                             (&bt.Manifest{Tag: "Modelled"}).New(),
 	} {

@@ -1,17 +1,19 @@
 package bt
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
 
+	"github.com/btexec/btexec/internal/lang/constants"
 	"github.com/btexec/btexec/pkg/script"
 	"github.com/btexec/btexec/pkg/source"
 )
 
 // Check returns the faults of s itself, without looking inside its children: their number, unknown
 // and missing ports, literals of the wrong type, and scripts that do not compile. Build checks
-// every Spec in the same way.
+// every Spec in the same way, but only it knows which names are constants.
 func (s *Spec) Check() source.Errors {
 	var c checker
 	c.check(s)
@@ -19,8 +21,9 @@ func (s *Spec) Check() source.Errors {
 }
 
 type checker struct {
-	errs    source.Errors
-	scripts map[string]*script.Script
+	errs      source.Errors
+	scripts   map[string]*script.Script
+	constants *constants.Set // nil outside Build
 }
 
 // check reports whether s has no fault.
@@ -61,8 +64,11 @@ func (c *checker) attr(m *Manifest, a Attr) (err error) {
 	case port == nil || port.key(a) != "":
 	case port.Type == TypeScript:
 		_, err = c.parse(a.Value)
+	case port.Type == TypeMessage:
+		err = c.message(a.Value)
+	case c.constants == nil && constants.MayBeName(a.Value):
 	default:
-		_, err = port.Type.Parse(a.Value)
+		err = port.check(script.LiteralText(a.Value), cmp.Or(c.constants, new(constants.Set)))
 	}
 	return err
 }

@@ -9,6 +9,8 @@
 //	build.go                    Build turns Specs into a Tree; a Builder serves a node meanwhile
 //	tree.go, node.go            ticking, halting, suspending and aborting
 //	port.go, blackboard.go      what nodes read and write
+//	path.go, message.go         {order.picks[i]}, and text with keys in it
+//	link.go                     the last step of Build: paths, constants and literals
 //	attributes.go               _skipIf, _onSuccess and the other scripts that any node takes
 //	state.go, timer.go          saving and restoring a run, and time
 //	attach.go                   what a node hands to whoever runs the tree

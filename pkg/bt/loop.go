@@ -20,7 +20,13 @@ func loopManifest(tag string, item PortType) Manifest {
 		Tag: tag, Kind: KindDecorator, Traits: Traits{Waits: true},
 		Description: fmt.Sprintf("Runs its child for each %v in a queue, one item per tick, until the child fails.", item),
 		Ports: []PortInfo{
-			{Name: "queue", Required: true, Description: "Items separated by semicolons, or an entry with such text or a list."},
+			{
+				Name: "queue", Required: true, Description: "Items separated by semicolons, or an entry with such text or a list.",
+				Check: func(queue script.Value) error {
+					_, err := itemsOf(queue, item)
+					return err
+				},
+			},
 			{Name: "if_empty", Type: TypeStatus, Default: "SUCCESS", Description: "What to return when no item is left."},
 			{Name: "value", Direction: Out, Type: item, Description: "The current item."},
 		},
@@ -28,9 +34,6 @@ func loopManifest(tag string, item PortType) Manifest {
 			l := &loop{queue: b.Port("queue"), ifEmpty: b.Port("if_empty"), value: b.Port("value")}
 			b.Keep(&l.items)
 			b.keepRounds(&l.rounds)
-			if l.queue.entry == nil {
-				return l, l.parse()
-			}
 			return l, nil
 		},
 	}
@@ -78,11 +81,26 @@ func (l *loop) parse() error {
 	if err != nil || queue == l.source {
 		return err
 	}
-	var items []script.Value
-	switch text := queue.Text(); queue.Kind() {
-	case script.KindList:
+	items, err := itemsOf(queue, l.value.info.Type)
+	if err != nil {
+		return fmt.Errorf("%s: %w", l.queue.describe(), err)
+	}
+	l.source, l.parsed = queue, script.List(items...)
+	return nil
+}
+
+// itemsOf splits text as BehaviorTree.CPP does, which keeps the spaces round each item.
+func itemsOf(queue script.Value, itemType PortType) (items []script.Value, err error) {
+	switch text := queue.Text(); {
+	case queue.Kind() == script.KindList:
 		items = slices.Clone(queue.Items())
-	case script.KindString:
+	case strings.HasPrefix(text, "json:"):
+		list, err := script.ParseList(text)
+		if err != nil {
+			return nil, err
+		}
+		items = list.Items()
+	case queue.Kind() == script.KindString:
 		for part := range strings.SplitAfterSeq(text, ";") {
 			if part != "" {
 				items = append(items, script.String(strings.TrimSuffix(part, ";")))
@@ -92,10 +110,9 @@ func (l *loop) parse() error {
 		items = append(items, queue) // a SubTree stores the literal queue "3" as a number
 	}
 	for i := range items {
-		if items[i], err = l.value.info.Type.Convert(items[i]); err != nil {
-			return fmt.Errorf("%s: %w", l.queue.describe(), err)
+		if items[i], err = itemType.Convert(items[i]); err != nil {
+			return nil, err
 		}
 	}
-	l.source, l.parsed = queue, script.List(items...)
-	return nil
+	return items, nil
 }

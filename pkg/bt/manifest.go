@@ -1,6 +1,10 @@
 package bt
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/btexec/btexec/pkg/script"
+)
 
 // Kind is the part that a type of node plays in a tree.
 type Kind uint8
@@ -36,12 +40,15 @@ type Manifest struct {
 	// Scripts are those that each use binds besides its attributes. A loader counts them against its limits.
 	Scripts []string
 
+	// Constants are the message types whose constants become names in a tree that uses the node.
+	Constants []*script.Shape
+
 	Traits
 
 	// Build returns the Behavior of one use of the node. It may return a shared one that has no state.
 	Build func(b *Builder) (Behavior, error)
 
-	builtin bool
+	builtin, addition bool
 }
 
 // Traits tell the tools that reason about a tree what a type of node does.
@@ -86,6 +93,9 @@ func (m *Manifest) Asynchronous() bool {
 	return m.Waits
 }
 
+// Standard reports whether the type is built in, and BehaviorTree.CPP's editors know it too.
+func (m *Manifest) Standard() bool { return m.builtin && !m.addition }
+
 // Port returns the port that an attribute sets, or nil.
 func (m *Manifest) Port(attribute string) *PortInfo {
 	for i := range m.Ports {
@@ -116,6 +126,17 @@ type PortInfo struct {
 	Description string
 	TypeName    string   // shown in place of Type, such as a message type
 	Aliases     []string // older names that set the same port
+
+	// NotBlank makes an empty attribute count as absent, as it does for every type but string and any.
+	NotBlank bool
+
+	// Check, if set, says why the node cannot use a value that the port's type allows. It is given
+	// literals at load, and values of the kinds that other nodes write to the port's entry.
+	Check func(script.Value) error
+
+	// Samples are values of the types that an output writes, with one item in each list, so that
+	// `btexec check` can follow them to their readers. Without any, Type says what it writes.
+	Samples []script.Value
 
 	// Opaque is set if a verifier need not know the value: the node only passes it on, or decides
 	// from it only what a Timer could decide too.

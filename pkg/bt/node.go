@@ -62,15 +62,21 @@ type extras struct {
 	uses  []Use
 
 	afterPause []func()
+	paths      []*Path
+
+	failure string // see FailureMessage
 }
 
 func (n *Node) details() *details { return &n.tree.details[n.id] }
 
-func (n *Node) extras() extras {
+// noExtras is only ever read.
+var noExtras extras
+
+func (n *Node) extras() *extras {
 	if e := n.details().extras; e != nil {
-		return *e
+		return e
 	}
-	return extras{}
+	return &noExtras
 }
 
 // Tick ticks the node. Only its parent's Behavior may call it.

@@ -18,6 +18,12 @@ func builtin(m Manifest, olderTags ...string) *Manifest {
 	return &m
 }
 
+// addition is builtin for a type that BehaviorTree.CPP lacks.
+func addition(m Manifest) *Manifest {
+	m.addition = true
+	return builtin(m)
+}
+
 // A Registry finds types of node by tag.
 type Registry struct {
 	types map[string]*Manifest
@@ -29,9 +35,11 @@ func NewRegistry() *Registry { return &Registry{types: maps.Clone(builtins)} }
 // Clone returns a registry that can be changed without changing r.
 func (r *Registry) Clone() *Registry { return &Registry{types: maps.Clone(r.types)} }
 
-// Register adds a type whose tag is not taken.
+// Register adds a type whose tag is not taken. It may take that of a built-in type which
+// BehaviorTree.CPP lacks, such as Log, since trees written for that library may have their own.
 func (r *Registry) Register(m *Manifest) error {
 	switch old := r.types[m.Tag]; {
+	case old != nil && old.addition:
 	case old != nil && old.builtin:
 		return fmt.Errorf("%s is the name of a built-in node", m.Tag)
 	case old != nil:

@@ -22,7 +22,14 @@ var _ = builtin(Manifest{
 		if s.key.Text() == "" {
 			return nil, errors.New("port output_key is empty")
 		}
-		s.target = b.Entry(s.key.Text(), Out)
+		if s.value.entry != nil {
+			s.target = b.Entry(s.key.Text(), Out)
+			return s, nil
+		}
+		s.target = b.Blackboard().Entry(s.key.Text())
+		b.note(s.target, Out)
+		s.target.getsLiteral = true
+		b.literals[s.target] = append(b.literals[s.target], literal{value: s.value.Value(), node: b.Node, attr: "value"})
 		return s, nil
 	},
 })
@@ -37,11 +44,13 @@ func (s *setBlackboard) Tick(n *Node) Status {
 	if target == nil {
 		target = n.Entry(s.key.Text(), Out)
 	}
-	switch value := s.value.Value(); value.Kind() {
+	switch value := s.value.mustRead(); value.Kind() {
 	case script.KindNone:
 		return Failure
 	case script.KindString:
-		if err := target.SetText(value); err != nil {
+		if isBlank(value) {
+			target.Set(value) // a port that takes no blank reads it as its default
+		} else if err := target.SetText(value); err != nil {
 			n.Abort(fmt.Errorf("%s keeps its type: %w", target.Key, err))
 		}
 	default:

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/btexec/btexec/internal/lang/syntax"
 	"github.com/btexec/btexec/pkg/source"
 )
 
@@ -63,13 +64,15 @@ func Shared(behavior Behavior) func(*Builder) (Behavior, error) {
 }
 
 // Link returns the blackboard key that an attribute links to, if it is "{key}" or "{=}".
+// A record such as {"x": 1} is text, and so is "{a} and {b}".
 func (a Attr) Link() (key string, ok bool) {
 	key, opened := strings.CutPrefix(strings.TrimSpace(a.Value), "{")
 	key, closed := strings.CutSuffix(key, "}")
 	if key = strings.TrimSpace(key); key == "=" {
 		key = a.Name
 	}
-	return key, opened && closed && key != ""
+	isText := strings.HasPrefix(key, `"`) || strings.ContainsAny(key, "{}") || syntax.StartsRecord(strings.TrimSpace(a.Value))
+	return key, opened && closed && key != "" && !isText
 }
 
 func (a Attr) reserved() bool { return strings.HasPrefix(a.Name, "_") }

@@ -24,7 +24,8 @@ type state struct {
 
 	// Saved states refer to strings, lists and records by their index in values.
 	values  []script.Value
-	indexes map[string]int
+	indexes map[string]int       // by contents
+	known   map[script.Value]int // by identity, so that a long list is not gone through each time
 	scratch []byte
 }
 
@@ -140,30 +141,49 @@ func (s *state) saveOther(buf []byte, variable any) []byte {
 }
 
 func (s *state) saveValue(buf []byte, v script.Value) []byte {
-	word := v.Int()
-	if v.Kind() == script.KindFloat {
+	kind, word := v.Kind(), v.Int()
+	if _, isLiteral := v.Spelling(); isLiteral || kind > script.KindFloat {
+		kind, word = max(kind, script.KindString), int64(s.intern(v))
+	} else if kind == script.KindFloat {
 		word = int64(math.Float64bits(v.Float()))
-	} else if v.Kind() > script.KindFloat {
-		word = int64(s.intern(v))
 	}
-	return binary.AppendVarint(append(buf, byte(v.Kind())), word)
+	return binary.AppendVarint(append(buf, byte(kind)), word)
 }
 
 func (s *state) intern(v script.Value) int {
-	if s.scratch = append(s.scratch[:0], byte(v.Kind())); v.Kind() == script.KindString {
-		s.scratch = append(s.scratch, v.Text()...)
-	} else {
-		s.scratch = v.AppendJSON(s.scratch)
+	if i, ok := s.known[v]; ok {
+		return i
 	}
+	s.scratch = appendContents(s.scratch[:0], v)
 	i, ok := s.indexes[string(s.scratch)]
 	if !ok {
 		if s.indexes == nil {
-			s.indexes = map[string]int{}
+			s.indexes, s.known = map[string]int{}, map[script.Value]int{}
 		}
 		i = len(s.values)
 		s.indexes[string(s.scratch)], s.values = i, append(s.values, v)
+		s.known[v] = i
 	}
 	return i
+}
+
+// appendContents appends the same bytes for two values exactly when no node can tell them apart.
+func appendContents(buf []byte, v script.Value) []byte {
+	text, isLiteral := v.Spelling()
+	if !isLiteral {
+		text = v.Text()
+	}
+	buf = append(buf, byte(v.Kind()), byte(script.Bool(isLiteral).Int()))
+	buf = binary.AppendVarint(binary.AppendUvarint(buf, math.Float64bits(v.Float())), v.Int())
+	buf = append(binary.AppendUvarint(buf, uint64(len(text))), text...)
+	buf = binary.AppendUvarint(buf, uint64(len(v.Items())))
+	for i, item := range v.Items() {
+		if shape := v.Shape(); shape != nil {
+			buf = append(append(buf, shape.Fields[i]...), 0)
+		}
+		buf = appendContents(buf, item)
+	}
+	return buf
 }
 
 // Restore returns the run to a state that this tree saved. No node is halted.

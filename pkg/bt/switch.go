@@ -26,7 +26,7 @@ func init() {
 func buildSwitch(b *Builder) (Behavior, error) {
 	s := &switchNode{}
 	for _, p := range b.Ports() {
-		s.operands = append(s.operands, switchOperand{source: p.Var(), number: math.NaN()})
+		s.operands = append(s.operands, switchOperand{port: p, number: math.NaN()})
 	}
 	b.Keep(&s.chosen)
 	return s, nil
@@ -58,36 +58,67 @@ func (s *switchNode) Tick(n *Node) Status {
 
 func (s *switchNode) Halt(*Node) { s.chosen = 0 }
 
-// A switchOperand remembers what number its value spells, so that text is not parsed on every tick.
+// A switchOperand remembers what its value stands for, so that text is not parsed on every tick.
 type switchOperand struct {
-	source *script.Var
+	port   *Port
 	value  script.Value
 	number float64 // NaN if it spells none
+
+	constant script.Value // that it names, or none
+	unclear  error        // set if it names several
 }
 
 func (o *switchOperand) read() *switchOperand {
-	if o.source.Get() != o.value {
+	if o.port.v.Get() != o.value || o.port.indirect {
 		o.update()
 	}
 	return o
 }
 
 func (o *switchOperand) update() {
-	o.value, o.number = o.source.Get(), math.NaN()
-	if o.value.Kind() == script.KindInt {
-		o.number = o.value.Float()
-	} else if o.value.Kind() == script.KindFloat {
+	value := o.port.mustRead()
+	if value == o.value {
+		return
+	}
+	*o = switchOperand{port: o.port, value: value, number: math.NaN()}
+	if value.Kind() == script.KindInt {
+		o.number = value.Float()
+	} else if value.Kind() == script.KindFloat {
 		// BehaviorTree.CPP compares a number by its text, which has six decimals.
-		whole, fraction := math.Modf(o.value.Float())
+		whole, fraction := math.Modf(value.Float())
 		o.number = whole + math.Round(fraction*1e6)/1e6
-	} else if number, ok := script.ParseNumber(o.value.Text()); ok {
+	} else if number, ok := script.ParseNumber(value.Text()); ok {
 		o.number = number.Float()
+	} else {
+		o.constant, o.unclear = o.port.node.tree.constants.Lookup(value.Text())
 	}
 }
 
+// largestExact is the integer up to which a float holds every one.
+const largestExact = 1 << 53
+
 func (o *switchOperand) matches(other *switchOperand) bool {
-	if !math.IsNaN(o.number) {
-		return script.Close(o.number, other.number)
+	switch isNumber, otherIsNumber := !math.IsNaN(o.number), !math.IsNaN(other.number); {
+	case isNumber && otherIsNumber:
+		return script.Close(o.number, other.number) && (math.Abs(o.number) < largestExact || script.SameNumber(o.value, other.value))
+	case isNumber:
+		return other.names(o)
+	case otherIsNumber:
+		return o.names(other)
+	case o.value.Kind() != script.KindString || other.value.Kind() != script.KindString:
+		return false
 	}
-	return o.value.Kind() == script.KindString && other.value.Kind() == script.KindString && o.value.Text() == other.value.Text()
+	return o.value.Text() == other.value.Text() || other.constant.Kind() == script.KindString && other.constant.Text() == o.value.Text()
+}
+
+// names reports whether o is a word for a number: a constant, or the true or false that it was read from.
+func (o *switchOperand) names(number *switchOperand) bool {
+	if o.unclear != nil {
+		o.port.node.Abort(o.unclear)
+	}
+	if o.constant.IsNumber() {
+		return script.SameNumber(o.constant, number.value)
+	}
+	spelling, isLiteral := number.value.Spelling()
+	return isLiteral && spelling == o.value.Text()
 }

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"iter"
 	"time"
+
+	"github.com/btexec/btexec/internal/lang/constants"
 )
 
 // A Tree is a built tree and the state of its run.
@@ -20,6 +22,9 @@ type Tree struct {
 	atEnd   []func()
 
 	attachments []attachment
+	built       bool
+	constants   constants.Set
+	log         func(n *Node, level, text string)
 	state
 }
 

@@ -8,7 +8,7 @@
 //	bt.Spec -> bt.Tree       Definition.Build, where the engine checks ports, children and scripts
 //
 // Check (check.go) does all that for every tree in a file. The warnings about a tree's shape are in
-// lint.go and lint_async.go.
+// lint.go and lint_async.go. flow.go follows values through the blackboard, for lint_data.go.
 package btxml
 
 import (
@@ -16,6 +16,7 @@ import (
 	"strings"
 
 	"github.com/btexec/btexec/pkg/bt"
+	"github.com/btexec/btexec/pkg/script"
 	"github.com/btexec/btexec/pkg/source"
 )
 
@@ -41,6 +42,11 @@ type Options struct {
 	// describes, or any at all. A tree that has one can be built and looked at, but ticking the node
 	// aborts the tick.
 	AllowDescribed, AllowUnknown bool
+
+	// Blackboard gives Check the first values of root entries, as data files and parameters would.
+	// Supplied names the root entries that the outside writes later, such as the fields of a served
+	// goal, each with a value of its type or with none.
+	Blackboard, Supplied map[string]script.Value
 
 	// Incomplete says that a file could not be read, so that a name which is missing may be no fault.
 	Incomplete bool
@@ -148,10 +154,10 @@ func (d *Definition) Build(id string) (*bt.Tree, error) {
 	return bt.Build(root)
 }
 
-// Advice returns the warnings and notes about the file and about a tree built from it. Entries that
-// are set from outside should be set first, or they count as never written.
-func (d *Definition) Advice(built *bt.Tree) []Finding {
+// Advice returns the warnings and notes about the file and about a tree built from it, which has
+// not run. Entries that the outside sets must have been set, or be in supplied, which is as in Options.
+func (d *Definition) Advice(built *bt.Tree, supplied map[string]script.Value) []Finding {
 	all := append(findings(nil), d.findings...)
-	lint(built, nil, &all)
+	(&linter{tree: built, findings: &all, supplied: supplied}).lint(d.models, nil)
 	return all.sorted()
 }

@@ -20,7 +20,10 @@ func Check(path string, opts Options) []Finding {
 	for _, t := range d.outermost() {
 		built, err := bt.Build(&t.root)
 		if d.findings.addError(t.pos, err); err == nil {
-			lint(built, d.models[t.id], &d.findings)
+			for key, value := range opts.Blackboard {
+				built.Blackboard().Set(key, value)
+			}
+			(&linter{tree: built, findings: &d.findings, supplied: opts.Supplied, strict: true}).lint(d.models, d.models[t.id])
 		}
 	}
 	if d.findings.failed() {

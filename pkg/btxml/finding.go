@@ -11,7 +11,7 @@ import (
 // Severity says how much a Finding matters.
 type Severity string
 
-// Only an Error keeps a tree from running.
+// An Error keeps a tree from loading, or is sure to abort a run that comes to it.
 const (
 	Error   Severity = "error"
 	Warning Severity = "warning"

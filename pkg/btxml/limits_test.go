@@ -93,7 +93,7 @@ func FuzzCheck(f *testing.F) {
 		}
 		found := btxml.Findings(err)
 		if err == nil {
-			found = def.Advice(tree)
+			found = def.Advice(tree, nil)
 			_, _ = tree.Tick(0) // an abort will do, a panic will not
 		}
 		for _, f := range found {

@@ -15,24 +15,43 @@ type linter struct {
 	suggester
 	tree     *bt.Tree
 	findings *findings
-	waits    []waits // by node ID
+	strict   bool // a fault that is sure to show is an error, and no mere warning
+	flow     *flow
+	supplied map[string]script.Value // see Options
+	waits    []waits                 // by node ID
 	written  map[*bt.Blackboard][]string
 }
 
-// lint adds the warnings about a tree. model, if not nil, lists the entries that its caller provides.
-func lint(tree *bt.Tree, model *bt.Manifest, to *findings) {
-	l := linter{tree: tree, findings: to, waits: findWaits(tree), written: map[*bt.Blackboard][]string{}}
+// lint adds the findings about a tree. model, if not nil, lists the entries that its caller provides.
+func (l *linter) lint(models map[string]*bt.Manifest, model *bt.Manifest) {
+	l.waits, l.flow, l.written = findWaits(l.tree), newFlow(l.tree, l.supplied), map[*bt.Blackboard][]string{}
 	l.restartedChildren()
-	l.conditionsReadOnce(tree.Root(), map[string]int{})
+	l.conditionsReadOnce(l.tree.Root(), map[string]int{})
 	l.sharedServers()
 	l.unwrittenKeys(model)
+	l.unusedPorts(models)
+	l.dataFaults()
 }
 
-// warn reports on a node, unless its attribute _allow lists the code.
 func (l *linter) warn(n *bt.Node, code, format string, args ...any) {
-	if allowed, _ := n.Attr(allowAttr); !slices.Contains(strings.Fields(strings.ReplaceAll(allowed, ",", " ")), code) {
-		l.findings.add(n.Pos(), Warning, code, format, args...)
+	l.flag(n, "", false, code, format, args...)
+}
+
+// flag reports on a node, or one of its attributes, unless its attribute _allow lists the code.
+func (l *linter) flag(n *bt.Node, attr string, certain bool, code, format string, args ...any) {
+	if allowed, _ := n.Attr(allowAttr); slices.Contains(strings.Fields(strings.ReplaceAll(allowed, ",", " ")), code) {
+		return
 	}
+	pos, severity := n.Pos(), Warning
+	for _, a := range n.Attrs() {
+		if a.Name == attr && a.Line != 0 {
+			pos.Line = a.Line
+		}
+	}
+	if certain && l.strict {
+		severity = Error
+	}
+	l.findings.add(pos, severity, code, format, args...)
 }
 
 // Title names a node in a message: its tag, and its name or subtree if it has one.
@@ -144,8 +163,8 @@ func (l *linter) unwrittenKeys(model *bt.Manifest) {
 	for n := range l.tree.Nodes() {
 		for _, u := range n.Uses() {
 			e := u.Entry
-			provided := e.Get().Kind() != script.KindNone || e.Board.Node() == nil && model != nil && model.Port(e.Key) != nil
-			if e.Writer == nil && !provided && !reported[e] && !optionalDefault(n, e) {
+			provided := l.isProvided(e) || e.Board.Node() == nil && model != nil && model.Port(e.Key) != nil
+			if e.Writer == nil && !provided && !reported[e] && !optionalDefault(n, e) && !l.passedOver(n, e) {
 				if !said[use{n.Pos(), e.Key}] {
 					l.warn(n, "never-written", "%s reads {%s}, which nothing writes%s", Title(n), e.Key, l.howToWrite(e, n))
 				}
@@ -153,6 +172,18 @@ func (l *linter) unwrittenKeys(model *bt.Manifest) {
 			}
 		}
 	}
+}
+
+func (l *linter) isProvided(e *bt.Entry) bool {
+	return e.Get().Kind() != script.KindNone || l.flow.supplied[e]
+}
+
+// passedOver reports whether e is the meaning of a path of n that does not apply: the exact name
+// where the path reads into an entry, and that entry where it is only a name.
+func (l *linter) passedOver(n *bt.Node, e *bt.Entry) bool {
+	return slices.ContainsFunc(n.Paths(), func(p *bt.Path) bool {
+		return p.Exact == e || l.flow.isOnlyAName(p) && slices.Contains(p.Sources, e)
+	})
 }
 
 // optionalDefault reports whether n mentions an entry only as the default of a port that it can do without.
@@ -167,7 +198,7 @@ func (l *linter) howToWrite(e *bt.Entry, reader *bt.Node) string {
 	if l.written[e.Board] == nil {
 		l.written[e.Board] = []string{}
 		for _, other := range e.Board.Entries() {
-			if other.Writer != nil {
+			if other.Writer != nil || l.isProvided(other) {
 				l.written[e.Board] = append(l.written[e.Board], other.Key)
 			}
 		}
@@ -175,8 +206,16 @@ func (l *linter) howToWrite(e *bt.Entry, reader *bt.Node) string {
 	if hint := l.suggest(e.Key, l.written[e.Board]); hint != "" {
 		return hint
 	}
+	if hint := l.flow.constants.Suggest(e.Key); hint != "" {
+		return hint
+	}
 	if subtree := e.Board.Node(); subtree != nil {
 		return fmt.Sprintf(`; pass it to %s as %s="{%[2]s}"`, mention(subtree, reader), e.Key)
+	}
+	for _, path := range reader.Paths() {
+		if len(path.Sources) > 0 && path.Sources[0] == e {
+			return "; put it in a data file"
+		}
 	}
 	return "; set it with the parameter blackboard." + e.Key
 }

@@ -113,9 +113,23 @@ var (
 	// cppTypes are the names by which Groot2 knows the types of port.
 	cppTypes = map[bt.PortType]string{
 		bt.TypeBool: "bool", bt.TypeInt: "int", bt.TypeFloat: "double", bt.TypeString: "std::string",
-		bt.TypeStatus: "BT::NodeStatus", bt.TypeScript: "std::string",
+		bt.TypeStatus: "BT::NodeStatus", bt.TypeScript: "std::string", bt.TypeMessage: "std::string",
 	}
 )
+
+// cppType spells the name of a message or list type as C++ does.
+func cppType(name string) string {
+	item, isList := strings.CutSuffix(name, "[]")
+	if !isList {
+		return strings.ReplaceAll(name, "/", "::")
+	}
+	for portType, spelling := range cppTypes {
+		if portType.String() == item {
+			return "std::vector<" + spelling + ">"
+		}
+	}
+	return "std::vector<" + cppType(item) + ">"
+}
 
 // NewModel describes types of node.
 func NewModel(types []*bt.Manifest) Model {
@@ -128,7 +142,7 @@ func NewModel(types []*bt.Manifest) Model {
 		for _, p := range m.Ports {
 			port := portModel{xml.Name{Local: portTags[p.Direction]}, p.Name, cppTypes[p.Type], p.Default, p.Description}
 			if p.TypeName != "" {
-				port.Type = strings.ReplaceAll(p.TypeName, "/", "::")
+				port.Type = cppType(p.TypeName)
 			}
 			node.Ports = append(node.Ports, port)
 		}

@@ -34,6 +34,9 @@ func (l *loader) convert(t *tree, e element, s *bt.Spec) {
 	if kind != bt.KindSubTree {
 		s.Manifest = l.registered(f, id, s.Pos)
 	}
+	if m := s.Manifest; m != nil && m.Builtin() && !m.Standard() && l.meansItsOwn(m, s.Attrs, e) {
+		s.Manifest = nil
+	}
 	switch {
 	case s.Manifest != nil:
 	case l.byID[id] != nil && (kind == bt.KindSubTree || kind == bt.KindAction):
@@ -57,6 +60,19 @@ func (l *loader) convert(t *tree, e element, s *bt.Spec) {
 		s.Children, l.specs = append(s.Children, spec), l.specs[1:]
 		l.convert(t, child, spec)
 	}
+}
+
+// meansItsOwn reports whether an element with the tag of one of btexec's additions, such as ForEach,
+// means something else of that name: a tree in the file, or a node that has other ports.
+func (l *loader) meansItsOwn(m *bt.Manifest, attrs []bt.Attr, e element) bool {
+	if l.byID[m.Tag] != nil && e[0].children == 0 {
+		return true
+	}
+	described := l.models[m.Tag]
+	if described != nil {
+		return described.Kind != m.Kind || slices.ContainsFunc(described.Ports, func(p bt.PortInfo) bool { return m.Port(p.Name) == nil })
+	}
+	return l.AllowUnknown && slices.ContainsFunc(attrs, func(a bt.Attr) bool { return a.Name[0] != '_' && m.Port(a.Name) == nil })
 }
 
 // registered returns the type that the registry has for a tag, or nil.
@@ -140,10 +156,18 @@ func (l *loader) knownNames() []string {
 	return l.nodeNames
 }
 
-var builtinTags = bt.NewRegistry().Tags()
+// standardTags leaves out the additions, whose short names are near many an honest one.
+var standardTags = func() (tags []string) {
+	for _, m := range bt.NewRegistry().Manifests() {
+		if m.Standard() {
+			tags = append(tags, m.Tag)
+		}
+	}
+	return tags
+}()
 
 func (l *loader) warnOfMisspelling(tag string, pos source.Pos) {
-	if hint := l.suggest(tag, builtinTags); hint != "" && misspells(tag, builtinTags) {
+	if hint := l.suggest(tag, standardTags); hint != "" && misspells(tag, standardTags) {
 		l.findings.add(pos, Warning, "unknown-node", "unknown node %q%s", tag, hint)
 	}
 }

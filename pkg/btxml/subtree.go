@@ -2,6 +2,7 @@ package btxml
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/btexec/btexec/pkg/bt"
 )
@@ -23,8 +24,11 @@ func (l *loader) convertCall(caller *tree, e element, s *bt.Spec, callee *tree) 
 			l.findings.add(caller.file.at(a.Line), Warning, "ignored", "%s only sets an entry of that name; did you mean %q?", a.Name, "_"+a.Name)
 		}
 	}
-	if model := l.models[callee.id]; model != nil && model.Kind == bt.KindSubTree && !SharesEntries(s) {
-		l.applyModel(s, model)
+	if model := l.models[callee.id]; model != nil && model.Kind == bt.KindSubTree {
+		fillBlanks(s, model)
+		if !SharesEntries(s) {
+			l.applyModel(s, model)
+		}
 	}
 	s.Attrs = slices.Insert(slices.DeleteFunc(s.Attrs, named("ID")), 0, bt.Attr{Name: "ID", Value: callee.id})
 }
@@ -40,6 +44,18 @@ func SharesEntries(s *bt.Spec) bool {
 		on, err := bt.TypeBool.Parse(a.Value)
 		return err != nil || on.Int() != 0 // the engine reports the error
 	})
+}
+
+// fillBlanks gives the model's default to each port that an editor has left blank.
+func fillBlanks(s *bt.Spec, model *bt.Manifest) {
+	for i, a := range s.Attrs {
+		if strings.TrimSpace(a.Value) != "" {
+			continue
+		}
+		if port := model.Port(a.Name); port != nil && port.Default != "" {
+			s.Attrs[i] = bt.Attr{Name: a.Name, Value: port.Default}
+		}
+	}
 }
 
 // applyModel gives a SubTree node the defaults of the ports that it leaves out.

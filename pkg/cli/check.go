@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"slices"
@@ -16,17 +17,29 @@ func newCheckCommand(app *App) *cobra.Command {
 		Use:   "check TREE.xml...",
 		Short: "Report every error and warning in trees and their leaves",
 		Long:  "Report every error and warning in trees and their leaves. The exit status is 2 if there is an error, and otherwise 0.",
-		Args:  cobra.MinimumNArgs(1),
+		Args:  cobra.ArbitraryArgs,
 	}
 	nodes.add(cmd)
+	given := addMissionFlags(cmd)
 	format := addFormatFlag(cmd, "text", "json")
-	cmd.RunE = func(cmd *cobra.Command, paths []string) error {
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		m, faults := given.read()
+		paths, err := m.trees(args)
+		if err != nil {
+			return cmp.Or(faults, err)
+		}
+		if len(nodes.leaves) == 0 {
+			nodes.leaves = m.LeavesFiles
+		}
 		opts, err := nodes.options(app)
 		if opts.Nodes == nil {
 			return err
 		}
 		report := checkReport{Findings: []btxml.Finding{}, seen: map[btxml.Finding]bool{}}
+		report.add(btxml.Findings(faults))
 		report.add(btxml.Findings(err))
+		opts.Blackboard, opts.Supplied = m.blackboard, m.supplied
+		err = cmp.Or(faults, err)
 		for _, path := range paths {
 			found := btxml.Check(path, opts)
 			if report.add(found); err == nil && !slices.ContainsFunc(found, func(f btxml.Finding) bool { return f.Severity == btxml.Error }) {

@@ -21,7 +21,7 @@ func newModelCommand(app *App) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			types := slices.DeleteFunc(opts.Nodes.Manifests(), (*bt.Manifest).Builtin)
+			types := slices.DeleteFunc(opts.Nodes.Manifests(), (*bt.Manifest).Standard)
 			return btxml.NewModel(types).WriteFile(cmd.OutOrStdout())
 		},
 	}

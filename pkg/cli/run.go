@@ -25,8 +25,9 @@ const panicStatus = 3
 func newRunCommand(app *App, rosArgs *ros.Args) *cobra.Command {
 	var nodes nodeFlags
 	var mainTree string
+	var dataFiles []string
 	cmd := &cobra.Command{
-		Use:   "run [TREE.xml] [--leaves FILE]... [--ros-args ...]",
+		Use:   "run [TREE.xml] [--leaves FILE]... [--data FILE]... [--ros-args ...]",
 		Short: "Run a tree as the ROS 2 node " + executor.DefaultName,
 		Long: "Run a tree as the ROS 2 node " + executor.DefaultName + ". Everything after --ros-args is as for any ROS 2 node:\n" +
 			"  btexec run mission.xml --ros-args -p on_finish:=exit -r __ns:=/robot1 --params-file params.yaml",
@@ -34,6 +35,7 @@ func newRunCommand(app *App, rosArgs *ros.Args) *cobra.Command {
 		DisableFlagsInUseLine: true,
 	}
 	nodes.addLeaves(cmd)
+	addDataFlag(cmd, &dataFiles)
 	addMainTreeFlag(cmd, &mainTree)
 	cmd.RunE = func(cmd *cobra.Command, paths []string) error {
 		if len(paths) > 0 {
@@ -41,6 +43,9 @@ func newRunCommand(app *App, rosArgs *ros.Args) *cobra.Command {
 		}
 		if len(nodes.leaves) > 0 {
 			rosArgs.Set(ros.Setting{Name: "leaves_files", Value: nodes.leaves})
+		}
+		if len(dataFiles) > 0 {
+			rosArgs.Set(ros.Setting{Name: "data_files", Value: dataFiles})
 		}
 		if mainTree != "" {
 			rosArgs.Set(ros.Setting{Name: "main_tree", Value: mainTree})

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -30,7 +31,7 @@ func newTraceCommand(app *App) *cobra.Command {
 	cmd.Flags().IntSliceVar(&tracer.HaltAfter, "halt-after", nil, "halt the tree after tick `K`; may be repeated")
 	cmd.Flags().StringVar(&period, "period", "20ms", "the virtual `time` from one tick to the next")
 	addMainTreeFlag(cmd, &mainTree)
-	values, format := addSetFlag(cmd), addFormatFlag(cmd, string(trace.Text), string(trace.JSONL), string(trace.Summary))
+	given, format := addMissionFlags(cmd), addFormatFlag(cmd, string(trace.Text), string(trace.JSONL), string(trace.Summary))
 	cmd.RunE = func(cmd *cobra.Command, args []string) (err error) {
 		if tracer.Ticks < 0 || slices.ContainsFunc(tracer.HaltAfter, func(k int) bool { return k < 1 }) {
 			return errors.New("--ticks must be at least 0, and --halt-after at least 1")
@@ -43,13 +44,15 @@ func newTraceCommand(app *App) *cobra.Command {
 		if err != nil {
 			return err
 		}
-		tree, err := buildTree(args[0], mainTree, btxml.Options{Nodes: nodes, Remedy: "give it a --stub"})
+		m, err := given.read()
 		if err != nil {
 			return err
 		}
-		for key, value := range values {
-			tree.Blackboard().Set(key, value)
+		tree, err := buildTree(args[0], cmp.Or(mainTree, m.MainTree), btxml.Options{Nodes: nodes, Remedy: "give it a --stub"})
+		if err != nil {
+			return err
 		}
+		m.blackboard.Fill(tree.Blackboard())
 		if err := tracer.Run(cmd.OutOrStdout(), tree); err != nil {
 			return Failure{err}
 		}

@@ -24,7 +24,7 @@ func (f *nodeFlags) vocabulary() verify.Vocabulary {
 }
 
 func (f *nodeFlags) addLeaves(cmd *cobra.Command) {
-	cmd.Flags().StringArrayVar(&f.leaves, "leaves", nil, "a leaves `file`; may be repeated (default: the shipped leaves)")
+	cmd.Flags().StringArrayVar(&f.leaves, "leaves", nil, "a leaves `file`, or a directory of them; may be repeated (default: the shipped leaves)")
 }
 
 func (f *nodeFlags) addFiles(cmd *cobra.Command) {

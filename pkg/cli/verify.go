@@ -31,7 +31,7 @@ and 1 if one is refuted or not proved.
 
 A node is named by its tag or name, perhaps followed by port=value pairs or by #2 for its second use.`,
 		Example: "  btexec verify config/pick_and_place.xml --guard IsEmergencyStopInactive",
-		Args:    cobra.ExactArgs(1),
+		Args:    cobra.MaximumNArgs(1),
 	}
 	flags := cmd.Flags()
 	flags.StringArrayVar(&opts.Guards, "guard", nil, "prove that no action runs while this `condition` is false, or true with a leading !; may be repeated")
@@ -44,7 +44,7 @@ A node is named by its tag or name, perhaps followed by port=value pairs or by #
 	flags.IntVar(&opts.MaxStates, "max-states", verify.DefaultMaxStates, "give up after this many states")
 	nodes.add(cmd)
 	addMainTreeFlag(cmd, &subject.MainTree)
-	subject.Blackboard = addSetFlag(cmd)
+	given := addMissionFlags(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		switch {
 		case len(opts.Guards)+len(exclusive) == 0 && !opts.Reachable && !opts.Finishes:
@@ -57,7 +57,14 @@ A node is named by its tag or name, perhaps followed by port=value pairs or by #
 		for _, list := range exclusive {
 			opts.Exclusive = append(opts.Exclusive, strings.Split(list, ","))
 		}
-		subject.Tree, subject.Vocabulary, opts.Progress = args[0], nodes.vocabulary(), showProgress(cmd.ErrOrStderr())
+		m, err := given.read()
+		if err == nil {
+			subject.Tree, err = m.complete(args, &nodes, &subject.MainTree)
+		}
+		if err != nil {
+			return err
+		}
+		subject.Blackboard, subject.Vocabulary, opts.Progress = m.fixedEntries(), nodes.vocabulary(), showProgress(cmd.ErrOrStderr())
 		catalog, err := app.emptyCatalog()
 		if err != nil {
 			return err

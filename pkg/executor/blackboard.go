@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/btexec/btexec/internal/lang/constants"
+	"github.com/btexec/btexec/internal/runtime/data"
 	"github.com/btexec/btexec/pkg/bt"
 	"github.com/btexec/btexec/pkg/ros"
 	"github.com/btexec/btexec/pkg/script"
@@ -111,10 +113,14 @@ func (b *blackboard) write(entries []ros.Setting) {
 			b.node.Log().Warn(why)
 			continue
 		}
-		if known := b.treeKeys(); !slices.Contains(known, s.Name) {
-			b.node.Log().Warn(fmt.Sprintf("no node of %s mentions {%s}%s", b.program.Name, s.Name, source.Suggest(s.Name, known)))
+		board := b.program.Tree.Blackboard()
+		root, _, _ := strings.Cut(s.Name, ".")
+		if record, isField := data.Replace(board.Get(root), s.Name, value); isField {
+			board.Set(root, record)
+		} else if board.Find(s.Name) == nil {
+			b.node.Log().Warn(fmt.Sprintf("no node of %s mentions {%s}%s", b.program.Name, s.Name, source.Suggest(s.Name, b.treeKeys())))
 		}
-		b.program.Tree.Blackboard().Set(s.Name, value)
+		board.Set(s.Name, value)
 	}
 }
 
@@ -145,7 +151,10 @@ func entryValue(program *Program, key string, value any) (script.Value, error) {
 	}
 	tree := program.Tree
 	_, truth := value.(bool)
-	switch old := tree.Blackboard().Get(key); {
+	old := tree.Blackboard().Get(key)
+	_, isLiteral := old.Spelling() // as in a data file, which states no types
+	switch {
+	case isLiteral && !v.IsNumber():
 	case old.IsNumber() && !v.IsNumber():
 		return v, fmt.Errorf("it holds a number, and %q is not one", v.String())
 	case old.Kind() == script.KindFloat:
@@ -159,8 +168,8 @@ func entryValue(program *Program, key string, value any) (script.Value, error) {
 			if entry == nil || entry.Key != key || entry.Board != tree.Blackboard() || info.Direction == bt.Out {
 				continue
 			}
-			err := program.Catalog.CheckValue(n, info, v)
-			if numeric := info.Type == bt.TypeFloat || info.Type == bt.TypeInt; numeric && (truth || !v.IsNumber()) {
+			err := port.Check(v)
+			if numeric := info.Type == bt.TypeFloat || info.Type == bt.TypeInt; numeric && (truth || !v.IsNumber() && !constants.MayBeName(v.Text())) {
 				err = fmt.Errorf("%q is not a number", fmt.Sprint(value))
 			}
 			if err != nil {

@@ -8,6 +8,7 @@ import "github.com/btexec/btexec/pkg/script"
 type Director struct {
 	executor *Executor
 	ended    func(Ending)
+	keys     []string
 }
 
 // Direct hands the starting of runs to the caller, from an Extension's Attach. ended is called
@@ -16,6 +17,9 @@ func (e *Executor) Direct(ended func(Ending)) *Director {
 	e.starter, e.director = byDirector, &Director{executor: e, ended: ended}
 	return e.director
 }
+
+// Supplies names the root entries that the director will Set, so that no tree is warned of reading them.
+func (d *Director) Supplies(keys ...string) { d.keys = append(d.keys, keys...) }
 
 // Start is Executor.Start. With fresh, the tree first forgets its earlier runs: every node and
 // every subtree's blackboard is as it was loaded. Root entries stay.

@@ -119,7 +119,7 @@ func (e *Executor) setUp() error {
 		}
 	}
 	if e.lifecycle == nil {
-		first := e.newLoading(e.source(nil))
+		first := e.newLoading(nil)
 		first.work(func(build func()) { build() })
 		if err := e.configure(first); err != nil {
 			return err

@@ -82,12 +82,13 @@ const (
 	GoalAdopted
 	GoalOverdue
 	GoalEnded
+	Logged // by a Log node
 )
 
 func (k EventKind) String() string {
 	return [...]string{
 		"waiting", "run started", "paused", "resumed", "run ended", "halted", "leaf failed",
-		"goal sent", "goal accepted", "goal adopted", "cancel overdue", "goal ended",
+		"goal sent", "goal accepted", "goal adopted", "cancel overdue", "goal ended", "logged",
 	}[k]
 }
 

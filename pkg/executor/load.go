@@ -4,21 +4,25 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/btexec/btexec/internal/runtime/data"
 	"github.com/btexec/btexec/pkg/bt"
 	"github.com/btexec/btexec/pkg/btxml"
 	"github.com/btexec/btexec/pkg/leaves"
 	"github.com/btexec/btexec/pkg/ros"
+	"github.com/btexec/btexec/pkg/script"
 )
 
 // Source is the parameters that say which tree to run.
 type Source struct {
 	TreeFile    string
 	LeavesFiles []string
+	DataFiles   []string
 	MainTree    string
 }
 
 func (s Source) equal(other Source) bool {
-	return s.TreeFile == other.TreeFile && s.MainTree == other.MainTree && slices.Equal(s.LeavesFiles, other.LeavesFiles)
+	return s.TreeFile == other.TreeFile && s.MainTree == other.MainTree &&
+		slices.Equal(s.LeavesFiles, other.LeavesFiles) && slices.Equal(s.DataFiles, other.DataFiles)
 }
 
 // A Program is a tree that is ready to run.
@@ -43,25 +47,37 @@ func (e *Executor) source(batch []ros.Setting) Source {
 		}
 		return e.node.Params().Get(name)
 	}
+	files := func(name string) []string {
+		// `ros2 launch` cannot pass an empty list, only a list of one empty text.
+		return slices.DeleteFunc(slices.Clone(get(name).([]string)), func(f string) bool { return f == "" })
+	}
 	return Source{
 		TreeFile: get("tree_file").(string), MainTree: get("main_tree").(string),
-		// `ros2 launch` cannot pass an empty list, only a list of one empty text.
-		LeavesFiles: slices.DeleteFunc(slices.Clone(get("leaves_files").([]string)), func(f string) bool { return f == "" }),
+		LeavesFiles: files("leaves_files"), DataFiles: files("data_files"),
 	}
 }
 
 // A loading is a tree on its way from files, which touches nothing that is running.
 type loading struct {
-	load    func(*leaves.Catalog, Source) (*Program, error)
-	catalog *leaves.Catalog
-	source  Source
+	load     func(*leaves.Catalog, Source) (*Program, error)
+	catalog  *leaves.Catalog
+	source   Source
+	supplied map[string]script.Value // the entries that parameters or goals will write, for the advice
 
 	program *Program // nil if there is no tree to load
 	err     error
 }
 
-func (e *Executor) newLoading(source Source) *loading {
-	l := &loading{load: e.options.Load, source: source}
+func (e *Executor) newLoading(batch []ros.Setting) *loading {
+	l := &loading{load: e.options.Load, source: e.source(batch), supplied: map[string]script.Value{}}
+	for _, s := range slices.Concat(e.blackboard.given, entriesIn(batch)) {
+		l.supplied[s.Name] = script.Value{}
+	}
+	if e.director != nil {
+		for _, key := range e.director.keys {
+			l.supplied[key] = script.Value{}
+		}
+	}
 	l.catalog, l.err = NewCatalog(e.options.Types, e.options.Extensions)
 	return l
 }
@@ -72,13 +88,18 @@ func (l *loading) work(onLoop func(func())) {
 		return
 	}
 	buildOnLoop(l.catalog.Nodes, onLoop)
+	entries, dataErr := data.Load(l.source.DataFiles)
 	l.program, l.err = l.load(l.catalog, l.source)
+	if dataErr != nil {
+		l.err = errors.Join(l.err, dataErr)
+	}
 	if l.program == nil || l.err != nil {
 		return
 	}
 	l.program.asLoaded = l.program.Tree.Save(nil)
+	entries.Fill(l.program.Tree.Blackboard())
 	if l.program.Definition != nil {
-		l.program.advice = l.program.Definition.Advice(l.program.Tree)
+		l.program.advice = l.program.Definition.Advice(l.program.Tree, l.supplied)
 	}
 }
 
@@ -101,7 +122,7 @@ func buildOnLoop(nodes *bt.Registry, onLoop func(func())) {
 // loadInBackground loads the tree that the parameters name, which stand still until loaded has returned.
 func (e *Executor) loadInBackground(loaded func(*loading)) error {
 	return e.node.Params().Hold(func(release func()) {
-		l := e.newLoading(e.source(nil))
+		l := e.newLoading(nil)
 		e.node.Background(l.work, func() {
 			loaded(l)
 			release()
@@ -173,6 +194,7 @@ func (e *Executor) install(program *Program) {
 	if program == nil {
 		return
 	}
+	program.Tree.OnLog(e.logMessage)
 	for _, finding := range program.advice {
 		if finding.Severity == btxml.Note {
 			e.log.Info(finding.String())

@@ -21,6 +21,7 @@ const day = 24 * 60 * 60
 var params = []ros.Param{
 	{Name: "tree_file", Default: "", Description: "The XML file of the tree. Setting it switches trees."},
 	{Name: "leaves_files", Default: []string{}, Description: "The YAML files that declare leaves; the shipped leaves if empty."},
+	{Name: "data_files", Default: []string{}, Description: "The YAML files whose top-level keys become entries of the root blackboard."},
 	{Name: "main_tree", Default: "", Description: "The ID of the tree to run, where the file has several."},
 	{Name: "tick_rate", Default: 50.0, Min: 0.01, Max: 10_000, Description: "Ticks per second."},
 	{
@@ -78,7 +79,7 @@ func (e *Executor) planBatch(batch []ros.Setting) (ros.Plan, error) {
 	if source.TreeFile == "" && e.program != nil {
 		return ros.Plan{}, errors.New("tree_file cannot be empty; call ~/stop to stop the tree")
 	}
-	l := e.newLoading(source)
+	l := e.newLoading(batch)
 	return ros.Plan{
 		Work: l.work,
 		Check: func() error {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"go.uber.org/zap"
+	"go.uber.org/zap/zapcore"
 
 	"github.com/btexec/btexec/internal/runtime/causes"
 	"github.com/btexec/btexec/internal/runtime/goals"
@@ -67,6 +68,15 @@ func (e *Executor) reportAttempt(end bt.Event) {
 	if n, cause := causes.OfAttempt(end, e.runtime.Explain); n != nil {
 		text := "an attempt of " + end.Node.Parent().Name() + " failed: " + cause
 		e.emit(zap.InfoLevel, Event{Kind: LeafFailed, Node: n.ID(), By: NoNode, Status: bt.Failure, Text: text})
+	}
+}
+
+var logLevels = map[string]zapcore.Level{"debug": zap.DebugLevel, "info": zap.InfoLevel, "warn": zap.WarnLevel, "error": zap.ErrorLevel}
+
+// logMessage passes on what a Log node says. What a Fail says is reported as a cause.
+func (e *Executor) logMessage(n *bt.Node, level, text string) {
+	if zapLevel, isLog := logLevels[level]; isLog && e.log.Core().Enabled(zapLevel) {
+		e.emit(zapLevel, Event{Kind: Logged, Node: n.ID(), By: NoNode, Text: text})
 	}
 }
 

@@ -45,6 +45,14 @@ type Ending struct {
 	began   ros.Monotonic
 }
 
+// Reason is what to tell whoever asked for the run: the message of the Fail that ended it, or else Text.
+func (e Ending) Reason() string {
+	if e.Status == bt.Failure && e.decider != nil && e.Cause != "" && e.Cause == e.decider.FailureMessage() {
+		return e.Cause
+	}
+	return e.Text
+}
+
 // result is the status as ~/status gives it, and "" if no run has ended.
 func (e Ending) result() string {
 	switch {

@@ -8,6 +8,8 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/btexec/btexec/internal/lang/constants"
+	"github.com/btexec/btexec/internal/lang/syntax"
 	"github.com/btexec/btexec/internal/runtime/evidence"
 	"github.com/btexec/btexec/pkg/bt"
 	"github.com/btexec/btexec/pkg/ros"
@@ -51,12 +53,15 @@ type declaration struct {
 	expressions []*expression
 	messages    []messageDecl // what expressions may read, beside ports
 
-	name    template
-	body    template // the goal, request, message or default; nil for a topic with no default
-	sent    *rosmsg.Type
-	action  *rosmsg.Action
-	service *rosmsg.Service
-	qos     *ros.QoS
+	constants constants.Set // of its own types
+
+	nameParts []*expression
+	name      template
+	body      template // the goal, request, message or default; nil for a topic with no default
+	sent      *rosmsg.Type
+	action    *rosmsg.Action
+	service   *rosmsg.Service
+	qos       *ros.QoS
 
 	succeedIf, validIf, recoverIf, replaceIf, excuseIf *expression
 	outputs, onStart, onSuccess, onFailure, onHalt     []output
@@ -68,14 +73,15 @@ type declaration struct {
 
 // An expression is parsed once, and bound for each use of its declaration.
 type expression struct {
-	index  int
-	pos    source.Pos
-	script *script.Script
-	sees   []string      // the names that it may read, beside ports
-	test   bool          // it is a condition
-	shapes bool          // it is part of the name or the message
-	field  *rosmsg.Field // where its value goes, if into a message
-	lax    bool          // it is left out if it reads a field that the type lacks
+	index      int
+	pos        source.Pos
+	script     *script.Script
+	statements []*syntax.Expr // the same, to be looked at
+	sees       []string       // the names that it may read, beside ports
+	test       bool           // it is a condition
+	shapes     bool           // it is part of the name or the message
+	field      *rosmsg.Field  // where its value goes, if into a message
+	lax        bool           // it is left out if it reads a field that the type lacks
 }
 
 // An output is an expression whose value goes to a port.
@@ -109,9 +115,11 @@ func (c *Catalog) declare(w *source.Walker, key, node *yaml.Node) *declaration {
 	r.readBehavior(key)
 	if typed {
 		r.defaultAnswer(key)
+		r.gatherConstants()
 		u := newUse(d, nil, &w.Errors)
 		if r.sound() {
 			u.typecheck(&w.Errors)
+			u.describePorts(&w.Errors)
 		}
 	}
 	d.faulty = !r.sound()
@@ -166,14 +174,16 @@ func (r reader) readType(key *yaml.Node) bool {
 		return false
 	}
 	if body != nil || r.Kind != topicKind {
-		r.body = r.template(r.sent.AsField(), nil, body)
+		r.body = r.templates().Message(r.sent, body)
 	}
 	return true
 }
 
 func (r reader) readName(node *yaml.Node) {
 	r.Name = r.scalar(node)
-	r.name = r.text(node, r.Name, nil)
+	before := len(r.expressions)
+	r.name = r.templates().Text(node, nil)
+	r.nameParts = slices.Clone(r.expressions[before:])
 	if fixed, ok := r.name.(constant); ok {
 		r.Add(node, ros.CheckName(script.Value(fixed).Text()))
 	}
@@ -267,23 +277,11 @@ func (r reader) readOutputs(key string, sees []string) (outputs []output) {
 	for name, node := range r.Entries(r.keys[key]) {
 		port, lax := strings.CutSuffix(name.Value, "?")
 		index := r.outputPort(name, port)
-		if e := r.parse(node, cmp.Or(r.bare(node), "''"), expression{sees: sees, lax: lax}); e != nil {
+		if e := r.parse(node, cmp.Or(r.outputText(node), "''"), expression{sees: sees, lax: lax}); e != nil {
 			outputs = append(outputs, output{port: index, value: e})
 		}
 	}
 	return outputs
-}
-
-// bare returns an expression's text, without the braces that it needs only inside a message.
-func (r reader) bare(node *yaml.Node) string {
-	if node.ShortTag() == "!!bool" {
-		return strings.ToLower(node.Value)
-	}
-	text := strings.TrimSpace(r.scalar(node))
-	if strings.HasPrefix(text, "{") && strings.HasSuffix(text, "}") {
-		return text[1 : len(text)-1]
-	}
-	return text
 }
 
 func (r reader) parse(node *yaml.Node, text string, e expression) *expression {
@@ -298,13 +296,14 @@ func (r reader) parse(node *yaml.Node, text string, e expression) *expression {
 		r.Add(node, err)
 		return nil
 	}
+	e.statements, _ = syntax.Parse(text) // which has just worked
 	e.index, e.pos = len(r.expressions), r.Pos(node)
 	r.expressions = append(r.expressions, &e)
 	return &e
 }
 
 func (d *declaration) manifest() *bt.Manifest {
-	m := &bt.Manifest{Tag: d.tag, Description: d.description, Build: d.build}
+	m := &bt.Manifest{Tag: d.tag, Description: d.description, Constants: d.constants.Types(), Build: d.build}
 	for _, p := range d.ports {
 		m.Ports = append(m.Ports, p.PortInfo)
 	}

@@ -1,7 +1,7 @@
 package leaves
 
 import (
-	"fmt"
+	"cmp"
 	"maps"
 	"regexp"
 	"slices"
@@ -9,6 +9,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/btexec/btexec/internal/lang/constants"
 	"github.com/btexec/btexec/pkg/bt"
 	"github.com/btexec/btexec/pkg/rosmsg"
 	"github.com/btexec/btexec/pkg/script"
@@ -43,8 +44,11 @@ var (
 // A portDecl is a declared port.
 type portDecl struct {
 	bt.PortInfo
-	optional bool
-	message  *rosmsg.Type // if it holds one
+	optional  bool
+	message   *rosmsg.Type    // if it holds one
+	item      *portDecl       // if it holds a list
+	fields    []*rosmsg.Field // those that its value goes into as it is
+	constants *constants.Set
 }
 
 func (r reader) readPorts() {
@@ -59,14 +63,36 @@ func (r reader) readPorts() {
 		p.optional = r.Bool(keys["optional"])
 		given := keys["default"]
 		p.Required = given == nil && !p.optional
-		p.Default = r.scalar(given)
+		p.Default = r.defaultText(given)
 		if _, linked := (bt.Attr{Value: p.Default}).Link(); p.Default == "" {
 			p.optional = p.optional || given != nil
-		} else if !linked {
-			_, err := p.convert(script.String(p.Default))
+		} else if !linked && !constants.MayBeName(p.Default) { // which only a tree can tell
+			_, err := p.convert(script.LiteralText(p.Default))
 			r.Add(given, err)
 		}
 	}
+}
+
+// defaultText returns a default as an attribute would give it.
+func (r reader) defaultText(node *yaml.Node) string {
+	if !isStructure(node) {
+		return r.scalar(node)
+	}
+	text, err := yaml.Marshal(flowCopy(node))
+	r.Add(node, err)
+	return "json:" + strings.TrimSpace(string(text))
+}
+
+// flowCopy returns a node that is written on one line, without its comments and anchors.
+func flowCopy(node *yaml.Node) *yaml.Node {
+	flat := &yaml.Node{Kind: node.Kind, Tag: node.Tag, Value: node.Value, Style: yaml.FlowStyle}
+	if node.Kind == yaml.ScalarNode && node.Tag == "!!str" {
+		flat.Style = yaml.DoubleQuotedStyle
+	}
+	for _, child := range node.Content {
+		flat.Content = append(flat.Content, flowCopy(child))
+	}
+	return flat
 }
 
 func (r reader) addPort(key *yaml.Node, name string) *portDecl {
@@ -76,7 +102,7 @@ func (r reader) addPort(key *yaml.Node, name string) *portDecl {
 	if !portName.MatchString(name) || slices.Contains(reservedName, name) {
 		r.Errorf(key, "a port cannot be named %q", name)
 	}
-	p := &portDecl{PortInfo: bt.PortInfo{Name: name}}
+	p := &portDecl{PortInfo: bt.PortInfo{Name: name}, constants: &r.constants}
 	if len(r.ports) <= maxPorts {
 		r.ports = append(r.ports, p)
 	}
@@ -85,6 +111,16 @@ func (r reader) addPort(key *yaml.Node, name string) *portDecl {
 
 func (r reader) readPortType(p *portDecl, key, node *yaml.Node) {
 	name := r.Text(node)
+	if itemName, isList := strings.CutSuffix(name, "[]"); isList {
+		p.item = &portDecl{PortInfo: bt.PortInfo{Name: p.Name}, constants: p.constants}
+		r.readItemType(p.item, key, node, itemName)
+		p.TypeName = cmp.Or(p.item.TypeName, p.item.Type.String()) + "[]"
+		return
+	}
+	r.readItemType(p, key, node, name)
+}
+
+func (r reader) readItemType(p *portDecl, key, node *yaml.Node, name string) {
 	var known bool
 	switch p.Type, known = portTypes[name]; {
 	case name == durationType:
@@ -119,76 +155,3 @@ func (r reader) outputPort(key *yaml.Node, name string) int {
 func (d *declaration) port(name string) int {
 	return slices.IndexFunc(d.ports, func(p *portDecl) bool { return p.Name == name })
 }
-
-// convert returns a value as expressions see it through this port.
-func (p *portDecl) convert(v script.Value) (script.Value, error) {
-	text := v.Kind() == script.KindString
-	switch {
-	case v.Kind() == script.KindNone:
-		return v, nil
-	case v.IsNaN() && p.Type != bt.TypeFloat && p.Type != bt.TypeAny:
-		return v, nanError{fmt.Errorf("its value is %w", script.ErrNaN)}
-	case p.message != nil && text:
-		node, err := source.ParseYAML("", []byte(v.Text()))
-		if err == nil {
-			v, err = p.message.FromYAML("", node)
-		}
-		if err != nil {
-			return v, fmt.Errorf("it is not a %s in YAML: %s", p.TypeName, err.Error())
-		}
-		fallthrough
-	case p.message != nil:
-		if v.Shape() == p.message.Shape {
-			return v, nil
-		}
-		return p.message.AsField().Convert(v)
-	case p.TypeName == durationType && text:
-		d, err := source.ParseDuration(v.Text())
-		return script.Float(d.Seconds()), err
-	case p.TypeName == durationType && v.Get("nanosec").IsNumber():
-		return script.Float(rosmsg.Seconds(v)), nil
-	case p.TypeName == durationType:
-		return v.ToFloat()
-	}
-	return p.Type.Convert(v)
-}
-
-// CheckValue returns why a port that a node reads cannot take a value, or nil.
-func (c *Catalog) CheckValue(n *bt.Node, port *bt.PortInfo, v script.Value) error {
-	convert := port.Type.Convert
-	if d := c.declared[n.Tag()]; d != nil && d.port(port.Name) >= 0 {
-		convert = d.ports[d.port(port.Name)].convert
-	}
-	_, err := convert(v)
-	return err
-}
-
-// An input is a port of one use, and the converted copy of its value that expressions read.
-type input struct {
-	*portDecl
-	port  *bt.Port // nil while a declaration is checked
-	read  bool     // some expression reads it
-	raw   script.Value
-	value script.Var
-	err   error
-}
-
-// refresh takes the port's current value, and reports whether it differs from the last.
-func (in *input) refresh() bool {
-	raw := in.port.Value()
-	if raw == in.raw {
-		return false
-	}
-	same := raw.Equal(in.raw)
-	if in.raw = raw; same {
-		return false
-	}
-	value, err := in.convert(raw)
-	if in.err = nil; err != nil {
-		value, in.err = script.Value{}, fmt.Errorf("port %s: %w", in.Name, err)
-	}
-	in.value.Set(value)
-	return true
-}
-
-func (in *input) unset() bool { return in.raw.Kind() == script.KindNone }

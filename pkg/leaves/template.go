@@ -2,186 +2,116 @@ package leaves
 
 import (
 	"errors"
-	"fmt"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/btexec/btexec/internal/lang/syntax"
+	parts "github.com/btexec/btexec/internal/lang/template"
 	"github.com/btexec/btexec/pkg/rosmsg"
 	"github.com/btexec/btexec/pkg/script"
-	"github.com/btexec/btexec/pkg/source"
 )
-
-// A template is a message, or part of one, with expressions in it.
-type template interface {
-	// fill returns the value for one use. None stands for a field's default.
-	fill(u *use) (script.Value, error)
-}
 
 type (
-	constant script.Value
-	// A compound is a record, or a list if it has no shape.
-	compound struct {
-		shape *script.Shape
-		parts []template
-	}
-	// A sentence is text with expressions in it.
-	sentence []template
+	// A template is a name or a message with expressions in it.
+	template = parts.Part[*use]
+	constant = parts.Constant[*use]
 )
 
-func (c constant) fill(*use) (script.Value, error) { return script.Value(c), nil }
-
-func (e *expression) fill(u *use) (script.Value, error) {
+// Fill evaluates the expression for one use. It gives none if an optional port that it needs is unset.
+func (e *expression) Fill(u *use) (script.Value, error) {
 	v, err := u.bound[e.index].Eval()
 	if errors.Is(err, script.ErrNoValue) {
 		if in := u.missing(e); in != nil && in.optional && in.err == nil {
 			return script.Value{}, nil
 		}
 	}
-	if err == nil && e.shapes && e.sendsNaN(v) {
-		err = fmt.Errorf("%s is %w", e.script, script.ErrNaN)
-	}
 	return v, u.blame(e, err)
 }
 
-// sendsNaN reports whether a value is NaN, or is text that its field would take as NaN.
-func (e *expression) sendsNaN(v script.Value) bool {
-	if v.Kind() == script.KindString && e.field != nil && (e.field.Kind == rosmsg.Float32 || e.field.Kind == rosmsg.Float64) {
-		v, _ = v.ToFloat() // encoding reports other text
-	}
-	return v.IsNaN()
+func (r reader) scalar(node *yaml.Node) string { return parts.Scalar(r.Walker, node) }
+
+func (r reader) templates() parts.Reader[*use] {
+	return parts.Reader[*use]{Walker: r.Walker, Parse: func(node *yaml.Node, text string, f *rosmsg.Field) template {
+		if e := r.parse(node, text, expression{shapes: true, field: f}); e != nil {
+			return e
+		}
+		return nil
+	}}
 }
 
-func (c compound) fill(u *use) (_ script.Value, err error) {
-	values := make([]script.Value, len(c.parts))
-	for i, part := range c.parts {
-		if values[i], err = part.fill(u); err != nil {
-			return script.Value{}, err
-		}
+// bare returns an expression's text, without the braces that it needs only inside a message.
+func (r reader) bare(node *yaml.Node) string {
+	if node.ShortTag() == "!!bool" {
+		return strings.ToLower(node.Value)
 	}
-	if c.shape == nil {
-		return script.List(values...), nil
+	text := strings.TrimSpace(r.scalar(node))
+	if strings.HasPrefix(text, "{") && strings.HasSuffix(text, "}") && text != "{}" && !syntax.StartsRecord(text) {
+		return text[1 : len(text)-1]
 	}
-	return script.Record(c.shape, values...), nil
+	return text
 }
 
-func (s sentence) fill(u *use) (script.Value, error) {
-	var text strings.Builder
-	for _, part := range s {
-		v, err := part.fill(u)
-		if err != nil {
-			return v, err
-		}
-		if v.Kind() != script.KindNone {
-			text.WriteString(v.String())
-		}
-	}
-	return script.String(text.String()), nil
+// isStructure reports whether a node is a YAML list or mapping, and not just an unquoted {x}.
+func isStructure(node *yaml.Node) bool {
+	return node != nil && node.Kind != yaml.ScalarNode && !parts.IsUnquotedBraces(node)
 }
 
-// scalar returns a node's text. YAML reads an unquoted {x} as a mapping, which is put back.
-func (r reader) scalar(node *yaml.Node) string {
-	if unquotedBraces(node) {
-		return "{" + node.Content[0].Value + "}"
+// outputText returns the expression of an output. That may be written as a YAML list or mapping,
+// in which, as in a message, only "{...}" is evaluated.
+func (r reader) outputText(node *yaml.Node) string {
+	if !isStructure(node) {
+		return r.bare(node)
 	}
-	return r.Text(node)
+	var items []string
+	for i, child := range node.Content {
+		switch {
+		case node.Kind == yaml.SequenceNode:
+			items = append(items, r.itemText(child))
+		case i%2 == 1:
+			items = append(items, r.quote(child, node.Content[i-1].Value)+": "+r.itemText(child))
+		}
+	}
+	if node.Kind == yaml.SequenceNode {
+		return "[" + strings.Join(items, ", ") + "]"
+	}
+	return "{" + strings.Join(items, ", ") + "}"
 }
 
-func unquotedBraces(node *yaml.Node) bool {
-	return node != nil && node.Kind == yaml.MappingNode && node.Style&yaml.FlowStyle != 0 &&
-		len(node.Content) == 2 && source.IsNull(node.Content[1]) && node.Content[1].Value == ""
-}
-
-// template reads the value of field f of a message of type owner, which may be nil.
-func (r reader) template(f *rosmsg.Field, owner *rosmsg.Type, node *yaml.Node) template {
-	switch {
-	case source.IsNull(node):
-		return constant{}
-	case unquotedBraces(node) || node.Kind == yaml.ScalarNode && strings.ContainsAny(node.Value, "{}"):
-		return r.text(node, r.scalar(node), f)
-	case node.Kind == yaml.MappingNode && f.Kind == rosmsg.Message && f.Array == rosmsg.Single:
-		return r.record(f.Type, node)
-	case node.Kind == yaml.SequenceNode && f.Array != rosmsg.Single:
-		list := compound{}
-		for _, item := range node.Content {
-			list.parts = append(list.parts, r.template(f.Item(), owner, item))
-		}
-		if _, err := f.Convert(script.List(make([]script.Value, len(list.parts))...)); err != nil {
-			r.Errorf(node, "%s: %v", f.Name, err)
-		}
-		return list
+func (r reader) itemText(node *yaml.Node) string {
+	if isStructure(node) {
+		return r.outputText(node)
 	}
-	if owner != nil && f.Kind < rosmsg.String {
-		if v, ok := owner.Constant(node.Value); ok {
-			return constant(v)
-		}
+	if value := script.FromYAML(node); value.IsNumber() {
+		return strings.NewReplacer(`"+Inf"`, "1/0", `"-Inf"`, "-1/0", `"NaN"`, "0/0").Replace(string(value.AppendJSON(nil)))
 	}
-	v, err := f.FromYAML(r.File, node)
+	pieces, err := syntax.SplitText(r.scalar(node))
 	r.Add(node, err)
-	return constant(v)
-}
-
-func (r reader) record(t *rosmsg.Type, node *yaml.Node) template {
-	record := compound{shape: &script.Shape{Type: t.Name}}
-	for key, value := range r.Entries(node) {
-		name, lax := strings.CutSuffix(key.Value, "?")
-		if f, err := t.Field(name); err == nil {
-			record.shape.Fields = append(record.shape.Fields, name)
-			record.parts = append(record.parts, r.template(f, t, value))
-		} else if !lax {
-			r.Add(key, err)
+	if len(pieces) == 1 && pieces[0].IsExpression {
+		return "(" + pieces[0].Text + ")"
+	}
+	var joined []string
+	for _, piece := range pieces {
+		if piece.IsExpression {
+			joined = append(joined, "str("+piece.Text+")")
+		} else {
+			joined = append(joined, r.quote(node, piece.Text))
 		}
 	}
-	return record
+	if joined == nil {
+		return "''"
+	}
+	return strings.Join(joined, " .. ")
 }
 
-// text reads a scalar in which {expression} is evaluated and a doubled brace stands for itself.
-// One expression and nothing else may have any type; it goes into field f, which may be nil.
-func (r reader) text(node *yaml.Node, text string, f *rosmsg.Field) template {
-	var parts sentence
-	var plain strings.Builder
-	for rest := text; rest != ""; {
-		if strings.HasPrefix(rest, "{{") || strings.HasPrefix(rest, "}}") {
-			rest = rest[1:]
-		} else if rest[0] == '{' {
-			end := closingBrace(rest)
-			if end < 0 {
-				r.Errorf(node, "%q has a { with no }; write {{ for the character", text)
-				return constant{}
-			}
-			e := r.parse(node, rest[1:end], expression{shapes: true})
-			if e == nil {
-				return constant{}
-			}
-			if end+1 == len(text) {
-				e.field = f
-				return e
-			}
-			parts = append(parts, constant(script.String(plain.String())), e)
-			plain.Reset()
-			rest = rest[end+1:]
-			continue
-		}
-		plain.WriteByte(rest[0])
-		rest = rest[1:]
+// quote writes text as a string of a script, which has no escapes.
+func (r reader) quote(node *yaml.Node, text string) string {
+	if !strings.Contains(text, "'") {
+		return "'" + text + "'"
 	}
-	if f != nil && (f.Kind < rosmsg.String || f.Array != rosmsg.Single) {
-		r.Errorf(node, "%s takes %s, not text; put the whole expression in one pair of braces", f.Name, f.TypeName())
+	if strings.Contains(text, `"`) {
+		r.Errorf(node, "an output cannot hold text with both kinds of quote; put it in a data file")
+		return "''"
 	}
-	last := constant(script.String(plain.String()))
-	if parts == nil {
-		return last
-	}
-	return append(parts, last)
-}
-
-// closingBrace returns the index of the first } that is outside a script's strings, or -1.
-func closingBrace(text string) int {
-	quoted := false
-	for i, c := range text {
-		if quoted = quoted != (c == '\''); c == '}' && !quoted {
-			return i
-		}
-	}
-	return -1
+	return `"` + text + `"`
 }

@@ -3,6 +3,7 @@ package leaves
 import (
 	"errors"
 
+	"github.com/btexec/btexec/internal/lang/syntax"
 	"github.com/btexec/btexec/pkg/bt"
 	"github.com/btexec/btexec/pkg/rosmsg"
 	"github.com/btexec/btexec/pkg/script"
@@ -30,7 +31,7 @@ func (u *use) typecheck(errs *source.Errors) {
 	}
 	for _, e := range u.expressions {
 		p := u.bound[e.index]
-		if p.Program == nil || p.opaque {
+		if p.Program == nil || p.opaque || e.looksUp() {
 			continue
 		}
 		v, err := p.Eval()
@@ -49,6 +50,14 @@ func (u *use) typecheck(errs *source.Errors) {
 			errs.Addf(e.pos, "%s: %v", e.script, err)
 		}
 	}
+}
+
+// looksUp reports whether an expression computes a key or an index, which a sample need not be.
+func (e *expression) looksUp() (found bool) {
+	for _, statement := range e.statements {
+		statement.Walk(func(part *syntax.Expr) { found = found || part.Kind == syntax.Index && part.Args[1].Kind != syntax.Int })
+	}
+	return found
 }
 
 // takesNumber reports whether some number fits a field. Whether a given one does is known later.

@@ -1,6 +1,7 @@
 package leaves
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -77,7 +78,7 @@ func (s scope) Resolve(path script.Path, write bool) (*script.Var, int, error) {
 	}
 	i := s.port(name)
 	if i < 0 || s.ports[i].Direction == bt.Out {
-		return nil, 0, fmt.Errorf("unknown name %q%s", name, source.SuggestOrList(name, s.names()))
+		return s.resolveConstant(path)
 	}
 	in := &s.inputs[i]
 	in.read, p.inputs = true, append(p.inputs, in)
@@ -85,10 +86,27 @@ func (s scope) Resolve(path script.Path, write bool) (*script.Var, int, error) {
 	if in.message != nil {
 		fields := slices.DeleteFunc(slices.Clone(path), func(step script.Step) bool { return step.Len })
 		if _, err := in.message.Lookup(innerPath(fields)); err != nil {
+			if v, ok := constantAt(in.message, path); ok {
+				return v, len(path), nil
+			}
 			return nil, 0, noFieldError{fmt.Errorf("%s: %w", fields, err)}
 		}
 	}
 	return &in.value, 1, nil
+}
+
+func (s scope) resolveConstant(path script.Path) (*script.Var, int, error) {
+	if v, used, err := s.constants.Qualified(path); used > 0 {
+		return v, used, err
+	}
+	name := path[0].Field
+	value, err := s.constants.Lookup(name)
+	if err == nil && value.Kind() == script.KindNone {
+		err = fmt.Errorf("unknown name %q%s", name, cmp.Or(s.constants.Suggest(name), source.SuggestOrList(name, s.names())))
+	}
+	v := new(script.Var)
+	v.Set(value)
+	return v, 1, err
 }
 
 func (s scope) resolveMessage(path script.Path) (*script.Var, int, error) {
@@ -176,25 +194,24 @@ func (u *use) refresh() (changed bool) {
 // resolveName returns the ROS name under the ports as last refreshed.
 func (u *use) resolveName() (string, error) {
 	if !u.named {
-		v, err := u.name.fill(u)
+		v, err := u.name.Fill(u)
 		if err != nil {
 			return "", err
 		}
-		if v.Kind() != script.KindString {
+		if _, isLiteral := v.Spelling(); v.Kind() != script.KindString && !isLiteral {
 			return "", fmt.Errorf("the %s name %s is not text", u.Kind, u.Name)
 		}
-		u.rosName, u.named = v.Text(), true
+		u.rosName, u.named = v.String(), true
 	}
 	return u.rosName, nil
 }
 
 // encode appends the goal, request or message.
 func (u *use) encode(buf []byte) ([]byte, error) {
-	v, err := u.body.fill(u)
-	if err != nil {
-		return nil, err
+	v, err := u.body.Fill(u)
+	if err == nil {
+		buf, err = u.sent.Append(buf, v)
 	}
-	buf, err = u.sent.Append(buf, v)
 	if errors.Is(err, script.ErrNaN) {
 		err = nanError{err}
 	}
@@ -214,7 +231,7 @@ func (u *use) test(e *expression) (bool, error) {
 // that must have one comes first.
 func (u *use) missing(e *expression) (found *input) {
 	for _, in := range u.bound[e.index].inputs {
-		if (in.unset() || in.err != nil) && (found == nil || found.optional) {
+		if (in.unset() || in.err != nil) && (found == nil || found.optional && found.err == nil) {
 			found = in
 		}
 	}
@@ -267,7 +284,7 @@ func (u *use) write(outputs []output) error {
 		if u.bound[o.value.index].Program == nil || in.port.Entry() == nil {
 			continue
 		}
-		v, err := o.value.fill(u)
+		v, err := o.value.Fill(u)
 		if err != nil {
 			return err
 		}

@@ -77,6 +77,33 @@ func (a *Args) addParamsFile(path string) error {
 	return r.Err()
 }
 
+// ReadParamsFiles returns the values that parameter files give to the node of a full name, in order.
+// One that no parameter could take is an error value. It is an error if the files give it nothing,
+// but other nodes something.
+func ReadParamsFiles(node string, paths ...string) (settings []Setting, err error) {
+	var args Args
+	for _, path := range paths {
+		if err := args.addParamsFile(path); err != nil {
+			return nil, err
+		}
+	}
+	node = "/" + strings.TrimPrefix(node, "/")
+	var others []string
+	for _, o := range args.overrides {
+		if o.matches(node) {
+			settings = append(settings, o.Setting)
+		} else {
+			others = append(others, o.nodes)
+		}
+	}
+	if settings == nil && others != nil {
+		others = slices.Compact(slices.Sorted(slices.Values(others)))
+		return nil, source.Pos{File: paths[0]}.Errorf("there is no section for %s, only for %.300s; name the node with --node",
+			node, strings.Join(others, ", "))
+	}
+	return settings, nil
+}
+
 // appendNodes descends through the keys that spell a node's name.
 func (r paramReader) appendNodes(list []override, parent string, key, value *yaml.Node) []override {
 	pattern := join(parent, strings.Trim(key.Value, "/"))

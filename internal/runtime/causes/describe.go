@@ -26,6 +26,9 @@ func describeAs(n *bt.Node, result bt.Status, explain Explainer) string {
 	if attr, _ := n.AnsweredBy(); attr != "" {
 		return describeScript(n, attr, attr != "_while")
 	}
+	if message := n.FailureMessage(); message != "" && result == bt.Failure {
+		return message
+	}
 	if words := explain(n, result); words != "" {
 		return n.Name() + " " + words
 	}

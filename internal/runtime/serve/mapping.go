@@ -3,9 +3,11 @@ package serve
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
+	"github.com/btexec/btexec/internal/lang/template"
 	"github.com/btexec/btexec/pkg/bt"
 	"github.com/btexec/btexec/pkg/leaves"
 	"github.com/btexec/btexec/pkg/ros"
@@ -62,12 +64,19 @@ func (f *formula) holds(valueOf func(name string) script.Value) (bool, error) {
 	return err == nil && v.Int() != 0, err
 }
 
-// A layout says where the value of a message, or of one field, comes from. With neither a formula
-// nor parts, that is the entry with the field's name.
+// lookup gives the value of each name that a formula reads.
+type lookup = func(name string) script.Value
+
+// A layout says where each field of the feedback or the result comes from.
 type layout struct {
+	message *template.Message[lookup]
+	sources map[string]*fieldSource // by path
+}
+
+// A fieldSource is a formula for a field or, without one, the entry with the field's name.
+type fieldSource struct {
 	field   *rosmsg.Field
 	formula *formula
-	parts   []*layout // one per field; nil for one that keeps its default
 }
 
 // compile runs when the first tree is loaded, since only then are the functions known.
@@ -78,8 +87,10 @@ func (s *server) compile(catalog *leaves.Catalog) error {
 	var errs []error
 	compile := func(param, key string, value any) *formula {
 		f := &formula{param: param, key: key, vars: script.Vars{}, functions: s.functionsOf(catalog)}
-		var err error
-		f.Program, err = script.Compile(text(value), f)
+		parsed, err := script.Parse(text(value))
+		if err == nil {
+			f.Program, err = parsed.BindStrict(f)
+		}
 		errs = append(errs, s.fault(param, err))
 		return f
 	}
@@ -88,8 +99,8 @@ func (s *server) compile(catalog *leaves.Catalog) error {
 		for _, setting := range s.groups[group] {
 			path, lax := strings.CutSuffix(setting.Name, "?")
 			param := group + "." + setting.Name
-			if _, err := t.Lookup(path); err == nil {
-				errs = append(errs, s.fault(param, l.place(path, compile(param, path, setting.Value))))
+			if f, err := t.Lookup(path); err == nil {
+				errs = append(errs, s.fault(param, l.place(path, &fieldSource{f, compile(param, path, setting.Value)})))
 			} else if !lax {
 				errs = append(errs, s.fault(param, err))
 			}
@@ -132,84 +143,57 @@ func (s *server) functionsOf(catalog *leaves.Catalog) func(string) *script.Func 
 }
 
 func byName(t *rosmsg.Type) *layout {
-	l := &layout{field: t.AsField(), parts: make([]*layout, len(t.Fields))}
+	l := &layout{message: template.NewMessage[lookup](t), sources: map[string]*fieldSource{}}
 	for i := range t.Fields {
-		if f := &t.Fields[i]; f.Kind != rosmsg.Message || len(f.Type.Fields) > 0 {
-			l.parts[i] = &layout{field: f}
-		}
+		_ = l.place(t.Fields[i].Name, &fieldSource{field: &t.Fields[i]}) // the type has that field
 	}
 	return l
 }
 
-// place makes a formula the source of the field at a path that the type has.
-func (l *layout) place(path string, f *formula) error {
-	if strings.Contains(path, "[") {
-		return errors.New("give the whole list, as in [a, b]")
+func (l *layout) place(path string, from *fieldSource) error {
+	outermost, _, _ := strings.Cut(path, ".")
+	if old := l.sources[outermost]; old != nil && old.formula == nil {
+		delete(l.sources, outermost)
 	}
-	for name := range strings.SplitSeq(path, ".") {
-		t := l.field.Type
-		if l.parts == nil {
-			l.parts = make([]*layout, len(t.Fields))
-		}
-		i := slices.Index(t.Shape.Fields, name)
-		if l.parts[i] == nil {
-			l.parts[i] = &layout{field: &t.Fields[i]}
-		}
-		l = l.parts[i]
-	}
-	l.formula = f
-	return nil
+	l.sources[path] = from
+	return l.message.Place(path, template.Expression(from, path, from.field))
 }
 
-// fill returns the value, in which what is unset or unknown keeps its default. So does a faulty field.
-func (l *layout) fill(valueOf func(string) script.Value) (v script.Value, err error) {
+// fill returns the message, in which what is unset or unknown keeps its default. So does a faulty field.
+func (l *layout) fill(valueOf lookup) (script.Value, error) { return l.message.Fill(valueOf) }
+
+// Fill implements template.Part.
+func (s *fieldSource) Fill(valueOf lookup) (v script.Value, err error) {
 	switch {
-	case l == nil:
-		return v, nil
-	case l.formula != nil:
-		v, err = l.formula.eval(valueOf)
-		if _, unknown := errors.AsType[*leaves.UnknownError](err); unknown || errors.Is(err, script.ErrNoValue) {
-			return script.Value{}, nil
-		}
-	case l.parts == nil:
-		v = valueOf(l.field.Name)
-	default:
-		values := make([]script.Value, len(l.parts))
-		for i, part := range l.parts {
-			var partErr error
-			values[i], partErr = part.fill(valueOf)
-			err = errors.Join(err, partErr)
-		}
-		return script.Record(l.field.Type.Shape, values...), err
+	case s.formula != nil:
+		v, err = s.formula.eval(valueOf)
+	case s.field.Kind != rosmsg.Message || len(s.field.Type.Fields) > 0: // an Empty only holds a place
+		v = valueOf(s.field.Name)
+	}
+	if _, unknown := errors.AsType[*leaves.UnknownError](err); unknown || errors.Is(err, script.ErrNoValue) {
+		return script.Value{}, nil
 	}
 	if err != nil || v.Kind() == script.KindNone {
 		return script.Value{}, err
 	}
-	if v, err = l.field.Convert(v); err != nil {
-		err = fmt.Errorf("%s: %w", l.field.Name, err)
+	if v, err = s.field.Convert(v); err != nil {
+		err = fmt.Errorf("%s: %w", s.field.Name, err)
 	}
 	return v, err
 }
 
-// reads returns the formulas in the layout, and keys the entries that it reads by name alone.
-func (l *layout) reads() (formulas []*formula, keys []string) {
-	switch {
-	case l == nil:
-	case l.formula != nil:
-		formulas = []*formula{l.formula}
-	case l.parts == nil:
-		keys = []string{l.field.Name}
-	default:
-		for _, part := range l.parts {
-			f, k := part.reads()
-			formulas, keys = append(formulas, f...), append(keys, k...)
+// outputs returns the formulas of the feedback and the result, and the entries that they read by name alone.
+func (s *server) outputs() (formulas []*formula, keys []string) {
+	for _, l := range []*layout{s.feedback, s.result} {
+		for _, path := range slices.Sorted(maps.Keys(l.sources)) {
+			if f := l.sources[path].formula; f != nil {
+				formulas = append(formulas, f)
+			} else {
+				keys = append(keys, path)
+			}
 		}
 	}
 	return formulas, keys
-}
-
-func (s *server) outputs() (formulas []*formula, keys []string) {
-	return (&layout{parts: []*layout{s.feedback, s.result}}).reads()
 }
 
 // An entry is a value for the blackboard.

@@ -67,6 +67,10 @@ func (s *server) attach(e *executor.Executor) (err error) {
 		return err
 	}
 	s.director = e.Direct(s.runEnded)
+	s.director.Supplies(s.action.Goal.Shape.Fields...)
+	for _, setting := range s.groups[setGroup] {
+		s.director.Supplies(setting.Name)
+	}
 	e.Observe(executor.Hooks{Loaded: s.loaded, Close: s.close})
 	s.node.Log().Info(fmt.Sprintf("serving %s as %s; each goal is a run", s.server.Name(), s.action.Name))
 	return nil
@@ -139,7 +143,7 @@ func (s *server) runEnded(run executor.Ending) {
 		return
 	}
 	canceling := m.Status() == ros.GoalCanceling
-	status, reason := ros.GoalAborted, run.Text
+	status, reason := ros.GoalAborted, run.Reason()
 	switch {
 	case m.tookOver && run.Status == bt.Success && !canceling && !s.served():
 		m.tookOver = false

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/btexec/btexec/pkg/bt"
+	"github.com/btexec/btexec/pkg/ros"
 	"github.com/btexec/btexec/pkg/script"
 )
 
@@ -28,16 +29,26 @@ func Line(tick int, status bt.Status, leaves []string) string {
 	return strings.TrimSpace(fmt.Sprintf("tick %-3d %s  %s", tick, status, strings.Join(leaves, " ")))
 }
 
+// A message is what a Log or a Fail said. The level of a Fail is "fail".
+type message struct {
+	Level string `json:"level"`
+	Text  string `json:"text"`
+}
+
 func (r *run) printTick(status bt.Status) error {
 	if r.Format == Text {
 		_, err := fmt.Fprintln(r.out, Line(r.tick, status, r.leaves))
+		for _, m := range r.messages {
+			fmt.Fprintf(r.out, "  %s: %s\n", m.Level, ros.Printable(m.Text))
+		}
 		return err
 	}
 	return json.NewEncoder(r.out).Encode(struct {
-		Tick   int      `json:"tick"`
-		Status string   `json:"status"`
-		Leaves []string `json:"leaves"`
-	}{r.tick, status.String(), append([]string{}, r.leaves...)})
+		Tick     int       `json:"tick"`
+		Status   string    `json:"status"`
+		Leaves   []string  `json:"leaves"`
+		Messages []message `json:"messages,omitempty"`
+	}{r.tick, status.String(), append([]string{}, r.leaves...), r.messages})
 }
 
 func (r *run) printBlackboard() error {

@@ -32,6 +32,7 @@ func (t *Tracer) Run(w io.Writer, tree *bt.Tree) error {
 	if t.Format == Summary {
 		err = r.summarize()
 	} else {
+		tree.OnLog(func(_ *bt.Node, level, text string) { r.messages = append(r.messages, message{level, text}) })
 		err = r.list()
 	}
 	if err != nil {
@@ -42,11 +43,12 @@ func (t *Tracer) Run(w io.Writer, tree *bt.Tree) error {
 
 type run struct {
 	*Tracer
-	tree   *bt.Tree
-	out    *bufio.Writer
-	halts  []int // those still to come
-	tick   int
-	totals [bt.Skipped + 1]int
+	tree     *bt.Tree
+	out      *bufio.Writer
+	halts    []int     // those still to come
+	messages []message // of the current tick
+	tick     int
+	totals   [bt.Skipped + 1]int
 }
 
 // advance ticks up to the tick last or the next halt, whichever comes first.
@@ -79,7 +81,7 @@ func (r *run) summarize() error {
 
 func (r *run) list() error {
 	for r.tick < r.Ticks {
-		r.leaves = r.leaves[:0]
+		r.leaves, r.messages = r.leaves[:0], r.messages[:0]
 		status, err := r.advance(r.tick + 1)
 		if err := errors.Join(err, r.printTick(status)); err != nil {
 			return err

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -80,11 +79,7 @@ type expectation struct {
 func (r *replayer) readSubject(top *yaml.Node, fields map[string]*yaml.Node) Subject {
 	files := func(key string) (paths []string) {
 		for _, n := range r.Items(fields[key]) {
-			path := r.Text(n)
-			if !filepath.IsAbs(path) {
-				path = filepath.Join(filepath.Dir(r.File), path)
-			}
-			paths = append(paths, path)
+			paths = append(paths, source.Beside(r.File, r.Text(n)))
 		}
 		return paths
 	}
@@ -101,7 +96,7 @@ func (r *replayer) readSubject(top *yaml.Node, fields map[string]*yaml.Node) Sub
 		s.Conditions = append(s.Conditions, r.Text(n))
 	}
 	for key, n := range r.Entries(fields["blackboard"]) {
-		s.Blackboard[key.Value] = valueOf(n)
+		s.Blackboard[key.Value] = script.FromYAML(n)
 	}
 	return s
 }

@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"go.yaml.in/yaml/v3"
 )
@@ -108,6 +109,10 @@ func (r Result) Save(path string) error {
 	dir, err := filepath.Abs(filepath.Dir(path))
 	relative := func(files ...string) (paths []string) {
 		for _, file := range files {
+			if strings.Contains(file, "://") {
+				paths = append(paths, file)
+				continue
+			}
 			absolute, absErr := filepath.Abs(file)
 			rel, relErr := filepath.Rel(dir, absolute)
 			paths, err = append(paths, rel), errors.Join(err, absErr, relErr)

@@ -48,8 +48,11 @@ func (v Vocabulary) Load(catalog *leaves.Catalog) (opts btxml.Options, err error
 
 // unreadable reports whether not even the tags in a leaves file can be told.
 func unreadable(path string) bool {
-	top, err := source.ReadYAML(path)
-	return err != nil || top.Kind != yaml.MappingNode && !source.IsNull(top)
+	files, err := source.YAMLFiles([]string{path})
+	return err != nil || slices.ContainsFunc(files, func(file string) bool {
+		top, err := source.ReadYAML(file)
+		return err != nil || top.Kind != yaml.MappingNode && !source.IsNull(top)
+	})
 }
 
 // build returns the tree as it would run.

@@ -19,43 +19,24 @@ func ParseValue(text string) (script.Value, error) {
 	if err != nil {
 		return script.Value{}, err
 	}
-	return valueOf(top), nil
+	return script.FromYAML(top), nil
 }
 
 func scalarOf(text string) script.Value {
-	if number, ok := script.ParseNumber(text); ok {
-		return number
-	}
 	if text == "true" || text == "false" {
 		return script.Bool(text == "true")
 	}
-	return script.String(text)
+	return script.Literal(text)
 }
 
-func valueOf(n *yaml.Node) script.Value {
-	var items []script.Value
-	shape := new(script.Shape)
-	for i, item := range n.Content {
-		if n.Kind == yaml.MappingNode && i%2 == 0 {
-			shape.Fields = append(shape.Fields, item.Value)
-		} else {
-			items = append(items, valueOf(item))
-		}
-	}
-	switch {
-	case n.Kind == yaml.MappingNode:
-		return script.Record(shape, items...)
-	case n.Kind == yaml.SequenceNode:
-		return script.List(items...)
-	case n.Tag == "!!str":
-		return script.String(n.Value)
-	}
-	return scalarOf(n.Value)
-}
-
-// valueNode is the inverse of valueOf.
+// valueNode is the inverse of script.FromYAML.
 func valueNode(v script.Value) *yaml.Node {
 	n := &yaml.Node{Kind: yaml.ScalarNode}
+	spelling, isLiteral := v.Spelling()
+	if isLiteral && (v.IsNumber() || script.FromYAML(&yaml.Node{Kind: yaml.ScalarNode, Value: spelling}).Equal(v)) {
+		n.Value = spelling
+		return n
+	}
 	switch v.Kind() {
 	case script.KindString:
 		n.SetString(v.Text())

@@ -32,6 +32,7 @@ var eventKinds = map[executor.EventKind]string{
 	executor.GoalAdopted:  "goal_adopted",
 	executor.GoalOverdue:  journal.CancelOverdue,
 	executor.GoalEnded:    journal.GoalEnded,
+	executor.Logged:       "log",
 }
 
 // A feed gathers one frame in each turn of the executor's loop.

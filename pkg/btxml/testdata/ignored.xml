@@ -6,7 +6,7 @@
       <AlwaysSuccess _collapsed="true"/>
       <AlwaysSuccess _owner="planning"/>       <!-- warning: the unknown attribute "_owner" is ignored -->
       <SubTree ID="S" autoremap="1"/>          <!-- warning: did you mean "_autoremap"? -->
-      <SubTree ID="S" goal="target"/>          <!-- note: goal="target" links to the entry {target}, as in version 3 -->
+      <SubTree ID="S" goal="target"/>          <!-- note: goal="target" links to the entry {target}, as in version 3 --> <!-- warning: does not use the port "goal" -->
       <Drawn/>                                 <!-- note: Drawn is only described -->
     </SequenceWithMemory>
   </BehaviorTree>
