@@ -69,12 +69,18 @@ func (r *rewriter) likenessOf(p *part, stateless bool) *likeness {
 	l.addFixed(n.Tag())
 	ports := slices.SortedFunc(slices.Values(n.Ports()), func(a, b *bt.Port) int { return strings.Compare(a.Info().Name, b.Info().Name) })
 	for _, port := range ports {
-		if info := port.Info(); info.Direction != bt.Out {
-			if l.addFixed(" " + info.Name + "="); port.Entry() == nil {
-				l.addFixed(valueText(info.Type, port.Value()))
-			} else {
-				r.addEntry(l, n, info.Type, port.Entry())
-			}
+		info, path := port.Info(), pathOf(n, port)
+		if info.Direction == bt.Out {
+			continue
+		}
+		l.addFixed(" " + info.Name + "=")
+		switch {
+		case port.Entry() == nil:
+			l.addFixed(valueText(info.Type, port.Value()))
+		case path != nil:
+			r.addPath(l, n, path)
+		default:
+			r.addEntry(l, n, info.Type, port.Entry())
 		}
 	}
 	if n.Manifest().Builtin() { // a ScriptCondition
@@ -93,6 +99,22 @@ func (l *likeness) steady() bool {
 
 func (l *likeness) addFixed(text string) {
 	l.signature, l.inputs = l.signature+text, append(l.inputs, input{text: text})
+}
+
+func (r *rewriter) addPath(l *likeness, reader *bt.Node, path *bt.Path) {
+	if !slices.ContainsFunc(append(slices.Clip(path.Sources), path.Exact), func(e *bt.Entry) bool { return !r.flow.constant(e) }) {
+		l.addFixed(valueText(path.Port.Info().Type, path.Port.Value()))
+		return
+	}
+	l.addFixed(path.Text)
+	r.addEntry(l, reader, bt.TypeAny, path.Exact)
+	for _, e := range path.Sources {
+		if r.flow.constant(e) {
+			l.addFixed(fmt.Sprintf(" %p", e)) // in place of a table that may be large
+		} else {
+			r.addEntry(l, reader, bt.TypeAny, e)
+		}
+	}
 }
 
 func (r *rewriter) addEntry(l *likeness, reader *bt.Node, kind bt.PortType, e *bt.Entry) {

@@ -43,7 +43,7 @@ func (g *generator) leaf() string {
 	g.leaves--
 	return "<" + g.pick(`A`, `A`, `A`, `B`, `B`, `Condition ID="G"`, `Condition ID="G"`, `Condition ID="C" p="1"`, `Condition ID="C" p="1"`,
 		`Condition ID="C" p="2"`, `Sleep msec="5"`, `AlwaysFailure`, `AlwaysSuccess`, `Script code="k := k == 2 ? 0 : k + 1"`,
-		`ScriptCondition code="k == 0"`, `WasEntryUpdated entry="k"`) + g.script() + "/>"
+		`ScriptCondition code="k == 0"`, `WasEntryUpdated entry="k"`, `Log message="{k}"`, `Fail message="{k}"`) + g.script() + "/>"
 }
 
 func (g *generator) node(depth int) string {
@@ -55,7 +55,8 @@ func (g *generator) node(depth int) string {
 	case g.IntN(3) == 0:
 		return wrap(g.pick("Inverter", "ForceSuccess", "ForceFailure", "KeepRunningUntilFailure", "RunOnce", `Repeat num_cycles="2"`,
 			`RetryUntilSuccessful num_attempts="2"`, `Repeat num_cycles="-1"`, `Timeout msec="5"`, `Delay delay_msec="5"`,
-			`Precondition if="k != 1"`, `LoopInt queue="1;2"`, "RateController", "SingleTrigger")+g.script(), g.node(depth-1))
+			`Precondition if="k != 1"`, `LoopInt queue="1;2"`, `ForEach items="1;2" item="{k}"`, `While condition="k != 2"`,
+			"RateController", "SingleTrigger")+g.script(), g.node(depth-1))
 	}
 	children := []string{g.node(depth - 1), g.node(depth - 1)}
 	if g.leaves > 0 && g.IntN(2) == 0 {

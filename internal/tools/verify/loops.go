@@ -9,10 +9,11 @@ import (
 	"github.com/btexec/btexec/pkg/bt"
 )
 
-// The ports that say how many rounds a built-in loop has.
+// The ports of the built-in loops.
 var (
 	countPorts = []string{"num_cycles", "num_attempts"}
 	listPorts  = []string{"queue", "items"}
+	itemPorts  = []string{"value", "item"}
 )
 
 var roundWords = []string{"MORE", "DONE"}
@@ -45,6 +46,8 @@ func sized(port string, size int) string {
 // whether there is another, which covers every size at once, and a few runs that no size allows.
 // An example has one size in place of each that the world is free to choose, so its runs are real.
 func (r *rewriter) guessSize(s *bt.Spec, p *part, port string) {
+	// The items are unknown too, so the model's are left nowhere.
+	s.Attrs = slices.DeleteFunc(s.Attrs, func(a bt.Attr) bool { return slices.Contains(itemPorts, a.Name) || a.Name == "index" })
 	if r.flow.asGiven(p) {
 		r.sized = append(r.sized, p.node)
 		if r.sketch.example != nil {

@@ -3,10 +3,12 @@ package verify_test
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/btexec/btexec/internal/tools/verify"
+	"github.com/btexec/btexec/pkg/script"
 )
 
 const (
@@ -53,6 +55,29 @@ func TestDockingMissionWorksOnlyOnAReadyBattery(t *testing.T) {
 	opts := verify.Options{Guards: []string{"IsBatteryReady"}, Actions: []string{"PickAndPlace"}}
 	if results := prove(t, verify.Subject{Tree: config + "docking_mission.xml"}, opts); results[0].Verdict != verify.Proved {
 		t.Error(describe(results, ""))
+	}
+}
+
+func TestWarehouseIsDecidedWhateverTheOrder(t *testing.T) {
+	stations, err := verify.ParseValue("{a: {x: 1, y: 2, aisle: 7}}")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, given := range []map[string]script.Value{nil, {"stations": stations}} {
+		subject := undefined("testdata/warehouse.xml")
+		subject.Blackboard = given
+		subject.Leaves = []string{config + "leaves/robot.yaml", "testdata/warehouse.yaml"}
+		results := slices.Concat(
+			prove(t, subject, verify.Options{Guards: []string{estop}, Exclusive: [][]string{{"MoveTo", "Dock", "Pick"}}, Reachable: true, Finishes: true}),
+			prove(t, subject, verify.Options{Guards: []string{"IsBatteryReady"}, Actions: []string{"MoveTo"}}),
+			prove(t, subject, verify.Options{Guards: []string{"IsBatteryReady"}, Actions: []string{"Pick"}}))
+		var verdicts []verify.Verdict
+		for _, r := range results {
+			verdicts = append(verdicts, r.Verdict)
+		}
+		if !slices.Equal(verdicts, append(slices.Repeat([]verify.Verdict{verify.Proved}, 5), verify.Refuted)) {
+			t.Error(describe(results, ""))
+		}
 	}
 }
 

@@ -40,10 +40,11 @@ type variable struct{ inTree, inModel *bt.Entry }
 
 // A site holds the questions of one node.
 type site struct {
-	leaf    *question
-	onEntry []*question
-	onExit  *question // only of a node whose scripts may fail on an unknown value
-	rounds  *question // of a loop whose count or list is unknown
+	leaf      *question
+	onEntry   []*question
+	onExit    *question // only of a node whose scripts may fail on an unknown value
+	rounds    *question // of a loop whose count or list is unknown
+	eachRound *question // one of onEntry that a While asks before each round, and not during one
 
 	finite     bool // rounds is about a list, which has an end
 	reads      bool // the model's node reads some entry
@@ -207,6 +208,9 @@ func (m *model) probe(n *bt.Node, result bt.Status) {
 		if site.onExit != nil && result.Completed() {
 			m.mayAbort(n, site.onExit)
 		}
+		if parent := n.Parent(); parent != nil && result == bt.Success {
+			m.guessValue(m.sites[parent.ID()].eachRound)
+		}
 		m.player.left(n, result)
 		return
 	}
@@ -217,13 +221,20 @@ func (m *model) probe(n *bt.Node, result bt.Status) {
 		switch {
 		case q.rare:
 			m.mayAbort(n, q)
+		case q == site.eachRound && n.Child(0).Status() == bt.Running:
 		case q.entry != nil:
-			q.entry.Set(q.values[m.player.answer(q)])
+			m.guessValue(q)
 		case q.timer.Pending() && m.player.answer(q) > 0:
 			q.timer.Fire()
 		}
 	}
 	m.player.entered(n)
+}
+
+func (m *model) guessValue(q *question) {
+	if q != nil {
+		q.entry.Set(q.values[m.player.answer(q)])
+	}
 }
 
 // forget keeps an answer out of the saved state.

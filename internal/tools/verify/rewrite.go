@@ -71,7 +71,8 @@ func set(s *bt.Spec, name, value string) {
 
 // indirectPorts are those of built-in nodes that, when linked, decide which entries the node uses.
 var indirectPorts = map[string]string{
-	"Script": "code", "ScriptCondition": "code", "Precondition": "if", "SetBlackboard": "output_key", "UnsetBlackboard": "key",
+	"Script": "code", "ScriptCondition": "code", "Precondition": "if", "While": "condition",
+	"SetBlackboard": "output_key", "UnsetBlackboard": "key",
 }
 
 func (r *rewriter) rewriteProper(s *bt.Spec, p *part) {
@@ -87,7 +88,7 @@ func (r *rewriter) rewriteProper(s *bt.Spec, p *part) {
 		r.obstructAll(n, "is not defined, so what it does with its children is unknown")
 	case !m.Declared:
 		r.obstructAll(n, "is a Go node that does not declare its state; see bt.Traits.Declared")
-	case port != "" && n.Port(port).Entry() != nil:
+	case port != "" && m.Builtin() && n.Port(port).Entry() != nil:
 		r.obstructAll(n, "takes its "+port+" from the blackboard")
 	case p.unknown == nil:
 	default:
@@ -105,6 +106,17 @@ func (r *rewriter) guessInputs(s *bt.Spec, p *part) {
 		set(s, "code", "0") // all that it writes is unknown
 	case tag == "Precondition":
 		set(s, "if", r.guessTruth(p, "if"))
+	case tag == "While":
+		set(s, "condition", r.guessTruth(p, "condition"))
+		site := &r.sites[p.node.ID()]
+		site.eachRound = site.onEntry[len(site.onEntry)-1]
+	case tag == "Log" || tag == "Fail":
+		set(s, "message", "unknown")
+		s.Attrs = slices.DeleteFunc(s.Attrs, func(a bt.Attr) bool { return a.Name == "level" })
+	case s.Manifest.Kind == bt.KindSubTree:
+		for i, path := range p.node.Paths() { // all that it copies is unknown
+			set(s, path.Inner.Key, fmt.Sprintf("{@__copy%d_%d}", p.node.ID(), i))
+		}
 	case sizePort(s.Manifest) != "":
 		r.guessSize(s, p, sizePort(s.Manifest))
 	case strings.HasPrefix(tag, "BlackboardCheck"):
@@ -128,7 +140,10 @@ func (r *rewriter) requireKnown(s *bt.Spec, p *part) {
 		return
 	}
 	for _, e := range p.reads {
-		linked := slices.DeleteFunc(slices.Clone(p.node.Ports()), func(port *bt.Port) bool { return port.Entry() != e })
+		linked := slices.DeleteFunc(slices.Clone(p.node.Ports()), func(port *bt.Port) bool {
+			path := pathOf(p.node, port)
+			return port.Entry() != e && (path == nil || !slices.Contains(path.Sources, e))
+		})
 		needed := len(linked) == 0 && !s.Manifest.Builtin() || slices.ContainsFunc(linked, func(port *bt.Port) bool {
 			written, given := p.node.Attr(port.Info().Name)
 			rewritten := given && !slices.ContainsFunc(s.Attrs, func(a bt.Attr) bool { return a.Name == port.Info().Name && a.Value == written })

@@ -85,14 +85,15 @@ func newDataflow(tree *bt.Tree, sketch sketch) *dataflow {
 	return d
 }
 
-// findComputed marks the entries that anything writes but a leaf of the world, or a loop that hands
-// on the items of a list from the world.
+// findComputed marks the entries that anything writes but a leaf of the world, or a node that hands
+// on a part of what the world gave.
 func (d *dataflow) findComputed() {
+	parts := slices.Concat(d.parts...)
 	for changed := true; changed; {
 		changed = false
-		for _, p := range slices.Concat(d.parts...) {
+		for _, p := range parts {
 			for _, e := range p.writes {
-				if !d.computed[e] && (p.attr != "" || !fromWorld(p.node, e) && !(isItemOf(p.node, e) && d.asGiven(p))) {
+				if !d.computed[e] && (p.attr != "" || !fromWorld(p.node, e) && !d.handsOn(p, e)) {
 					d.computed[e], changed = true, true
 				}
 			}
@@ -100,10 +101,25 @@ func (d *dataflow) findComputed() {
 	}
 }
 
-func isItemOf(n *bt.Node, e *bt.Entry) bool {
-	return slices.Contains(listPorts, sizePort(n.Manifest())) && slices.ContainsFunc(n.Ports(), func(p *bt.Port) bool {
-		return p.Entry() == e && (p.Info().Name == "value" || p.Info().Name == "item")
-	})
+// handsOn reports whether an entry gets an item of a list from the world, or a part of a record.
+func (d *dataflow) handsOn(p *part, e *bt.Entry) bool {
+	for _, path := range p.node.Paths() {
+		if path.Inner == e {
+			return d.asGiven(&part{reads: path.Sources})
+		}
+	}
+	isItem := func(port *bt.Port) bool { return port.Entry() == e && slices.Contains(itemPorts, port.Info().Name) }
+	return slices.Contains(listPorts, sizePort(p.node.Manifest())) && slices.ContainsFunc(p.node.Ports(), isItem) && d.asGiven(p)
+}
+
+// pathOf returns the path that a port reads, or nil.
+func pathOf(n *bt.Node, port *bt.Port) *bt.Path {
+	for _, path := range n.Paths() {
+		if path.Port == port {
+			return path
+		}
+	}
+	return nil
 }
 
 // asGiven reports whether a part reads only what the world has chosen freely.
@@ -128,6 +144,11 @@ func partsOf(n *bt.Node) (parts []*part) {
 	left := map[bt.Use]int{}
 	for _, use := range n.Uses() {
 		left[use]++
+	}
+	for _, path := range n.Paths() {
+		if path.Exact.Writer == nil && path.Exact.Get().Kind() == script.KindNone {
+			delete(left, bt.Use{Entry: path.Exact, Direction: bt.In}) // it is only the path's name
+		}
 	}
 	for _, a := range n.Attrs() {
 		if slices.Contains(bt.ScriptAttrs[:], a.Name) && strings.TrimSpace(a.Value) != "" {

@@ -107,6 +107,20 @@ func TestVerdicts(t *testing.T) {
 			given: map[string]script.Value{"q": script.List(script.Int(1), script.Int(7))}, want: []string{"refuted"}},
 		"it finishes whatever a value is": {xml: `<Switch2 variable="{mode}" case_1="a" case_2="b"><A/><B/><AlwaysFailure/></Switch2>`,
 			opts: verify.Options{Finishes: true}, want: []string{"proved"}},
+		"conditions on two parts of a record are not alike": {opts: verify.Options{Exclusive: [][]string{{"A", "B"}}}, want: []string{"refuted"},
+			xml: `<ParallelAll><ReactiveSequence><IsBatteryAbove threshold="{limits.low}"/><A/></ReactiveSequence>
+				<ReactiveSequence><Inverter><IsBatteryAbove threshold="{limits.high}"/></Inverter><B/></ReactiveSequence></ParallelAll>`},
+		"a threshold in a record from outside": {xml: `<Parallel success_count="{limits.n}"><A/><A/></Parallel>`, opts: verify.Options{Finishes: true},
+			want: []string{"not proved", "Parallel reads {limits}"}},
+		"a list that is passed to a subtree": {opts: verify.Options{Reachable: true, Finishes: true}, want: []string{"proved", "proved: the tree can"},
+			xml: `<root BTCPP_format="4" main_tree_to_execute="M"><BehaviorTree ID="M"><ForEach items="{orders}" item="{order}">
+				<SubTree ID="S" picks="{order.picks}"/></ForEach></BehaviorTree><BehaviorTree ID="S"><ForEach items="{picks}" item="{pick}">
+				<Log message="{pick.sku}"/></ForEach></BehaviorTree></root>`},
+		"a Fail always fails": {xml: `<Fallback><Fail message="{why}"/><Sequence><Log message="{why}"/><Inverter><AlwaysSuccess/></Inverter><A/></Sequence></Fallback>`,
+			opts: verify.Options{Reachable: true}, want: []string{"refuted", "A is never ticked"}},
+		"a While with an index of its own": {opts: verify.Options{Guards: []string{"G"}, Exclusive: [][]string{{"A", "B"}}, Finishes: true},
+			xml:  guarded(`<Sequence><Script code="i := 0"/><While condition="i &lt; len(q)"><Sequence><A/><B _onSuccess="i += 1"/></Sequence></While></Sequence>`),
+			want: []string{"proved: no action", "proved: A and B", "proved: the tree"}},
 		"a count that decides nothing": {xml: `<KeepRunningUntilFailure><Sequence><A _onSuccess="n += 1"/><B/></Sequence></KeepRunningUntilFailure>`,
 			opts: verify.Options{Exclusive: [][]string{{"A", "B"}}, Finishes: true}, given: map[string]script.Value{"n": script.Int(0)},
 			want: []string{"proved", "proved: the tree can always"}},
