@@ -42,6 +42,22 @@ func (e *Error) Unwrap() error { return e.Err }
 // controls on the way, some of which are users' own.
 type abort struct{ err *Error }
 
+// Try calls f, and returns the error of a Node.Abort in it. It lets code that reads ports run
+// outside a tick.
+func Try(f func()) (err error) {
+	defer func() {
+		switch value := recover().(type) {
+		case nil:
+		case abort:
+			err = value.err.Err
+		default:
+			panic(value)
+		}
+	}()
+	f()
+	return nil
+}
+
 // Tick ticks the root once. The time now may have any origin; timers compare it with that of
 // earlier ticks. After any result but Running, the next tick starts a new run.
 //

@@ -46,6 +46,11 @@ func (t *Type) Unmarshal(payload []byte, message any) error {
 	return r.err
 }
 
+// Matches reports whether Marshal and Unmarshal take a Go field for f.
+func (f *Field) Matches(goField reflect.StructField) bool {
+	return goField.IsExported() && strings.EqualFold(goField.Name, strings.ReplaceAll(f.Name, "_", ""))
+}
+
 // structFields returns, for each field of t, the index of the Go field that matches it, or -1.
 func (t *Type) structFields(goType reflect.Type) []int {
 	if cached, ok := t.structs.Load(goType); ok {
@@ -55,7 +60,7 @@ func (t *Type) structFields(goType reflect.Type) []int {
 	for i, f := range t.Fields {
 		indexes[i] = -1
 		for j := range goType.NumField() {
-			if g := goType.Field(j); g.IsExported() && strings.EqualFold(g.Name, strings.ReplaceAll(f.Name, "_", "")) {
+			if f.Matches(goType.Field(j)) {
 				indexes[i] = j
 			}
 		}

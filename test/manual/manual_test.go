@@ -121,9 +121,9 @@ func TestTheReferenceHasEveryNodeAndPort(t *testing.T) {
 
 func TestTheGoCodeIsThatOfTheRunnableExamples(t *testing.T) {
 	squeeze := func(code string) string { return strings.Join(strings.Fields(code), " ") }
-	examples := squeeze(read(t, "pkg/bt/example_test.go"))
+	examples := squeeze(read(t, "pkg/bt/example_test.go") + read(t, "pkg/btros/example_test.go"))
 	for _, block := range findAll(t, codeBlock, read(t, "docs/go-api.md")) {
-		if !strings.HasPrefix(block[2], "func main") && !strings.Contains(examples, squeeze(block[2])) {
+		if !strings.HasPrefix(block[2], "package main") && !strings.Contains(examples, squeeze(block[2])) {
 			t.Errorf("the examples lack\n%s", block[2])
 		}
 	}

@@ -101,6 +101,9 @@ func (c *Call) Resume() bool {
 	return false
 }
 
+// Idle reports whether there is no call.
+func (c *Call) Idle() bool { return c.state == callIdle }
+
 // Poll returns what has become of the call.
 func (c *Call) Poll() Ending {
 	switch {

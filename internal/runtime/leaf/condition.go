@@ -78,7 +78,7 @@ type ConditionSpec struct {
 	Linked     bool // its ports can change
 	// Restless is set if the same message and ports may give another verdict, as with now().
 	Restless bool
-	// Wakes is set if every message is worth an early tick, and not only one that changes the answer.
+	// Wakes is set for a node that reads the messages themselves, so that each is worth an early tick.
 	Wakes bool
 }
 

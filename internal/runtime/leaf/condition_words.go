@@ -8,8 +8,11 @@ import (
 
 // Explain implements Explainer.
 func (c *Condition) Explain() string {
-	if c.given.Answer == evidence.Unknown {
+	switch {
+	case c.given.Answer == evidence.Unknown:
 		return "turned unknown: " + c.why(c.given)
+	case c.spec.Wakes:
+		return "" // the node only reads the topic, and has an answer of its own
 	}
 	return "turned " + c.given.Answer.String() + c.reader.Values()
 }

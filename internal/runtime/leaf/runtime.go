@@ -55,6 +55,12 @@ type (
 	Rewinder interface{ Rewind() }
 )
 
+// A FailureExplainer is an Explainer that still knows why it failed after a retry has started it
+// again in the same tick.
+type FailureExplainer interface {
+	ExplainFailure() string
+}
+
 // A Need is something that a leaf lacks. The zero value is nothing.
 type Need struct {
 	What string
@@ -108,7 +114,7 @@ type installed struct {
 	conditions  []*Condition
 	preparers   []Preparer
 	rewinders   []Rewinder
-	explainers  map[*bt.Node]Explainer
+	explainers  map[*bt.Node][]Explainer
 }
 
 // NewRuntime returns a Runtime with no tree.
@@ -135,7 +141,7 @@ func (r *Runtime) Install(tree *bt.Tree) {
 		}
 		c.leaveTopic()
 	}
-	r.installed = installed{tree: tree, installedAt: r.node.Now(), firstTick: r.ticks + 1, explainers: map[*bt.Node]Explainer{}}
+	r.installed = installed{tree: tree, installedAt: r.node.Now(), firstTick: r.ticks + 1, explainers: map[*bt.Node][]Explainer{}}
 	r.endpoints.treeChanged(r.installedAt)
 	if tree == nil {
 		return
@@ -160,7 +166,7 @@ func (r *Runtime) bind(n *bt.Node, part any) {
 		r.preparers = append(r.preparers, preparer)
 	}
 	if explainer, ok := part.(Explainer); ok {
-		r.explainers[n] = explainer
+		r.explainers[n] = append(r.explainers[n], explainer)
 	}
 	if rewinder, ok := part.(Rewinder); ok {
 		r.rewinders = append(r.rewinders, rewinder)
@@ -202,20 +208,16 @@ func (r *Runtime) Conditions() []*Condition { return r.conditions }
 
 // Explain says why a leaf gave a result in the last tick, or "" if the leaf has nothing to say.
 func (r *Runtime) Explain(n *bt.Node, result bt.Status) string {
-	explainer := r.explainers[n]
-	if failing, ok := explainer.(FailureExplainer); ok && result == bt.Failure {
-		return failing.ExplainFailure()
-	}
-	if explainer != nil {
-		return explainer.Explain()
+	for _, explainer := range r.explainers[n] {
+		explain := explainer.Explain
+		if failing, ok := explainer.(FailureExplainer); ok && result == bt.Failure {
+			explain = failing.ExplainFailure
+		}
+		if words := explain(); words != "" {
+			return words
+		}
 	}
 	return ""
-}
-
-// A FailureExplainer is an Explainer that still knows why it failed after a retry has started it
-// again in the same tick.
-type FailureExplainer interface {
-	ExplainFailure() string
 }
 
 // CauseOfHalt says why a node was halted in the last Pass.

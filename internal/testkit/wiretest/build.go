@@ -35,23 +35,26 @@ func Path(t testing.TB, path string) string {
 func Build(t testing.TB, dir string) string {
 	t.Helper()
 	source, binary := Path(t, dir), filepath.Join(binDir, dir)
-	build, _ := builds.LoadOrStore(dir, sync.OnceValue(func() error {
-		cmd := exec.Command("go", "build", "-o", binary)
-		if info, ok := debug.ReadBuildInfo(); ok {
-			for _, s := range info.Settings {
-				if s.Key == "-race" || s.Key == "-tags" {
-					cmd.Args = append(cmd.Args, s.Key+"="+s.Value)
-				}
-			}
-		}
-		cmd.Dir = source
-		if output, err := cmd.CombinedOutput(); err != nil {
-			return fmt.Errorf("building %s: %w\n%s", dir, err, output)
-		}
-		return nil
-	}))
+	build, _ := builds.LoadOrStore(dir, sync.OnceValue(func() error { return BuildAt(source, binary) }))
 	if err := build.(func() error)(); err != nil {
 		t.Fatal(err)
 	}
 	return binary
+}
+
+// BuildAt compiles the main package in any folder, with the same settings as Build.
+func BuildAt(source, binary string) error {
+	cmd := exec.Command("go", "build", "-o", binary)
+	if info, ok := debug.ReadBuildInfo(); ok {
+		for _, s := range info.Settings {
+			if s.Key == "-race" || s.Key == "-tags" {
+				cmd.Args = append(cmd.Args, s.Key+"="+s.Value)
+			}
+		}
+	}
+	cmd.Dir = source
+	if output, err := cmd.CombinedOutput(); err != nil {
+		return fmt.Errorf("building %s: %w\n%s", source, err, output)
+	}
+	return nil
 }

@@ -1,0 +1,1 @@
+MayGo: {ports: {speed: float}, succeed_if: speed <= speed_limit()}

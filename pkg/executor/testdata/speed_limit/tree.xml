@@ -1,0 +1,1 @@
+<MayGo speed="0.8"/>
