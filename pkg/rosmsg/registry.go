@@ -34,6 +34,9 @@ func NewRegistry(distro string, prefixes ...string) *Registry {
 	if r.After("humble") {
 		r.builtIn = slices.Insert(r.builtIn, 0, "jazzy")
 	}
+	if r.After("jazzy") {
+		r.builtIn = slices.Insert(r.builtIn, 0, "kilted")
+	}
 	if r.After("kilted") {
 		r.builtIn = slices.Insert(r.builtIn, 0, "lyrical")
 	}

@@ -1,0 +1,4 @@
+builtin_interfaces/Time timestamp
+string node_name
+string previous_status
+string current_status
