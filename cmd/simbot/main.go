@@ -63,7 +63,7 @@ func run(f flags, args ros.Args) (err error) {
 	}
 	defer func() { err = errors.Join(err, node.Close()) }()
 
-	opts := simbot.Options{NoNavigator: f.nav2}
+	opts := simbot.Options{NoNavigator: f.nav2, Managed: f.nav2}
 	if f.gazebo {
 		body, err := gazebo.Open(gz.Partition())
 		if err != nil {

@@ -1,4 +1,4 @@
-# Nav2's leaves, for the interfaces of Humble, Jazzy and later releases. docs/nav2.md lists what differs from Nav2.
+# Nav2's leaves, for the interfaces of Humble, Jazzy, Kilted and Lyrical. docs/nav2.md lists what differs from Nav2.
 # A key that ends in ? applies only where the interface has the field.
 
 .timeout: &timeout
@@ -14,8 +14,21 @@
   error_msg: reason
   error_code_id: 0
   error_code_id?: result.error_code
+# From Kilted on there is a code for a server that does not answer, and from Lyrical on for a rejection.
+.timed_out: &timed_out
+  error_code_id: result.error_code
+  error_code_id?: "outcome in ['lost', 'unavailable'] ? result.TIMEOUT : result.error_code"
+.refused: &refused
+  error_code_id: result.error_code
+  error_code_id?: "outcome == 'rejected' ? result.GOAL_REJECTED : (outcome in ['lost', 'unavailable'] ? result.TIMEOUT : result.error_code)"
 # A halt clears the code too, or that of an earlier failure would call for a recovery.
-.coded: &coded {on_success: *no_error, on_halt: *no_error, on_failure: *error}
+.coded: &coded
+  on_success: *no_error
+  on_halt: *no_error
+  on_failure: *error
+  since:
+    kilted: {on_failure: {<<: [*timed_out, *error]}}
+    lyrical: {on_failure: {<<: [*refused, *error]}}
 .unchecked: &unchecked
   disable_collision_checks: {type: bool, default: false}
 
@@ -26,6 +39,7 @@ ComputePathToPose:
   description: Plans a path to a pose.
   action: "{server_name}"
   type: nav2_msgs/action/ComputePathToPose
+  moves_robot: false
   ports:
     <<: *timeout
     server_name: {type: string, default: compute_path_to_pose}
@@ -33,19 +47,29 @@ ComputePathToPose:
     start: *pose
     use_start: {type: bool, default: true, description: "Plan from start, if that is given."}
     planner_id: *name
-  goal: {goal: "{goal}", start: "{start}", use_start: "{use_start && has(start)}", planner_id: "{planner_id}"}
+    viapoints: {type: any, optional: true, description: Poses to pass on the way.}
+  goal:
+    goal: "{goal}"
+    start: "{start}"
+    use_start: "{use_start && has(start)}"
+    planner_id: "{planner_id}"
+    viapoints?: "{viapoints}"
   on_success: &planned {<<: *no_error, path: result.path}
   on_halt: *planned
-  on_failure:
+  on_failure: &not_planned
     path: result.path
     error_msg: reason
     error_code_id: "outcome == 'aborted' ? 200 : 0"
     error_code_id?: result.error_code
+  since:
+    kilted: {on_failure: {<<: [*timed_out, *not_planned]}}
+    lyrical: {on_failure: {<<: [*refused, *not_planned]}}
 
 ComputePathThroughPoses:
   description: Plans a path through a list of poses.
   action: "{server_name}"
   type: nav2_msgs/action/ComputePathThroughPoses
+  moves_robot: false
   ports:
     <<: *timeout
     server_name: {type: string, default: compute_path_through_poses}
@@ -55,16 +79,20 @@ ComputePathThroughPoses:
   goal: {goals: "{goals}", start: "{start}", use_start: "{has(start)}", planner_id: "{planner_id}"}
   on_success: &planned_through {<<: *planned, "last_reached_index?": result.last_reached_index}
   on_halt: *planned_through
-  on_failure:
+  on_failure: &not_planned_through
     <<: *planned_through
     error_msg: reason
     error_code_id: "outcome == 'aborted' ? 300 : 0"
     error_code_id?: result.error_code
+  since:
+    kilted: {on_failure: {<<: [*timed_out, *not_planned_through]}}
+    lyrical: {on_failure: {<<: [*refused, *not_planned_through]}}
 
 ComputeRoute:
   description: Plans a route on a graph, between two of its nodes or, with use_poses, to a pose.
   action: "{server_name}"
   type: nav2_msgs/action/ComputeRoute
+  moves_robot: false
   ports: &route_ports
     <<: *timeout
     server_name: {type: string, default: compute_route}
@@ -83,11 +111,14 @@ ComputeRoute:
     use_poses: "{use_poses}"
   on_success: &routed {<<: *no_error, path: result.path, route: result.route, planning_time: result.planning_time}
   on_halt: *routed
-  on_failure:
+  on_failure: &not_routed
     <<: *routed
     error_msg: reason
     error_code_id: "outcome == 'aborted' ? 400 : 0"
     error_code_id?: result.error_code
+  since:
+    kilted: {on_failure: {<<: [*timed_out, *not_routed]}}
+    lyrical: {on_failure: {<<: [*refused, *not_routed]}}
 
 ComputeAndTrackRoute:
   description: Plans a route, and reports the robot's progress along it until the end.
@@ -113,16 +144,20 @@ ComputeAndTrackRoute:
     route: blank(feedback.route)
     path: blank(feedback.path)
   on_halt: *tracked
-  on_failure:
+  on_failure: &not_tracked
     <<: *tracked
     error_msg: reason
     error_code_id: "outcome == 'aborted' ? 400 : 0"
     error_code_id?: result.error_code
+  since:
+    kilted: {on_failure: {<<: [*timed_out, *not_tracked]}}
+    lyrical: {on_failure: {<<: [*refused, *not_tracked]}}
 
 SmoothPath:
   description: Smooths a path.
   action: "{server_name}"
   type: nav2_msgs/action/SmoothPath
+  moves_robot: false
   ports:
     <<: *timeout
     server_name: {type: string, default: smooth_path}
@@ -141,10 +176,13 @@ SmoothPath:
     smoothing_duration: result.smoothing_duration.sec + result.smoothing_duration.nanosec / 1e9
     was_completed: result.was_completed
   on_halt: *no_error
-  on_failure:
+  on_failure: &not_smoothed
     error_msg: reason
     error_code_id: "outcome == 'aborted' ? 500 : 0"
     error_code_id?: result.error_code
+  since:
+    kilted: {on_failure: {<<: [*timed_out, *not_smoothed]}}
+    lyrical: {on_failure: {<<: [*refused, *not_smoothed]}}
 
 FollowPath:
   description: Follows a path, and each new one that replaces it.
@@ -169,11 +207,18 @@ FollowPath:
     tracking_feedback?: feedback.tracking_feedback
   on_success: &followed {<<: *no_error, "tracking_feedback?": blank(feedback.tracking_feedback)}
   on_halt: *followed
-  on_failure:
+  on_failure: &not_followed
     <<: *followed
     error_msg: reason
     error_code_id: "outcome == 'aborted' ? 100 : 0"
     error_code_id?: result.error_code
+  since:
+    kilted:
+      on_failure:
+        <<: *not_followed
+        error_code_id: result.error_code
+        error_code_id?: "outcome in ['lost', 'unavailable'] ? result.CONTROLLER_TIMED_OUT : result.error_code"
+    lyrical: {on_failure: {<<: [*refused, *not_followed]}}
 
 IsPathValid: &is_path_valid
   description: Asks the planner whether a path is still free.
@@ -198,6 +243,7 @@ IsPathValid: &is_path_valid
     stop_at_first_collision?: "{stop_at_first_collision}"
     max_lookahead_distance?: "{max_lookahead_distance}"
   succeed_if: response.is_valid
+  outputs: {collision_poses: "path_poses(path, response.invalid_pose_indices)"}
 
 ValidatePath: *is_path_valid
 
@@ -311,6 +357,42 @@ ReinitializeGlobalLocalization:
   type: std_srvs/srv/Empty
   ports: {<<: *timeout, service_name: {type: string, default: reinitialize_global_localization}}
 
+ToggleCollisionMonitor:
+  description: Switches the collision monitor on or off.
+  service: "{service_name}"
+  type: nav2_msgs/srv/Toggle
+  ports: {<<: *timeout, service_name: string, enable: {type: bool, default: true}}
+  request: {enable: "{enable}"}
+
+CheckPoseOccupancy:
+  description: Succeeds if a pose is occupied in a costmap.
+  service: "{service_name}"
+  type: nav2_msgs/srv/GetCosts
+  ports:
+    <<: &cost_ports
+      <<: *timeout
+      service_name: {type: string, default: /global_costmap/get_cost_global_costmap}
+      cost_threshold: {type: float, default: 254}
+      use_footprint: {type: bool, default: true}
+      consider_unknown_as_obstacle: {type: bool, default: false}
+    pose: geometry_msgs/msg/PoseStamped
+  request: {use_footprint: "{use_footprint}", poses: ["{pose}"]}
+  succeed_if: response.success && len(free_goals([pose], response.costs, cost_threshold, consider_unknown_as_obstacle)) == 0
+
+RemoveInCollisionGoals:
+  description: Drops the goals that are occupied in a costmap.
+  service: "{service_name}"
+  type: nav2_msgs/srv/GetCosts
+  ports: {<<: *cost_ports, input_goals: any, input_waypoint_statuses: {type: any, optional: true}}
+  request: {use_footprint: "{use_footprint}", poses: "{goal_list(input_goals)}"}
+  succeed_if: response.success || len(goal_list(input_goals)) == 0
+  on_success:
+    output_goals: free_goals(input_goals, response.costs, cost_threshold, consider_unknown_as_obstacle)
+    output_waypoint_statuses: >-
+      skip_waypoints(input_waypoint_statuses, input_goals,
+      free_goals(input_goals, response.costs, cost_threshold, consider_unknown_as_obstacle))
+  on_failure: {output_goals: input_goals}
+
 # Whole tasks
 
 NavigateToPose:
@@ -361,6 +443,9 @@ DockRobot:
   on_success: &docked {<<: *no_error, success: result.success}
   on_halt: *no_error
   on_failure: &not_docked {<<: *error, success: false}
+  since: &not_docked_since
+    kilted: {on_failure: {<<: [*timed_out, *not_docked]}}
+    lyrical: {on_failure: {<<: [*refused, *not_docked]}}
 
 UndockRobot:
   description: Drives off a dock.
@@ -375,6 +460,21 @@ UndockRobot:
   on_success: *docked
   on_halt: *no_error
   on_failure: *not_docked
+  since: *not_docked_since
+
+FollowObject:
+  description: Follows something whose pose is published, or a frame.
+  action: "{server_name}"
+  type: nav2_msgs/action/FollowObject
+  ports:
+    <<: *timeout
+    server_name: {type: string, default: follow_object}
+    pose_topic: {type: string, default: dynamic_pose}
+    tracked_frame: *name
+    max_duration: {type: duration, default: 0, description: 0 is no limit.}
+  goal: {pose_topic: "{pose_topic}", tracked_frame: "{tracked_frame}", max_duration: "{max_duration}"}
+  outputs: {total_elapsed_time: result.total_elapsed_time}
+  <<: *coded
 
 # Selectors write the last name that was published, or else their default.
 
@@ -539,6 +639,23 @@ RemovePassedGoals:
     output_waypoint_statuses: >-
       mark_waypoints(input_waypoint_statuses, 1,
       len(goal_list(remove_passed_goals(input_goals, radius, has(robot_base_frame) ? robot_base_frame : ''))))
+
+AppendGoalPoseToGoals:
+  description: Adds a pose after the last goal.
+  ports: {input_goals: any, goal_pose: geometry_msgs/msg/PoseStamped}
+  outputs: {output_goals: "append_goal(input_goals, goal_pose)"}
+
+GetNextFewGoals:
+  description: Writes the first goals, unless there are none.
+  ports: {input_goals: any, num_goals: int}
+  succeed_if: len(goal_list(input_goals)) > 0
+  on_success: {output_goals: "first_goals(input_goals, num_goals)"}
+
+ExtractRouteNodesAsGoals:
+  description: Writes a route's nodes as goals, unless it has none.
+  ports: {route: nav2_msgs/msg/Route}
+  succeed_if: len(route.nodes) > 0
+  on_success: {goals: route_goals(route)}
 
 TruncatePath:
   description: Ends a path short of its goal, facing the goal.

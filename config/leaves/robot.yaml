@@ -44,12 +44,16 @@ MoveToDropoff:
   description: Drive to the drop-off station.
   ports: {x: {type: float, default: 2}, y: {type: float, default: -1.5}, yaw: {type: float, default: 0}}
 
+# ros2_controllers' gripper aborts the goal when its fingers stall, as they do on an object.
 GraspObject:
   description: Close the gripper.
   action: gripper_command
   type: control_msgs/action/GripperCommand
   goal: {command: {position: 0, max_effort: 20}}
   succeed_if: result.reached_goal || result.stalled
+  excuse_abort: result.stalled
+  since:
+    kilted: {type: control_msgs/action/ParallelGripperCommand, goal: {command: {position: [0], effort: [20]}}}
 
 ReleaseObject:
   description: Open the gripper.
@@ -57,9 +61,12 @@ ReleaseObject:
   type: control_msgs/action/GripperCommand
   goal: {command: {position: 0.08, max_effort: 20}}
   succeed_if: result.reached_goal
+  since:
+    kilted: {type: control_msgs/action/ParallelGripperCommand, goal: {command: {position: [0.08], effort: [20]}}}
 
 Dock:
   description: Drive onto the dock. It succeeds once charging has begun.
   action: dock_robot
   type: nav2_msgs/action/DockRobot
-  goal: {}
+  ports: {dock_id: {type: string, default: home_dock, description: The dock's name in the docking server's database.}}
+  goal: {dock_id: "{dock_id}"}

@@ -75,6 +75,25 @@ func (p Pose) Apply(inner Pose) Pose {
 	}
 }
 
+// Towards returns the pose that is a share of the way from p to another, moving straight and turning
+// evenly by the shorter way. Both rotations must have unit length.
+func (p Pose) Towards(to Pose, share float64) Pose {
+	a, b := p.Orientation, to.Orientation
+	weightA, weightB, cos := 1-share, share, a.dot(b)
+	if angle := math.Acos(min(1, math.Abs(cos))); angle > 1e-6 {
+		weightA, weightB = math.Sin(weightA*angle)/math.Sin(angle), math.Sin(weightB*angle)/math.Sin(angle)
+	}
+	if cos < 0 {
+		weightB = -weightB
+	}
+	move := func(from, to float64) float64 { return from + share*(to-from) }
+	turn := func(from, to float64) float64 { return weightA*from + weightB*to }
+	return Pose{
+		Position:    Vector{move(p.Position.X, to.Position.X), move(p.Position.Y, to.Position.Y), move(p.Position.Z, to.Position.Z)},
+		Orientation: Quaternion{turn(a.X, b.X), turn(a.Y, b.Y), turn(a.Z, b.Z), turn(a.W, b.W)},
+	}
+}
+
 // Inverse returns the pose of the outer frame within the one that p places.
 func (p Pose) Inverse() Pose {
 	q := p.Orientation.conjugate()

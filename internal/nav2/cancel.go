@@ -14,6 +14,7 @@ func cancelTypes() []*bt.Manifest {
 		cancelType("CancelDriveOnHeading", "drive_on_heading"),
 		cancelType("CancelAssistedTeleop", "assisted_teleop"),
 		cancelType("CancelComputeAndTrackRoute", "compute_and_track_route"),
+		cancelType("CancelFollowObject", "follow_object"),
 	}
 }
 

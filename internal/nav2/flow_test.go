@@ -83,6 +83,12 @@ func TestTraces(t *testing.T) {
 		{`<PipelineSequence><A do="K"/><B do="KS"/></PipelineSequence>`, "AB:K AB:S"},
 		{`<NonblockingSequence><A do="RRSR"/><B do="SRSF"/></NonblockingSequence>`, "AB:R AB:R AB:S AB-A:F"},
 
+		{`<Sequence><Script code="i := 0"/><KeepRunningUntilFailure><ReactiveFallback><A do="FSF"/>
+			<PersistentSequence current_child_idx="{i}"><B do="S"/><C do="RSF"/></PersistentSequence></ReactiveFallback></KeepRunningUntilFailure></Sequence>`,
+			"ABC:R A-C:R AC:R ABC:F"},
+		{`<Sequence><Script code="i := 1"/><ReactiveSequence><Script code="i := 1 - i"/>
+			<PersistentSequence current_child_idx="{i}"><A do="R"/><B do="R"/></PersistentSequence></ReactiveSequence></Sequence>`, "A:R -AB:R"},
+
 		{`<RecoveryNode number_of_retries="2"><A do="F"/><B do="S"/></RecoveryNode>`, "ABABA:F ABABA:F"},
 		{`<RecoveryNode><A do="FRS"/><B do="RS"/></RecoveryNode>`, "AB:R BA:R A:S"},
 		{`<RecoveryNode><A do="F"/><B do="FK"/></RecoveryNode>`, "AB:F AB:F"},

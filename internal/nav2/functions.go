@@ -28,6 +28,12 @@ func (r *robot) addFunctions(functions map[string]*leaves.Function) {
 		"remove_passed_goals": r.frames.Function(2, 3, r.removePassedGoals),
 		"waypoints":           of(1, waypoints),
 		"mark_waypoints":      of(3, markWaypoints),
+		"skip_waypoints":      of(3, skipWaypoints),
+		"free_goals":          of(4, freeGoals),
+		"append_goal":         of(2, appendGoal),
+		"first_goals":         of(2, firstGoals),
+		"route_goals":         of(1, routeGoals),
+		"path_poses":          of(2, pathPoses),
 		"split":               of(1, split),
 		"blank":               of(1, func(args []script.Value) (script.Value, error) { return blank(args[0]), nil }),
 		"speed":               of(0, func([]script.Value) (script.Value, error) { return script.Float(r.speed()), nil }),
@@ -75,6 +81,18 @@ func pathPose(args []script.Value) (script.Value, error) {
 		return script.Value{}, fmt.Errorf("a path of %d poses has no pose %v", len(items), args[1])
 	}
 	return framed(items[i], p.message), nil
+}
+
+// path_poses(path, indices) passes over an index that the path does not have.
+func pathPoses(args []script.Value) (script.Value, error) {
+	items := args[0].Get("poses").Items()
+	var poses []script.Value
+	for _, index := range args[1].Items() {
+		if i := index.Int(); 0 <= i && i < int64(len(items)) {
+			poses = append(poses, items[i])
+		}
+	}
+	return script.List(poses...), nil
 }
 
 // framed gives a pose that names no frame that of the message that holds it.

@@ -1,6 +1,7 @@
 package nav2
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 
@@ -100,4 +101,75 @@ func markWaypoints(args []script.Value) (script.Value, error) {
 		}
 	}
 	return script.List(statuses...), nil
+}
+
+const skipped = 2 // of a waypoint
+
+// skip_waypoints(statuses, goals, kept) marks as skipped the pending waypoints of the goals that were not kept.
+func skipWaypoints(args []script.Value) (script.Value, error) {
+	goals, errGoals := goalList(args[1:])
+	kept, errKept := goalList(args[2:])
+	statuses, left := slices.Clone(args[0].Items()), kept.Items()
+	next := 0 // goals and statuses are in the same order
+	for _, goal := range goals.Items() {
+		found := slices.IndexFunc(statuses[next:], func(s script.Value) bool {
+			return s.Get("waypoint_status").Int() == pending && s.Get("waypoint_pose", "pose").Equal(goal.Get("pose"))
+		})
+		next += found + 1
+		if len(left) > 0 && left[0].Equal(goal) {
+			left = left[1:]
+		} else if found >= 0 {
+			statuses[next-1] = with(statuses[next-1], "waypoint_status", script.Int(skipped))
+		}
+	}
+	return script.List(statuses...), errors.Join(errGoals, errKept)
+}
+
+// free_goals(goals, costs, threshold, unknown_is_obstacle) keeps the goals whose costs are low.
+func freeGoals(args []script.Value) (script.Value, error) {
+	const unknownCost = 255
+	list, err := goalList(args)
+	costs := args[1].Items()
+	if err == nil && len(costs) != len(list.Items()) {
+		err = fmt.Errorf("there are %d costs for %d goals", len(costs), len(list.Items()))
+	}
+	if err != nil {
+		return script.Value{}, err
+	}
+	var free []script.Value
+	for i, cost := range costs {
+		if cost.Float() < args[2].Float() || cost.Float() == unknownCost && args[3].Float() == 0 {
+			free = append(free, list.Items()[i])
+		}
+	}
+	return withGoals(args[0], free), nil
+}
+
+// append_goal(goals, pose)
+func appendGoal(args []script.Value) (script.Value, error) {
+	list, err := goalList(args)
+	return withGoals(args[0], append(slices.Clip(list.Items()), args[1])), err
+}
+
+// first_goals(goals, count)
+func firstGoals(args []script.Value) (script.Value, error) {
+	list, err := goalList(args)
+	return withGoals(args[0], list.Items()[:max(0, min(args[1].Int(), int64(len(list.Items()))))]), err
+}
+
+var (
+	goalsShape = &script.Shape{Type: goalsType, Fields: []string{"header", "goals"}}
+	poseShape  = &script.Shape{Type: poseType, Fields: []string{"header", "pose"}}
+)
+
+// route_goals(route) returns the nodes of a nav2_msgs/msg/Route as a nav_msgs/msg/Goals.
+func routeGoals(args []script.Value) (script.Value, error) {
+	header, nodes := args[0].Get("header"), args[0].Get("nodes").Items()
+	poses := make([]script.Value, len(nodes))
+	for i, node := range nodes {
+		pose := geometry.Identity
+		pose.Position.X, pose.Position.Y = node.Get("position", "x").Float(), node.Get("position", "y").Float()
+		poses[i] = script.Record(poseShape, header, pose.Value())
+	}
+	return script.Record(goalsShape, header, script.List(poses...)), nil
 }

@@ -1,6 +1,7 @@
 package nav2_test
 
 import (
+	"cmp"
 	"os"
 	"regexp"
 	"slices"
@@ -21,17 +22,7 @@ import (
 	"github.com/btexec/btexec/pkg/source"
 )
 
-// later holds the fields that matter here of the interfaces that changed after Jazzy.
-const later = "testdata/later"
-
-var releases = []string{"humble", "jazzy", "later"}
-
-func newRig(t *testing.T, release string) *st.Rig {
-	if release == "later" {
-		return st.New(t, "jazzy", later)
-	}
-	return st.New(t, release)
-}
+var releases = []string{"humble", "jazzy", "kilted", "lyrical"}
 
 var tagOf = regexp.MustCompile(`\w+`)
 
@@ -49,7 +40,7 @@ func TestEveryLeaf(t *testing.T) {
 	files := declarations()
 	for _, release := range releases {
 		frames, ran := tf.New(), map[string]bool{}
-		catalog := st.Must(executor.NewCatalog(newRig(t, release).Peer.Types(), []executor.Extension{frames.Extension(), nav2.Extension(frames)}))
+		catalog := st.Must(executor.NewCatalog(st.New(t, release).Peer.Types(), []executor.Extension{frames.Extension(), nav2.Extension(frames)}))
 		st.Must(0, catalog.Load(leavesFile))
 		for line := range strings.Lines(strings.ReplaceAll(string(st.Must(os.ReadFile("testdata/leaves.txt"))), "\n  ", " ")) {
 			c := strings.Split(strings.TrimSpace(line), " | ")
@@ -59,7 +50,7 @@ func TestEveryLeaf(t *testing.T) {
 			tag := tagOf.FindString(c[1])
 			ran[tag] = true
 			peer, _ := catalog.Interface(tag)
-			t.Run(release+"/"+tag, func(t *testing.T) { checkLeaf(t, newRig(t, release), peer, files[tag], c[1], c[2], c[3]) })
+			t.Run(release+"/"+tag, func(t *testing.T) { checkLeaf(t, st.New(t, release), peer, cmp.Or(files[tag], "{}"), c[1], c[2], c[3]) })
 		}
 		for _, tag := range catalog.Nodes.Tags() {
 			if _, declared := catalog.Interface(tag); declared && !ran[tag] {
@@ -78,6 +69,8 @@ func checkLeaf(t *testing.T, r *st.Rig, peer leaves.Interface, file, leaf, behav
 	if goals, err := r.Peer.Types().Message("nav_msgs/Goals"); err == nil {
 		board.Set("goals", script.Record(goals.Shape, board.Get("path").Items()...))
 	}
+	board.Set("route", st.Message(st.Must(r.Peer.Types().Message("nav2_msgs/Route")), "{header: {frame_id: map}, nodes: [{}, {position: {y: 2}}]}"))
+	board.Set("statuses", st.Must(r.Program().Catalog.Functions["waypoints"].Call([]script.Value{board.Get("goals")})))
 	board.Set("code", script.Int(999))
 	board.Set("tracking", script.Record(&script.Shape{Fields: []string{"position_tracking_error", "heading_tracking_error"}}, script.Float(-0.3), script.Float(0)))
 	publish(r, "/tf", "tf2_msgs/TFMessage", "transforms: [{header: {frame_id: map}, child_frame_id: base_link}]")
@@ -114,8 +107,11 @@ func standIn(r *st.Rig, peer leaves.Interface, behavior string, heard func(scrip
 	case verb == "says":
 		publish(r, name, peer.Type, message)
 	case peer.Kind == "service":
-		st.Must(ros.Serve(r.Peer, name, peer.Type, func(request script.Value) struct{ Success, IsValid bool } {
+		st.Must(ros.Serve(r.Peer, name, peer.Type, func(request script.Value) any {
 			heard(request)
+			if verb == "answers" {
+				return st.Message(st.Must(r.Peer.Types().Service(peer.Type)).Response, message)
+			}
 			return struct{ Success, IsValid bool }{verb == "agrees", verb == "agrees"}
 		}))
 	case peer.Kind == "action":
@@ -154,7 +150,7 @@ func TestIsStuckAfterAJolt(t *testing.T) {
 func TestRoundRobinWrapsAsItsReleaseDoes(t *testing.T) {
 	for r, want := range map[*st.Rig]string{
 		st.New(t, ""): "SUCCESS", st.New(t, "humble"): "SUCCESS", st.New(t, "jazzy"): "SUCCESS", st.New(t, "kilted"): "SUCCESS",
-		st.New(t, "lyrical"): "FAILURE", st.New(t, "rolling"): "FAILURE", newRig(t, "later"): "FAILURE",
+		st.New(t, "lyrical"): "FAILURE", st.New(t, "rolling"): "FAILURE",
 	} {
 		st.Must(0, r.Launch(`<RoundRobin><AlwaysFailure/><AlwaysSuccess/></RoundRobin>`, leavesFile))
 		r.AwaitLog("ended in " + want)

@@ -6,7 +6,7 @@
 //	progress.go     IsGoalNearby and TruncatePathLocal
 //	cancel.go       CancelControl and its siblings
 //	functions.go    the functions that the declarations call; goals.go has those of goals, path.go reads paths
-//	robot.go        what the nodes know of the world, and GoalUpdater
+//	robot.go        what the nodes know of the world
 //	ports.go        ports that several nodes have
 //
 // Every other file holds the node that it is named after.
@@ -27,7 +27,8 @@ func Extension(frames *tf.Frames) executor.Extension {
 	r := &robot{frames: frames}
 	located := []*bt.Manifest{r.needsPose(r.distanceControllerType()), r.needsPose(r.distanceTraveledType()), r.needsPose(r.isGoalNearbyType())}
 	types := slices.Concat(located, cancelTypes(), []*bt.Manifest{
-		pipelineSequenceType, nonblockingSequenceType, recoveryNodeType,
+		pipelineSequenceType, nonblockingSequenceType, recoveryNodeType, persistentSequenceType, r.pauseResumeControllerType(),
+		r.isStoppedType("IsStopped"), r.isStoppedType("CheckStopStatus"),
 		rateControllerType, r.speedControllerType(), goalUpdatedControllerType,
 		singleTriggerType, r.goalUpdaterType(), r.pathLongerOnApproachType(),
 		goalUpdatedType, globalUpdatedGoalType, timeExpiredType, pathExpiringTimerType, r.truncatePathLocalType(),

@@ -31,8 +31,8 @@ type navigator struct {
 }
 
 func newNavigator(t *testing.T, release, tree string) *navigator {
-	n := &navigator{Rig: newRig(t, release), t: t}
-	n.robot = st.Must(simbot.New(n.Peer, simbot.Options{NoNavigator: true}))
+	n := &navigator{Rig: st.New(t, release), t: t}
+	n.robot = st.Must(simbot.New(n.Peer, simbot.Options{NoNavigator: true, Managed: true}))
 	st.Must(0, navigation.Serve(n.Peer, n.robot))
 	name, typeName := "navigate_to_pose", "nav2_msgs/NavigateToPose"
 	if tree = n.File("tree.xml", tree); strings.Contains(string(st.Must(os.ReadFile(tree))), "ThroughPoses") {
@@ -82,12 +82,16 @@ func (n *navigator) expectArrival(g *st.Goal, x, y float64) {
 // expectRest checks that the robot stands still, and that its servers have ended every goal.
 func (n *navigator) expectRest() {
 	n.t.Helper()
-	for _, server := range []string{"compute_path_to_pose", "compute_path_through_poses", "follow_path", "spin", "wait", "backup"} {
-		if accepted := n.Count(server + ": goal accepted"); 2*accepted != n.Count(server+": goal ") {
-			n.t.Errorf("one of the %d goals on %s is still live", accepted, server)
+	expectEnded := func(servers ...string) {
+		for _, server := range servers {
+			if accepted := n.Count(server + ": goal accepted"); 2*accepted != n.Count(server+": goal ") {
+				n.t.Errorf("one of the %d goals on %s is still live", accepted, server)
+			}
 		}
 	}
+	expectEnded("follow_path", "spin", "wait", "backup")
 	n.RunFor(50 * time.Millisecond)
+	expectEnded("compute_path_to_pose", "compute_path_through_poses") // which nothing waits for
 	before := n.robot.State().Pose
 	if n.RunFor(2 * time.Second); n.robot.State().Pose != before {
 		n.t.Error("the robot is still moving")
@@ -196,7 +200,7 @@ func checkNavigator(t *testing.T, tree string, hz float64) {
 			}
 		},
 	}
-	for _, release := range releases {
+	for _, release := range []string{"humble", "jazzy", "lyrical"} {
 		for name, scenario := range scenarios {
 			t.Run(release+"/"+name, func(t *testing.T) { scenario(t, newNavigator(t, release, tree)) })
 		}
@@ -214,7 +218,7 @@ func TestThroughPoses(t *testing.T) {
 	).Replace(string(st.Must(os.ReadFile(shippedTree))))
 	checkNavigator(t, tree, 2)
 
-	n := newNavigator(t, "later", tree)
+	n := newNavigator(t, "lyrical", tree)
 	nearest := math.Inf(1)
 	n.robot.OnStep(func(s simbot.State) { nearest = min(nearest, s.Pose.Distance(simbot.Pose{Y: 3})) })
 	g := n.goThrough(at(0, 3), at(3, 0))

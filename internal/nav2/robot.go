@@ -11,7 +11,6 @@ import (
 	"github.com/btexec/btexec/pkg/executor"
 	"github.com/btexec/btexec/pkg/leaves"
 	"github.com/btexec/btexec/pkg/ros"
-	"github.com/btexec/btexec/pkg/rosmsg"
 	"github.com/btexec/btexec/pkg/script"
 )
 
@@ -21,13 +20,24 @@ type robot struct {
 	node     *ros.Node // nil in the tools that tick a tree without ROS
 	executor *executor.Executor
 
-	odometry, goalUpdates *ros.Subscription
-	velocities            []velocity // of the last smoothing period
-	newestGoal            script.Value
-	measured              path // by path_remaining, last
+	odometry                *ros.Subscription
+	velocities              []velocity // of the last smoothing period
+	goalUpdate, goalsUpdate update
+	measured                path // by path_remaining, last
+
+	pauseServices []string                 // that are offered
+	pausable      []*pauseResumeController // that are running
 }
 
 func (r *robot) live() bool { return r.node != nil }
+
+// topic returns the name that one of bt_navigator's parameters gives, where the node has that.
+func (r *robot) topic(parameter, usual string) string {
+	if name, declared := r.node.Params().Get(parameter).(string); declared {
+		return name
+	}
+	return usual
+}
 
 // pose returns where one frame is in another, or aborts the tick because that is unknown.
 func (r *robot) pose(n *bt.Node, frame, within string) geometry.Pose {
@@ -41,15 +51,15 @@ func (r *robot) pose(n *bt.Node, frame, within string) geometry.Pose {
 const smoothing = 300 * time.Millisecond
 
 type velocity struct {
-	at    ros.Elapsed
-	stamp ros.Time
-	x, y  float64
+	at         ros.Elapsed
+	stamp      ros.Time
+	x, y, turn float64
 }
 
 type odometry struct {
 	Header struct{ Stamp ros.Stamp }
 	Twist  struct {
-		Twist struct{ Linear geometry.Vector }
+		Twist struct{ Linear, Angular geometry.Vector }
 	}
 }
 
@@ -58,10 +68,11 @@ func (r *robot) listenToOdometry() {
 		return
 	}
 	var err error
-	r.odometry, err = ros.Listen(r.node, "odom", "nav_msgs/msg/Odometry", func(m odometry) {
-		if v, now := m.Twist.Twist.Linear, r.node.Elapsed(); !math.IsNaN(v.X + v.Y) {
+	r.odometry, err = ros.Listen(r.node, r.topic("odom_topic", "odom"), "nav_msgs/msg/Odometry", func(m odometry) {
+		v, turn, now := m.Twist.Twist.Linear, m.Twist.Twist.Angular.Z, r.node.Elapsed()
+		if !math.IsNaN(v.X + v.Y + turn) {
 			r.velocities = slices.DeleteFunc(r.velocities, func(old velocity) bool { return now.Sub(old.at) > smoothing })
-			r.velocities = append(r.velocities, velocity{now, m.Header.Stamp.Time(), v.X, v.Y})
+			r.velocities = append(r.velocities, velocity{now, m.Header.Stamp.Time(), v.X, v.Y, turn})
 		}
 	})
 	if err != nil {
@@ -78,11 +89,19 @@ func (r *robot) speed() float64 {
 	return math.Hypot(x, y) / float64(max(len(r.velocities), 1))
 }
 
-// braking() is the sharpest recent drop in forward velocity, in m/s². It is unknown once the odometry
-// has been silent for a second.
+// velocity returns the newest velocity. It is unknown once the odometry has been silent for a second.
+func (r *robot) velocity() (velocity, error) {
+	last := len(r.velocities) - 1
+	if last < 0 || r.node.Elapsed().Sub(r.velocities[last].at) > time.Second {
+		return velocity{}, &leaves.UnknownError{Cause: "no message on odom within 1s"}
+	}
+	return r.velocities[last], nil
+}
+
+// braking() is the sharpest recent drop in forward velocity, in m/s².
 func (r *robot) braking([]script.Value) (script.Value, error) {
-	if last := len(r.velocities) - 1; last < 0 || r.node.Elapsed().Sub(r.velocities[last].at) > time.Second {
-		return script.Value{}, &leaves.UnknownError{Cause: "no message on odom within 1s"}
+	if _, err := r.velocity(); err != nil {
+		return script.Value{}, err
 	}
 	sharpest := 0.0
 	for i, v := range r.velocities[1:] {
@@ -121,40 +140,3 @@ func (o *odometer) restart(n *bt.Node) { o.from = o.position(n) }
 func (o *odometer) reached(n *bt.Node) bool {
 	return o.position(n).Distance(o.from) >= o.distance.get(n)
 }
-
-func (r *robot) goalUpdaterType() *bt.Manifest {
-	return &bt.Manifest{
-		Tag: "GoalUpdater", Kind: bt.KindDecorator,
-		Description: "Gives its child the goal, or the last pose on the topic goal_update if that has a later stamp.",
-		Ports: []bt.PortInfo{
-			messagePort("input_goal", bt.In, poseType, "The original goal."),
-			messagePort("output_goal", bt.Out, poseType, "The newer of the two."),
-		},
-		Traits: bt.Traits{Declared: true},
-		Build: func(b *bt.Builder) (_ bt.Behavior, err error) {
-			if r.live() && r.goalUpdates == nil {
-				r.goalUpdates, err = ros.Listen(r.node, "goal_update", poseType, r.updateGoal)
-			}
-			b.AtEnd(func() { r.newestGoal = script.Value{} })
-			input, output := b.Port("input_goal"), b.Port("output_goal")
-			return bt.TickFunc(func(n *bt.Node) bt.Status {
-				if goal := input.Value(); stamp(r.newestGoal) > stamp(goal) {
-					output.Set(r.newestGoal)
-				} else {
-					output.Set(goal)
-				}
-				return n.Child(0).Tick()
-			}), err
-		},
-	}
-}
-
-// updateGoal keeps a pose for the current run only: it must not lead the robot off on a later
-// goal, which may have no stamp.
-func (r *robot) updateGoal(pose script.Value) {
-	if r.executor.State() != executor.Idle {
-		r.newestGoal = pose
-	}
-}
-
-func stamp(pose script.Value) float64 { return rosmsg.Seconds(pose.Get("header", "stamp")) }

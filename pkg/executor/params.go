@@ -49,6 +49,7 @@ var params = []ros.Param{
 		Name: "cancel_timeout", Default: 3 * time.Second, Min: 0.01, Max: day,
 		Description: "Seconds that a halted goal may take to end before the leaves that wait for it fail.",
 	},
+	{Name: "wait_for_active", Default: true, Description: "Send no goal to a managed node until it is active."},
 	{
 		Name: "lifecycle", Default: false, ReadOnly: true,
 		Description: "Be a managed node: configure loads the tree, activate starts it and deactivate stops it.",
@@ -106,5 +107,6 @@ func (e *Executor) readParams() {
 	}
 	e.schedule.setPeriod(time.Duration(float64(time.Second)/ros.ParamAs[float64](p, "tick_rate")), e.node.Now())
 	e.runtime.SetTimeouts(goals.Timeouts{Server: duration("server_timeout"), Cancel: duration("cancel_timeout")})
+	e.runtime.WaitForActive(ros.ParamAs[bool](p, "wait_for_active"))
 	e.runtime.InputsChanged()
 }

@@ -2,6 +2,7 @@ package leaves
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -29,11 +30,11 @@ const (
 
 var (
 	kinds       = []string{topicKind, actionKind, serviceKind, publishKind}
-	commonKeys  = []string{"description", "ports", "outputs", "on_success", "on_failure"}
+	commonKeys  = []string{"description", "ports", "outputs", "on_success", "on_failure", "since"}
 	requestKeys = []string{"type", "succeed_if", "succeed_if?", "timeout", "retry_after", "on_start", "on_halt"}
 	kindKeys    = map[string][]string{
 		topicKind:      {"topic", "type", "max_age", "succeed_if", "valid_if", "recover_if", "default", "publishers", "min_publishers", "outlives_publisher", "qos"},
-		actionKind:     append([]string{"action", "goal", "retry_rejected", "wait_for_stop", "replace_goal", "excuse_abort"}, requestKeys...),
+		actionKind:     append([]string{"action", "goal", "retry_rejected", "wait_for_stop", "moves_robot", "replace_goal", "excuse_abort"}, requestKeys...),
 		serviceKind:    append([]string{"service", "request"}, requestKeys...),
 		publishKind:    {"publish", "type", "message", "qos"},
 		expressionKind: {"succeed_if"},
@@ -68,7 +69,7 @@ type declaration struct {
 
 	rules                              evidence.Rules // of a condition
 	timeout, retryAfter, retryRejected time.Duration
-	urgent                             bool
+	urgent, still                      bool
 }
 
 // An expression is parsed once, and bound for each use of its declaration.
@@ -109,6 +110,7 @@ func (c *Catalog) declare(w *source.Walker, key, node *yaml.Node) *declaration {
 		known = append(known, kinds...) // for the suggestion
 	}
 	r.keys = w.Fields(node, known...)
+	r.applyReleases(known)
 	d.description = w.Text(r.keys["description"])
 	r.readPorts()
 	typed := r.readType(key)
@@ -124,6 +126,27 @@ func (c *Catalog) declare(w *source.Walker, key, node *yaml.Node) *declaration {
 	}
 	d.faulty = !r.sound()
 	return d
+}
+
+// releases are those that `since` may name, oldest first, after the first that is supported.
+var releases = []string{"humble", "iron", "jazzy", "kilted", "lyrical", "rolling"}
+
+// applyReleases lets the keys under `since` replace the declaration's own, for each release up to the catalog's.
+func (r reader) applyReleases(known []string) {
+	if r.keys["since"] == nil {
+		return
+	}
+	changes := r.Fields(r.keys["since"], releases[1:]...)
+	changeable := slices.DeleteFunc(slices.Clone(known), func(key string) bool { return key == "since" })
+	for i, release := range releases[1:] {
+		if changes[release] == nil {
+			continue
+		}
+		keys := r.Fields(changes[release], changeable...)
+		if r.catalog.Types.After(releases[i]) {
+			maps.Copy(r.keys, keys)
+		}
+	}
 }
 
 func kindOf(node *yaml.Node) string {
@@ -220,6 +243,7 @@ func (r reader) readBehavior(key *yaml.Node) {
 	r.retryAfter = r.Duration(r.keys["retry_after"])
 	r.retryRejected = r.Duration(r.keys["retry_rejected"])
 	r.urgent = r.keys["wait_for_stop"] != nil && !r.Bool(r.keys["wait_for_stop"])
+	r.still = r.keys["moves_robot"] != nil && !r.Bool(r.keys["moves_robot"])
 	r.readQoS(r.keys["qos"])
 
 	switch {

@@ -53,6 +53,7 @@ func newRequest(b *bt.Builder, u *use) *request {
 	r.started, r.arrived = u.outputsOf(nil), u.outputsOf(r.answer)
 	if u.action != nil {
 		r.goal = leaf.NewGoal(b, u.action, u.urgent)
+		r.goal.Still = u.still
 		r.call, r.progressed = &r.goal.Call, u.outputsOf(u.received[1])
 	} else {
 		r.call = &leaf.NewRequest(b, u.service, u.timeout).Call

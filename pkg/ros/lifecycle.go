@@ -117,6 +117,26 @@ func (l *Lifecycle) serve() error {
 	return errors.Join(errs...)
 }
 
+// ManagedNodeOf returns the full name of the node that owns an endpoint if that node is managed, and
+// otherwise "". It is not known yet if the participant has a managed node, but has not said whose
+// the endpoint is. A node offers its lifecycle services before anything of its own, so they are found first.
+func (g *Graph) ManagedNodeOf(endpoint GUID) (name string, known bool) {
+	const getState, response = "/get_state", "lifecycle_msgs::srv::dds_::GetState_Response_"
+	tellsState := func(p *Peer) bool { return p.Writer && p.Type == response && p.GUID.Prefix() == endpoint.Prefix() }
+	name = g.NodeOf(endpoint)
+	if name == "" {
+		for _, p := range g.peers {
+			if tellsState(p) {
+				return "", false
+			}
+		}
+	}
+	if !slices.ContainsFunc(g.on(ddsReplies(name+getState)), tellsState) {
+		return "", true
+	}
+	return name, true
+}
+
 // State returns the current state.
 func (l *Lifecycle) State() LifecycleState { return l.state }
 

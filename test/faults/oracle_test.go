@@ -108,7 +108,12 @@ func (w *world) goalLeft(id ros.GoalID, leaf *bt.Node) {
 	}
 	w.eachLive(func(s *server, g *rostest.Goal, a *account) {
 		stopping := a.orphanedAt != ros.Never || a.owner != x
-		if stopping && leaf.Tag() != "Brake" && !w.cannotTell(s, g, a) {
+		haltedAt := a.orphanedAt
+		if a.replaced {
+			haltedAt = a.sentAt // at the earliest
+		}
+		overdueHere := s.Name() == "/"+leaf.Manifest().Server && now.Sub(haltedAt) >= 800*time.Millisecond // cancel_timeout
+		if stopping && !overdueHere && leaf.Tag() != "Brake" && !w.cannotTell(s, g, a) {
 			w.violate("%s sent a goal while goal %s of %s is still stopping", leaf.Name(), a.id, a.leaf.Name())
 		}
 	})

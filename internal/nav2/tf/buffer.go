@@ -18,7 +18,7 @@ const (
 	maxDepth  = 1000 // as in tf2
 )
 
-// A buffer holds the newest transform of each frame.
+// A buffer holds the newest transform of each frame, and the history of those that move.
 type buffer struct {
 	frames map[string]*frame
 	maxAge time.Duration
@@ -32,6 +32,7 @@ type frame struct {
 	static bool
 	stamp  ros.Time // 0 if the publisher gives none
 	seen   ros.Elapsed
+	history
 }
 
 // A moment is now by the two clocks that a transform's age is measured with.
@@ -59,7 +60,7 @@ func (b *buffer) frame(name []byte) *frame {
 	return f
 }
 
-// add takes in a tf2_msgs/msg/TFMessage. It allocates only for a new frame.
+// add takes in a tf2_msgs/msg/TFMessage. It allocates only for a new frame, and while a history fills.
 func (b *buffer) add(payload []byte, static bool, now moment) error {
 	const smallestTransform = 8 + 4 + 4 + 7*8
 	r := rosmsg.NewReader(payload)
@@ -78,11 +79,18 @@ func (b *buffer) add(payload []byte, static bool, now moment) error {
 		if parent == nil || f == nil || f == parent {
 			continue
 		}
-		if overtaken := !static && !f.static && stamp < f.stamp && f.age(now) <= b.maxAge; overtaken {
-			continue
+		pose, valid := pose.Normalized()
+		overtaken := !static && !f.static && stamp < f.stamp && f.age(now) <= b.maxAge
+		if !overtaken {
+			if f.parent != parent || stamp < f.stamp {
+				f.history.clear()
+			}
+			f.parent, f.static, f.stamp, f.seen = parent, static, stamp, now.elapsed
+			f.pose, f.valid = pose, valid
 		}
-		f.parent, f.static, f.stamp, f.seen = parent, static, stamp, now.elapsed
-		f.pose, f.valid = pose.Normalized()
+		if valid && !static && f.parent == parent {
+			f.history.add(sample{stamp, pose})
+		}
 	}
 	return r.Err()
 }
@@ -98,6 +106,11 @@ func (b *buffer) dropMoving() {
 
 // lookup returns the pose of one frame within another. Only the transforms between the two count.
 func (b *buffer) lookup(name, within string, now moment) (geometry.Pose, error) {
+	return b.lookupAt(name, within, now, 0)
+}
+
+// lookupAt is lookup for a time, of which 0 stands for the newest transforms.
+func (b *buffer) lookupAt(name, within string, now moment, stamp ros.Time) (geometry.Pose, error) {
 	name, within = strings.TrimPrefix(name, "/"), strings.TrimPrefix(within, "/")
 	if name == within {
 		return geometry.Identity, nil
@@ -123,7 +136,15 @@ func (b *buffer) lookup(name, within string, now moment) (geometry.Pose, error) 
 		if !f.static && f.age(now) > b.maxAge {
 			return geometry.Pose{}, fmt.Errorf("the transform from %s to %s is older than %v", f.parent.name, f.name, b.maxAge)
 		}
-		deeper.pose, deeper.at = f.pose.Apply(deeper.pose), f.parent
+		pose, known := f.pose, true
+		if stamp != 0 && !f.static && f.stamp != 0 {
+			pose, known = f.history.at(stamp, b.maxAge)
+		}
+		if !known {
+			return geometry.Pose{}, fmt.Errorf("the transform from %s to %s is not known at the pose's stamp, %.3f; its newest is of %.3f",
+				f.parent.name, f.name, stamp.Seconds(), f.stamp.Seconds())
+		}
+		deeper.pose, deeper.at = pose.Apply(deeper.pose), f.parent
 		deeper.depth--
 	}
 	return ends[1].pose.Inverse().Apply(ends[0].pose), nil

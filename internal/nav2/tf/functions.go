@@ -7,6 +7,8 @@ import (
 
 	"github.com/btexec/btexec/internal/geometry"
 	"github.com/btexec/btexec/pkg/leaves"
+	"github.com/btexec/btexec/pkg/ros"
+	"github.com/btexec/btexec/pkg/rosmsg"
 	"github.com/btexec/btexec/pkg/script"
 )
 
@@ -65,6 +67,22 @@ func (f *Frames) poseIn(message script.Value, within string) (geometry.Pose, err
 	return origin.Apply(pose), err
 }
 
+// sightingIn is poseIn for a pose that was seen at its stamp, and has stood still in the global frame since.
+func (f *Frames) sightingIn(message script.Value, within string) (geometry.Pose, error) {
+	pose, frame, err := geometry.PoseOf(message)
+	if err != nil {
+		return pose, err
+	}
+	stamp := ros.Time(rosmsg.Seconds(message.Get("header", "stamp")) * 1e9)
+	fixed := f.global
+	global, err := f.Lookup(fixed, within)
+	if err != nil { // a robot with no map
+		fixed, global = within, geometry.Identity
+	}
+	origin, err := f.lookupStamped(f.orGlobal(frame), fixed, stamp)
+	return global.Apply(origin.Apply(pose)), err
+}
+
 // transform(pose, frame)
 func (f *Frames) transform(args []script.Value) (script.Value, error) {
 	names, err := frameArgs(args[1:])
@@ -81,7 +99,7 @@ func (f *Frames) Transform(message script.Value, within string) (script.Value, e
 	if shape := message.Shape(); shape != nil && shape.Type == geometry.StampedType && message.Get("header", "frame_id").Text() == within {
 		return message, nil
 	}
-	pose, err := f.poseIn(message, within)
+	pose, err := f.sightingIn(message, within)
 	if err != nil {
 		return script.Value{}, err
 	}

@@ -2,10 +2,10 @@
 //
 //	tf.go         Frames, the executor extension, with its parameters
 //	buffer.go     the newest transform of each frame, and lookups through them
+//	history.go    the last ten seconds of a frame
 //	functions.go  tf_pose, distance_to and the other functions of leaf declarations
-//	geometry.go   poses, and their form as messages
 //
-// Lookups are of the present only: no history is kept. A missing or old transform is unknown.
+// A missing or old transform is unknown.
 package tf
 
 import (
@@ -96,7 +96,11 @@ func (f *Frames) now() moment {
 // Lookup returns the pose of one frame within another, without allocating. "" stands for the
 // robot's frame and the global one. The error is a *leaves.UnknownError.
 func (f *Frames) Lookup(frame, within string) (geometry.Pose, error) {
-	pose, err := f.lookup(cmp.Or(frame, f.base), f.orGlobal(within), f.now())
+	return f.lookupStamped(frame, within, 0)
+}
+
+func (f *Frames) lookupStamped(frame, within string, stamp ros.Time) (geometry.Pose, error) {
+	pose, err := f.lookupAt(cmp.Or(frame, f.base), f.orGlobal(within), f.now(), stamp)
 	if err != nil {
 		return pose, &leaves.UnknownError{Cause: "on /tf, " + err.Error()}
 	}

@@ -142,6 +142,9 @@ func (c *Client) Name() string { return c.names.Action }
 // Names returns where the client's endpoints are, after remapping.
 func (c *Client) Names() ros.ActionNames { return c.names }
 
+// StatusTopic returns the absolute name of the action's status topic.
+func (c *Client) StatusTopic() string { return c.names.Status }
+
 // Servers returns the participants whose cancel service is matched, as ros.Client.Servers does.
 func (c *Client) Servers() []ros.Prefix { return c.cancel.Servers() }
 

@@ -45,6 +45,7 @@ func (v *Server) goalAnswered(from ros.GUID, id ros.GoalID, taken bool) {
 	case taken:
 		v.accept(g, h)
 	case g.unanswered():
+		h.state = 0 // a managed node may have left the active state unheard
 		v.supervisor.decide(g, Rejected, "%s rejected the goal", v.Name())
 		v.supervisor.close(g)
 	}

@@ -43,6 +43,8 @@ type Request struct {
 	Leaf    *bt.Node
 	Payload []byte // the encoded goal, which the Supervisor keeps
 	Urgent  bool   // send it even while a halted goal is still stopping
+	Still   bool   // it moves nothing, so nothing waits for it to stop
+	Repeat  bool   // it replaces a goal that was Parked
 
 	// Replaces is a live goal that this one takes over from. Its server gets replaceGrace to end
 	// it, as a preempting server does, and it is halted after that or with this one.
@@ -71,6 +73,7 @@ type Goal struct {
 	copies     []*host  // other servers of the name that run it too
 	listedBy   ros.GUID // the status writer of its host that has shown it, if any
 	listerGone bool     // that writer has left, so its server may have too, though its process answers
+	crossed    bool     // it left about when its host ended another
 	denials    int      // answers that said the server does not know it
 
 	cancels, resultRequests backoff
@@ -128,6 +131,9 @@ func (g *Goal) Accepted() bool { return g.phase == accepted }
 // network.
 func (g *Goal) Stopping() bool { return g.cancelling() && !g.host.gone() }
 
+// Still reports whether its leaf says that the goal moves nothing.
+func (g *Goal) Still() bool { return g.request.Still }
+
 // Overdue reports whether the goal is stopping past the cancel timeout, or against its server's refusal.
 func (g *Goal) Overdue() bool { return g.demand == overdue && g.Stopping() }
 
@@ -138,7 +144,9 @@ func (g *Goal) Undecided() bool {
 
 // holdsBack reports whether new goals must wait for this one. A goal whose server has fallen silent
 // or never got it is still cancelled, but must not keep a fallback from running.
-func (g *Goal) holdsBack() bool { return g.Stopping() && !g.host.silent() && g.phase != denied }
+func (g *Goal) holdsBack() bool {
+	return g.Stopping() && !g.host.silent() && g.phase != denied && !g.request.Still
+}
 
 // State is a word or two for displays.
 func (g *Goal) State() string {

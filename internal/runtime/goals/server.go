@@ -34,6 +34,8 @@ type Server struct {
 type host struct {
 	id ros.Prefix
 	liveness
+	standing
+	endedAt ros.Monotonic // when its last goal ended
 
 	// finished are its latest goals to end. A status message older than their results may still
 	// list them as live.
@@ -111,6 +113,9 @@ func (v *Server) WhyNot() error {
 	if err := v.client.WhyNot(); err != nil {
 		return err
 	}
+	if err := v.whyInactive(); err != nil {
+		return err
+	}
 	return fmt.Errorf("the server of %s has not answered", v.Name())
 }
 
@@ -122,7 +127,7 @@ func (v *Server) readyHost() *host {
 		if !h.present() || h.silent() {
 			continue
 		}
-		if h.introduction == introduced && v.client.Serves(h.id) && v.client.Available() {
+		if h.introduction == introduced && !v.inactive(h) && v.client.Serves(h.id) && v.client.Available() {
 			return h
 		}
 		break
@@ -175,6 +180,7 @@ func (v *Server) update(now ros.Monotonic, graphChanged bool) {
 	v.takeAcknowledgements(now)
 	for _, h := range v.hosts {
 		v.supervisor.due(now, h.advance(now))
+		v.updateStanding(h, now)
 	}
 	if v.probeDue(now) {
 		v.probe(now)

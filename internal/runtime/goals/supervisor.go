@@ -5,6 +5,7 @@
 //	goal.go         one goal, as others may read it; life.go has its states
 //	server.go       one action name, and the processes that serve it; liveness.go has their states
 //	answers.go      what each message from a server means for a goal
+//	managed.go      the lifecycle state of a server's node; parked.go has a fault of Nav2's servers
 //	predecessor.go  goal ids, and the goals that an earlier executor of this name left behind
 //
 // It runs on the goroutine that owns the ros.Node.
@@ -50,11 +51,14 @@ type Timeouts struct {
 // A Supervisor sends, follows and cancels the goals of one node.
 type Supervisor struct {
 	Timeouts Timeouts
+	// IgnoreLifecycle lets goals go to a managed node that is not active.
+	IgnoreLifecycle bool
 
 	node    *ros.Node
 	report  func(Change, *Goal)
 	servers []*Server
 	goals   []*Goal
+	managed map[string]*managedNode // by full name
 	lineage
 
 	graphVersion uint64        // as last looked at
@@ -68,7 +72,7 @@ type Supervisor struct {
 
 // New returns a Supervisor, which tells report of each change.
 func New(node *ros.Node, report func(Change, *Goal)) *Supervisor {
-	return &Supervisor{node: node, report: report, settleBy: ros.Never, lineage: newLineage(node)}
+	return &Supervisor{node: node, report: report, settleBy: ros.Never, lineage: newLineage(node), managed: map[string]*managedNode{}}
 }
 
 // Request queues a goal, which leaves at a later Send.
@@ -276,7 +280,7 @@ func (s *Supervisor) updateQueued(g *Goal, now ros.Monotonic) {
 	}
 	blocker := s.blocker(g)
 	if blocker == nil {
-		s.news = true
+		s.news = s.due(now, g.server.readyHost().restsUntil()) || s.news
 	} else if blocker.demand == overdue {
 		s.fail(g, Blocked, "%s has not stopped: %s", blocker, blocker.Ending())
 	}
@@ -288,6 +292,10 @@ func (s *Supervisor) blocker(g *Goal) (blocker *Goal) {
 		return nil
 	}
 	for _, other := range s.goals {
+		// A server may be unable to end a goal until it gets another, and it knows best what two would do.
+		if other.server == g.server && other.demand == overdue && s.node.Now() >= other.haltedAt.Add(s.Timeouts.Cancel) {
+			continue
+		}
 		if (other.holdsBack() || s.ownerUnknown(other)) && (blocker == nil || other.demand == overdue) {
 			blocker = other
 		}
@@ -302,15 +310,18 @@ func (s *Supervisor) Send(g *Goal) bool {
 		return true
 	}
 	host := g.server.readyHost()
-	if host == nil || s.blocker(g) != nil {
+	if host == nil || s.blocker(g) != nil || !s.due(s.node.Now(), host.restsUntil()) {
 		return false
 	}
 	g.send(s.node.Now())
 	g.host, g.sentAt = host, g.since
+	g.crossed = host.endedAt != 0 && g.sentAt.Sub(host.endedAt) < raceWindow
 	s.report(Sending, g)
 	// Whatever the error, the request may have left, so the goal is followed.
 	err := g.server.client.SendGoal(g.id, g.request.Payload)
-	g.request.Payload = nil
+	if mayPark := host.managed != nil && g.server.repeatable(); !mayPark || g.request.Repeat {
+		g.request.Payload = nil
+	}
 	if err != nil {
 		s.fail(g, Unavailable, "%v", err)
 	}
@@ -346,6 +357,7 @@ func (s *Supervisor) finish(g *Goal) {
 		s.decide(g, Aborted, "%s aborted the goal", g.Action())
 	}
 	g.host.remember(g.id)
+	s.noteEnding(g.host)
 	s.close(g)
 }
 

@@ -11,10 +11,13 @@ type Goal struct {
 	Call
 	action *rosmsg.Action
 	urgent bool
+	// Still says that its goals move nothing, so that no other waits for them to stop.
+	Still bool
 
 	connected string // the name that server was opened by
 	server    *goals.Server
 	goal      *goals.Goal // nil while there is none
+	repeat    bool        // the goal that is asked for replaces a parked one
 	feedbacks uint64      // how many of the goal's have been taken
 }
 
@@ -63,13 +66,21 @@ func (g *goalCarrier) awaited() error {
 }
 
 func (g *goalCarrier) queue(payload []byte) {
-	g.goal = g.runtime.goals.Request(g.server, goals.Request{Leaf: g.node, Payload: payload, Urgent: g.urgent, Replaces: g.goal})
-	g.feedbacks = 0
+	g.goal = g.runtime.goals.Request(g.server, goals.Request{
+		Leaf: g.node, Payload: payload, Urgent: g.urgent, Still: g.Still, Repeat: g.repeat, Replaces: g.goal,
+	})
+	g.feedbacks, g.repeat = 0, false
 }
 
 func (g *goalCarrier) send() bool { return g.runtime.goals.Send(g.goal) }
 
 func (g *goalCarrier) ending() Ending {
+	if payload := g.goal.Parked(); payload != nil {
+		g.runtime.node.Log().Warn(g.goal.String() + " was accepted but shows no sign of running; replacing it")
+		g.Ask(g.name, payload)
+		g.repeat = true
+		return Ending{}
+	}
 	outcome, reason, result := g.goal.Outcome()
 	return Ending{Outcome: outcome, Reason: reason, Answer: result}
 }
@@ -88,5 +99,5 @@ func (g *goalCarrier) fate() fate {
 
 func (g *goalCarrier) end(cause goals.Cause) {
 	g.runtime.goals.Halt(g.goal, cause)
-	g.goal = nil
+	g.goal, g.repeat = nil, false
 }

@@ -131,6 +131,9 @@ func (r *Runtime) Node() *ros.Node { return r.node }
 // SetTimeouts takes the parameters server_timeout and cancel_timeout.
 func (r *Runtime) SetTimeouts(t goals.Timeouts) { r.goals.Timeouts = t }
 
+// WaitForActive says whether a managed node's servers are ready only while it is active.
+func (r *Runtime) WaitForActive(wait bool) { r.goals.IgnoreLifecycle = !wait }
+
 // Install binds a tree, which may be nil, in place of one that is not running.
 func (r *Runtime) Install(tree *bt.Tree) {
 	r.InputsChanged()
@@ -264,7 +267,7 @@ func (r *Runtime) SettleWithin(d time.Duration) {
 func (r *Runtime) Unstopped(since ros.Monotonic) error {
 	var errs []error
 	for g := range r.goals.Goals() {
-		if g.Stopping() && g.HaltedAt() >= since {
+		if g.Stopping() && !g.Still() && g.HaltedAt() >= since {
 			errs = append(errs, fmt.Errorf("%s has not stopped: %s", g, g.Ending()))
 		}
 	}

@@ -16,7 +16,11 @@ const (
 	gripTimeout  = 5 * time.Second
 )
 
-var errStalled = errors.New("the gripper is blocked")
+var (
+	errBlocked = errors.New("the gripper is blocked")
+	// As ros2_controllers' gripper does by default, it aborts a goal that closes on an object.
+	errStalled = errors.New("the fingers have stalled on an object")
+)
 
 // A gripper goes down, moves its fingers and comes back up.
 type gripper struct {
@@ -49,7 +53,7 @@ func (g *gripper) step(sensed Arm, dt time.Duration) {
 	c := &g.command
 	g.elapsed += dt
 	if g.elapsed > gripTimeout {
-		g.end(errStalled)
+		g.end(errBlocked)
 	}
 	if g.active() && (c.Fingers != g.target || math.Abs(sensed.Fingers-g.target) > armTolerance) {
 		c.Reach = towards(c.Reach, g.reach, reachSpeed*dt.Seconds())
@@ -59,7 +63,11 @@ func (g *gripper) step(sensed Arm, dt time.Duration) {
 		return
 	}
 	c.Reach = towards(c.Reach, 0, reachSpeed*dt.Seconds())
-	if g.raised(sensed) {
+	switch {
+	case !g.raised(sensed):
+	case g.holding(sensed):
+		g.end(errStalled)
+	default:
 		g.end(nil)
 	}
 }

@@ -7,6 +7,7 @@
 //	gripper.go     from a finger position to joint movements
 //	job.go         one goal at a time on the wheels and on the gripper
 //	servers.go     the actions and the e-stop service
+//	actions.go     what every action server does, and the lifecycle
 //	telemetry.go   the topics
 //	messages.go    the fields of ROS messages that those use
 package simbot
@@ -45,6 +46,8 @@ type Options struct {
 	Body Body
 	// NoNavigator leaves navigate_to_pose for another node to serve.
 	NoNavigator bool
+	// Managed makes it a managed node, whose servers have the habits of Nav2's.
+	Managed bool
 }
 
 // A Robot belongs to the goroutine that spins its node.
@@ -54,6 +57,8 @@ type Robot struct {
 	telemetry *telemetry
 	timer     *ros.Timer
 	observers []func(State)
+	actions   []*action
+	lifecycle *ros.Lifecycle // nil unless it is managed
 
 	state    State
 	fault    error // why the robot takes no goals
@@ -79,6 +84,11 @@ func New(node *ros.Node, opts Options) (_ *Robot, err error) {
 	}
 	if r.telemetry, err = newTelemetry(node, opts.Body != nil); err != nil {
 		return nil, err
+	}
+	if opts.Managed {
+		if err := r.manage(); err != nil {
+			return nil, err
+		}
 	}
 	if err := r.serve(!opts.NoNavigator); err != nil {
 		return nil, err

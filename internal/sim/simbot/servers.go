@@ -1,7 +1,6 @@
 package simbot
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -9,16 +8,6 @@ import (
 
 	"github.com/btexec/btexec/pkg/ros"
 )
-
-// A Task is how one goal is carried out.
-type Task struct {
-	// Start begins the work, which calls ended once, unless it is stopped first.
-	Start func(ended func(error)) (stop func())
-	// Result makes the result from what ended the work, which is nil for success.
-	Result func(error) any
-}
-
-var errCanceled = errors.New("canceled")
 
 func (r *Robot) serve(navigator bool) error {
 	_, err := ros.Serve(r.node, "set_emergency_stop", "std_srvs/srv/SetBool", func(pressed flag) outcome {
@@ -28,53 +17,8 @@ func (r *Robot) serve(navigator bool) error {
 		err = errors.Join(err, ServeAction(r, "navigate_to_pose", "nav2_msgs/action/NavigateToPose", r.navigate))
 	}
 	return errors.Join(err,
-		ServeAction(r, "gripper_command", "control_msgs/action/GripperCommand", r.grip),
+		r.serveGripper(),
 		ServeAction(r, "dock_robot", "nav2_msgs/action/DockRobot", r.dock))
-}
-
-// ServeAction offers a cancellable action. plan turns a goal into a task, or says why it is rejected.
-func ServeAction[G any](r *Robot, name, typeName string, plan func(G, *ros.ServerGoal) (Task, error)) error {
-	t, err := r.node.Types().Action(typeName)
-	if err != nil {
-		return err
-	}
-	log := r.node.Log().Sugar()
-	cancels := map[ros.GoalID]func(){}
-	_, err = r.node.NewActionServer(name, t, ros.ServerHandlers{
-		Canceling: func(g *ros.ServerGoal) { cancels[g.ID]() },
-		Goal: func(g *ros.ServerGoal) {
-			goal, malformed := ros.Decode[G](t.Goal, g.Payload)
-			work, refused := plan(goal, g)
-			if err := cmp.Or(r.fault, malformed, refused); err != nil {
-				log.Warnf("%s: goal rejected: %v", name, err)
-				g.Reject()
-				return
-			}
-			log.Infof("%s: goal accepted", name)
-			g.Accept()
-			ended := func(err error) {
-				delete(cancels, g.ID)
-				r.endGoal(name, g, work, err)
-			}
-			stop := work.Start(ended)
-			cancels[g.ID] = func() {
-				stop()
-				ended(errCanceled)
-			}
-		},
-	})
-	return err
-}
-
-func (r *Robot) endGoal(name string, g *ros.ServerGoal, work Task, err error) {
-	status, why := ros.GoalSucceeded, ""
-	if errors.Is(err, errCanceled) {
-		status = ros.GoalCanceled
-	} else if err != nil {
-		status, why = ros.GoalAborted, ": "+err.Error()
-	}
-	r.node.Log().Sugar().Infof("%s: goal %v%s", name, status, why)
-	warn(r.node, g.End(status, work.Result(err)))
 }
 
 // driveResult serves NavigateToPose and DockRobot; each takes the fields that its release has.
@@ -90,7 +34,7 @@ func driveResult(err error) any {
 }
 
 func (r *Robot) driveTask(motion Motion) Task {
-	return Task{func(ended func(error)) func() { return r.Drive(motion, ended) }, driveResult}
+	return Task{Start: func(ended func(error)) func() { return r.Drive(motion, ended) }, Result: driveResult}
 }
 
 func (r *Robot) navigate(goal struct{ Pose PoseStamped }, g *ros.ServerGoal) (Task, error) {
@@ -110,23 +54,65 @@ func (r *Robot) navigate(goal struct{ Pose PoseStamped }, g *ros.ServerGoal) (Ta
 	}), nil
 }
 
-// dock ends, as Nav2's does, when charging begins. There is one dock, whichever the goal names.
-func (r *Robot) dock(struct{}, *ros.ServerGoal) (Task, error) {
-	return r.driveTask(r.Approach(Dock)), nil
+type dockRequest struct {
+	UseDockID bool
+	DockID    string
 }
 
-func (r *Robot) grip(goal struct{ Command struct{ Position float64 } }, _ *ros.ServerGoal) (Task, error) {
-	target := goal.Command.Position
+// dock ends, as Nav2's does, when charging begins. There is one dock, whichever the goal names; like
+// Nav2's, the server accepts a goal that names none and then aborts it.
+func (r *Robot) dock(goal dockRequest, _ *ros.ServerGoal) (Task, error) {
+	if !goal.UseDockID || goal.DockID != "" {
+		return r.driveTask(r.Approach(Dock)), nil
+	}
+	const notInDatabase = 901
+	return Task{
+		Start: func(ended func(error)) func() {
+			return r.node.After(0, func() { ended(errors.New("the goal names no dock")) }).Stop
+		},
+		Result: func(err error) any {
+			return struct {
+				Success   bool
+				ErrorCode uint16
+				ErrorMsg  string
+			}{false, notInDatabase, err.Error()}
+		},
+	}, nil
+}
+
+// serveGripper offers the action that ros2_controllers has in the node's release.
+func (r *Robot) serveGripper() error {
+	const name = "gripper_command"
+	if !r.node.Types().After("jazzy") {
+		return ServeAction(r, name, "control_msgs/action/GripperCommand",
+			func(goal struct{ Command struct{ Position float64 } }, _ *ros.ServerGoal) (Task, error) {
+				return r.grip(goal.Command.Position)
+			})
+	}
+	return ServeAction(r, name, "control_msgs/action/ParallelGripperCommand",
+		func(goal struct{ Command joints }, _ *ros.ServerGoal) (Task, error) {
+			if len(goal.Command.Position) != 1 {
+				return Task{}, fmt.Errorf("the command has %d positions, not one", len(goal.Command.Position))
+			}
+			return r.grip(goal.Command.Position[0])
+		})
+}
+
+type joints struct{ Position []float64 }
+
+func (r *Robot) grip(target float64) (Task, error) {
 	if valid := 0 <= target && target <= fingersOpen; !valid {
 		return Task{}, fmt.Errorf("the position is %v, not from 0 to %v", target, fingersOpen)
 	}
 	return Task{
 		Start: func(ended func(error)) func() { return r.gripper.move(target, r.state.Arm, ended) },
 		Result: func(err error) any {
+			fingers := r.state.Arm.Fingers
 			return struct {
 				Position             float64
+				State                joints
 				Stalled, ReachedGoal bool
-			}{r.state.Arm.Fingers, errors.Is(err, errStalled), err == nil}
+			}{fingers, joints{[]float64{fingers}}, errors.Is(err, errStalled), err == nil}
 		},
 	}, nil
 }

@@ -26,8 +26,11 @@ type behaviorRequest struct {
 }
 
 // behave drives at one velocity until done says so, or the allowance, if not zero, has run out.
-func (s *servers) behave(name string, codes uint16, allowance time.Duration, v simbot.Velocity, done func(start, now simbot.State) bool) simbot.Task {
+func (s *servers) behave(
+	g *ros.ServerGoal, name string, codes uint16, allowance time.Duration, v simbot.Velocity, done func(start, now simbot.State) bool,
+) simbot.Task {
 	start := s.robot.State()
+	reported := start.Time
 	return s.drive(func(now simbot.State) (simbot.Velocity, bool, error) {
 		if done(start, now) {
 			s.recovered(name)
@@ -36,41 +39,45 @@ func (s *servers) behave(name string, codes uint16, allowance time.Duration, v s
 		if allowance > 0 && now.Time-start.Time > allowance {
 			return v, false, &failure{codes + 1, "the time allowance ran out"}
 		}
-		return v, false, nil
+		if now.Time-reported < feedbackPeriod {
+			return v, false, nil
+		}
+		reported = now.Time
+		return v, false, g.Feedback(nil)
 	}, codes)
 }
 
-func (s *servers) spin(request behaviorRequest, _ *ros.ServerGoal) (simbot.Task, error) {
+func (s *servers) spin(request behaviorRequest, g *ros.ServerGoal) (simbot.Task, error) {
 	v := simbot.Velocity{Angular: math.Copysign(spinRate, request.TargetYaw)}
 	turned, last := 0.0, s.robot.State().Pose
-	return s.behave("spin", spinErrors, request.TimeAllowance, v, func(_, now simbot.State) bool {
+	return s.behave(g, "spin", spinErrors, request.TimeAllowance, v, func(_, now simbot.State) bool {
 		turned, last = turned+last.Turn(now.Pose.Yaw), now.Pose
 		return !(math.Abs(turned) < math.Abs(request.TargetYaw))
 	}), nil
 }
 
-func (s *servers) wait(request behaviorRequest, _ *ros.ServerGoal) (simbot.Task, error) {
-	return s.behave("wait", waitErrors, 0, simbot.Velocity{}, func(start, now simbot.State) bool {
+func (s *servers) wait(request behaviorRequest, g *ros.ServerGoal) (simbot.Task, error) {
+	return s.behave(g, "wait", waitErrors, 0, simbot.Velocity{}, func(start, now simbot.State) bool {
 		return now.Time-start.Time >= request.Time
 	}), nil
 }
 
 // backUp goes backwards whatever the signs, as Nav2's does.
-func (s *servers) backUp(request behaviorRequest, _ *ros.ServerGoal) (simbot.Task, error) {
+func (s *servers) backUp(request behaviorRequest, g *ros.ServerGoal) (simbot.Task, error) {
 	request.Target.X, request.Speed = -math.Abs(request.Target.X), -math.Abs(request.Speed)
-	return s.straight("backup", backUpErrors, request)
+	return s.straight(g, "backup", backUpErrors, request)
 }
 
-func (s *servers) driveOnHeading(request behaviorRequest, _ *ros.ServerGoal) (simbot.Task, error) {
-	return s.straight("drive_on_heading", headingErrors, request)
+func (s *servers) driveOnHeading(request behaviorRequest, g *ros.ServerGoal) (simbot.Task, error) {
+	return s.straight(g, "drive_on_heading", headingErrors, request)
 }
 
-func (s *servers) straight(name string, codes uint16, request behaviorRequest) (simbot.Task, error) {
+func (s *servers) straight(g *ros.ServerGoal, name string, codes uint16, request behaviorRequest) (simbot.Task, error) {
 	if sameWay := request.Target.X*request.Speed >= 0; !sameWay {
 		return simbot.Task{}, errors.New("the distance and the speed must be numbers of the same sign")
 	}
 	v := simbot.Velocity{Linear: max(-s.topSpeed(), min(request.Speed, s.topSpeed()))}
-	return s.behave(name, codes, request.TimeAllowance, v, func(start, now simbot.State) bool {
+	return s.behave(g, name, codes, request.TimeAllowance, v, func(start, now simbot.State) bool {
 		return start.Pose.Distance(now.Pose) >= math.Abs(request.Target.X)
 	}), nil
 }

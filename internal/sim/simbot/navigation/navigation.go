@@ -10,6 +10,7 @@ package navigation
 
 import (
 	"errors"
+	"time"
 
 	"github.com/btexec/btexec/internal/sim/simbot"
 	"github.com/btexec/btexec/pkg/ros"
@@ -29,7 +30,7 @@ func Serve(node *ros.Node, robot *simbot.Robot) error {
 		node.Params().Declare(ros.Param{
 			Name: "unblocked_by", Default: "spin", Choices: []string{"clear_costmap", "spin", "wait", "backup", "nothing"},
 			Description: "The recovery that removes an obstacle.",
-		}),
+		}, ros.Param{Name: "planning_time", Default: 20 * time.Millisecond, Max: 3600, Description: "Seconds that a planner takes."}),
 		service(node, "set_path_blocked", "std_srvs/srv/SetBool", s.setBlocked),
 		service(node, "is_path_valid", "nav2_msgs/srv/IsPathValid", s.isPathValid),
 		service(node, "global_costmap/clear_entirely_global_costmap", "nav2_msgs/srv/ClearEntireCostmap", s.clearCostmap),

@@ -10,9 +10,8 @@ import (
 )
 
 const (
-	planningTime = 20 * time.Millisecond
-	spacing      = 0.1  // m between the poses of a path
-	longestPath  = 1000 // m
+	spacing     = 0.1  // m between the poses of a path
+	longestPath = 1000 // m
 )
 
 // The first error code of each action, which means unknown, and what a planner adds to it.
@@ -90,8 +89,10 @@ func (s *servers) smooth(request struct{ Path path }, _ *ros.ServerGoal) (simbot
 	return s.answerSoon(resultOf(request.Path, smootherErrors), nil), nil
 }
 
+// answerSoon takes planning_time. Humble's planner does not look for a cancel meanwhile.
 func (s *servers) answerSoon(result func(error) any, err error) simbot.Task {
-	return simbot.Task{Result: result, Start: func(ended func(error)) func() {
+	planningTime := ros.ParamAs[time.Duration](s.node.Params(), "planning_time")
+	return simbot.Task{Result: result, Deaf: !s.node.Types().After("humble"), Start: func(ended func(error)) func() {
 		return s.node.After(planningTime, func() { ended(err) }).Stop
 	}}
 }

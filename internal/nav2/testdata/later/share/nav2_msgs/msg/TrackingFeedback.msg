@@ -1,2 +1,0 @@
-float32 position_tracking_error
-float32 heading_tracking_error

@@ -1,2 +1,0 @@
-std_msgs/Header header
-geometry_msgs/PoseStamped[] goals
