@@ -144,7 +144,7 @@ func testTooManyViewers(t *testing.T, p *page) {
 func testValues(t *testing.T, p *page) {
 	rig := journaltest.New(t, `<root main_tree_to_execute="Main"><BehaviorTree ID="Main"><Sequence>
 		<Pass name="IsClear"/><SubTree ID="Inner" limit="{floor}" _autoremap="true"/></Sequence></BehaviorTree>
-		<BehaviorTree ID="Inner"><Sequence><ScriptCondition code="limit > 2 &amp;&amp; 'limit' != 'x'"/><Busy x="{stations.s1.x}"/></Sequence></BehaviorTree></root>`, 1)
+		<BehaviorTree ID="Inner"><Sequence><ScriptCondition code="limit > 2 &amp;&amp; 'limit' != 'x'"/><Busy x="{stations[goal].x}"/></Sequence></BehaviorTree></root>`, 1)
 	station, table := &script.Shape{Fields: []string{"x", "y"}}, new(script.Shape)
 	var stations []script.Value
 	for i := range 5000 {
@@ -152,6 +152,7 @@ func testValues(t *testing.T, p *page) {
 		stations = append(stations, script.Record(station, script.Float(float64(i)+0.5), script.Int(2)))
 	}
 	rig.Tree.Blackboard().Set("stations", script.Record(table, stations...))
+	rig.Tree.Blackboard().Set("goal", script.String("s1"))
 	rig.Tree.Blackboard().Set("floor", script.Int(3))
 	rig.Tick()
 	key := rig.Key()
@@ -171,7 +172,7 @@ func testValues(t *testing.T, p *page) {
 	p.press("/limit >")
 	p.expect("#node", "→ 3 > 2 && 'limit' != 'x'")
 	p.press(escape + "/busy")
-	p.expect("#node", "x {stations.s1.x} = 1.5")
+	p.expect("#node", "x {stations[goal].x} = 1.5")
 	p.shoot("values")
 }
 

@@ -6,7 +6,7 @@ const longestValue = 40; // characters; a name with a longer value stays a name
 
 // A quoted string, the length of a message's field, or a name with its fields and constant indexes.
 const terms = /'[^']*'|"[^"]*"|len\(msg\.[\w.[\]]+\)|(?<![\p{L}\w.])[@\p{L}_][\p{L}\w]*(?:\.[\p{L}_][\p{L}\w]*|\[\d+\])*/gu;
-const lastStep = /^(.+)(?:\.([^.[\]]+)|\[(\d+)\])$/;
+const lastStep = /^(.+)(?:\.([^.[\]]+)|\[([^[\]]+)\])$/;
 
 // Returns the value of a path, given a function that knows those of names or of longer paths.
 function valueAt(path, valueOf) {
@@ -14,7 +14,9 @@ function valueAt(path, valueOf) {
   const [, outer, field, index] = path.match(lastStep) ?? [];
   if (known !== undefined || !outer) return known;
   const whole = valueAt(outer, valueOf);
-  return whole && typeof whole === "object" && Object.hasOwn(whole, field ?? index) ? whole[field ?? index] : undefined;
+  const key = field ?? index.match(/^\d+$/)?.[0] ?? index.match(/^'(.*)'$/)?.[1] ?? valueAt(index, valueOf);
+  const item = whole && typeof whole === "object" && Object.hasOwn(whole, key) ? whole[key] : undefined;
+  return format.isLeftOut(item) ? undefined : item;
 }
 
 function fillIn(text, valueOf) {
@@ -40,7 +42,7 @@ export function testsOf(node, state) {
   return (node.tests ?? []).map((test) => ({ ...test, filled: fillIn(test.text, (path) => values.get(path)) }));
 }
 
-// Returns the value of a port that is written as {key} or {key.field}, if it has one.
+// Returns the value of a port that is written as {key} or as a path such as {stations[pick.station].x}, if it has one.
 export function portValue(node, port, state) {
   const path = port.text.match(/^\{([^"]{1,200})\}$/)?.[1];
   return path && valueAt(path === "=" ? port.name : path, (key) => state.entry(node.scope, key));

@@ -20,13 +20,15 @@ export function resultTone(result) {
   return Object.hasOwn(signs, result) ? result : "HALTED";
 }
 
-// The journal puts these in place of what it leaves out of a large value.
-const leftOut = /^…( \d+ more)?$/;
+// Reports whether a value is the journal's note on what it has left out of a large one.
+export function isLeftOut(v) {
+  return typeof v === "string" && /^…( \d+ more)?$/.test(v);
+}
 
 // Returns a value on one line.
 export function value(v) {
   if (typeof v === "number") return Number.isInteger(v) || Math.abs(v) >= 1e5 ? String(v) : String(Number(v.toPrecision(6)));
-  if (typeof v === "string") return leftOut.test(v) ? v : JSON.stringify(v);
+  if (typeof v === "string") return isLeftOut(v) ? v : JSON.stringify(v);
   if (Array.isArray(v)) return `[${v.map(value).join(", ")}]`;
   if (v && typeof v === "object") return `{${Object.entries(v).map(([k, item]) => label(k) + value(item)).join(", ")}}`;
   return String(v ?? "none");
