@@ -145,7 +145,7 @@ func testDockingMission(t *testing.T, p *page) {
 	robot.set("speed", 1)
 	robot.set("battery_charge", 1e-4)
 	robot.set("battery_level", 0.1)
-	p.await(`/IsBatteryReady.*percentage 0\.[01].*threshold 20/.test($("#cause").innerText)`, "true")
+	p.await(`/MoveToPickup halted: IsBatteryReady.*percentage 0\.[01].*threshold 20/.test($("#cause").innerText)`, "true")
 	p.shoot("battery")
 	p.expect("#cause", "Waiting for IsBatteryReady, which is false")
 	p.expect("#state", "held")

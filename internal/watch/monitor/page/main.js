@@ -22,18 +22,25 @@ import { startTheme } from "./theme.js";
 import { Timeline } from "./timeline.js";
 import { TreeView } from "./treeview.js";
 
-export const view = new TreeView(byId("tree"), redraw);
+export const view = new TreeView(byId("tree"), redrawTree);
 export const timeline = new Timeline(redraw);
 const link = new Link(redraw);
 const overview = new Overview(byId("overview"), (node) => view.goTo(node));
 const events = new EventList(goToEvent, redraw);
 const search = byId("search");
 let scheduled = false;
+let treeOnly = false; // nothing else has changed since the last drawing
+let frame = null; // that of the chosen moment, or null while it is being loaded
 let state = null; // it stays on the screen while another moment is being loaded
 let shown = { frame: null, panels: "" };
 let wantedNode = null; // that of a clicked event, until its tree is on the screen
 
 function redraw() {
+  treeOnly = false;
+  redrawTree();
+}
+
+function redrawTree() {
   if (scheduled) return;
   scheduled = true;
   requestAnimationFrame(() => {
@@ -43,13 +50,11 @@ function redraw() {
 }
 
 function draw() {
-  const { history } = link;
-  const frame = history?.parts.length ? timeline.update(history) : null;
-  if (frame) state = history.stateAt(frame);
-  if (!shown.frame && frame) redraw(); // the strip could not be measured while the page was blank
-  showHeader(link, state, timeline.place === null);
+  if (!treeOnly) {
+    treeOnly = true;
+    takeMoment();
+  }
   if (!state) return;
-  document.body.classList.toggle("tree-only", !state.time);
   const newTree = state.tree !== view.tree;
   view.draw(state);
   if (newTree) find();
@@ -57,15 +62,25 @@ function draw() {
   if (!frame) return;
   if (state.tree.nodes[wantedNode]) view.goTo(state.tree.nodes[wantedNode]);
   wantedNode = null;
-  events.show(history, timeline.place, frame);
 
-  // Panning and zooming leave the rest as it is.
   const present = !document.body.matches(".past, .stale");
   const panels = [view.selected?.id, search.value, present].join();
   if (frame === shown.frame && panels === shown.panels) return;
   shown = { frame, panels };
   overview.draw(state, view);
   showPanels(state, { selected: view.selected, query: search.value.trim(), present, goTo: (node) => view.goTo(node), changed: redrawAll });
+}
+
+// Finds the frame and the state to show, and shows what depends only on those.
+function takeMoment() {
+  const { history } = link;
+  frame = history?.parts.length ? timeline.update(history) : null;
+  if (frame && !state) redraw(); // the strip could not be measured while the page was blank
+  if (frame) state = history.stateAt(frame);
+  showHeader(link, state, timeline.place === null);
+  if (!frame) return;
+  document.body.classList.toggle("tree-only", !state.time);
+  events.show(history, timeline.place, frame);
 }
 
 function redrawAll() {
@@ -138,5 +153,8 @@ fill(byId("legend"), [
 ]);
 
 // Silence must show too, and so must the title of a tab in the background, which is not drawn.
-setInterval(() => (document.hidden ? draw() : redraw()), 1000);
+setInterval(() => {
+  redraw();
+  if (document.hidden) takeMoment();
+}, 1000);
 link.run();

@@ -72,18 +72,27 @@ export function drawStrip(canvas, picture, cursor) {
   c.fillStyle = colours.page;
   c.fillRect(0, 0, width, height);
   const top = picture.longest.reduce((a, b) => Math.max(a, b));
-  for (let x = inset; x <= width - inset; x++) {
-    const bar = top ? Math.sqrt(picture.longest[x] / top) * (height - signsHeight - 16) : 0;
-    c.fillStyle = colours.edge;
-    c.fillRect(x, height - 4 - bar, 1, bar);
-    c.fillStyle = picture.running[x] ? colours.RUNNING : colours.line;
-    c.fillRect(x, height - 3, 1, 3);
-  }
+  c.fillStyle = colours.line;
+  c.fillRect(inset, height - 3, width - 2 * inset, 3);
+  c.fillStyle = colours.edge;
+  forEachRun(picture.longest, (x, length, tick) => c.fillRect(x, height - 4, length, -Math.sqrt(tick / top) * (height - signsHeight - 16)));
+  c.fillStyle = colours.RUNNING;
+  forEachRun(picture.running, (x, length) => c.fillRect(x, height - 3, length, 3));
   for (const [x, length] of picture.gaps) drawGap(c, x - length, length, height);
   drawMarks(c, picture.stems, height);
   drawLabels(c, picture, top, width);
   c.fillStyle = colours.text;
   if (cursor >= inset - 1 && cursor <= width - inset + 1) c.fillRect(Math.round(cursor) - 1, signsHeight - 2, 3, height);
+}
+
+// Calls draw(start, length, value) for each run of columns with one value other than 0.
+function forEachRun(columns, draw) {
+  let start = 0;
+  for (let x = 1; x <= columns.length; x++) {
+    if (columns[x] === columns[start]) continue;
+    if (columns[start]) draw(start, x - start, columns[start]);
+    start = x;
+  }
 }
 
 function drawGap(c, left, length, height) {
