@@ -131,7 +131,7 @@ func (c *condition) Port(i int) (leaf.Field, bool) {
 func (c *condition) Tests() (tests []leaf.Test) {
 	add := func(key string, e *expression) {
 		if e != nil && c.bound[e.index].Program != nil {
-			tests = append(tests, leaf.Test{Key: key, Text: e.script.String()})
+			tests = append(tests, leaf.Test{Key: key, Text: e.script.String(), Constants: c.bound[e.index].constants})
 		}
 	}
 	add("succeed_if", c.succeedIf)

@@ -39,7 +39,12 @@ type program struct {
 	*script.Program // nil for a lax one that was left out
 	inputs          []*input
 	messages        []*message
+	constants       []leaf.Field
 	opaque          bool // the types of what it reads are not all known
+}
+
+func (p *program) noteConstant(path script.Path, v *script.Var) {
+	p.constants = append(p.constants, leaf.Field{Name: path.String(), Value: v.Get()})
 }
 
 func newUse(d *declaration, node *bt.Node, errs *source.Errors) *use {
@@ -78,7 +83,11 @@ func (s scope) Resolve(path script.Path, write bool) (*script.Var, int, error) {
 	}
 	i := s.port(name)
 	if i < 0 || s.ports[i].Direction == bt.Out {
-		return s.resolveConstant(path)
+		v, used, err := s.resolveConstant(path)
+		if err == nil {
+			p.noteConstant(path[:used], v)
+		}
+		return v, used, err
 	}
 	in := &s.inputs[i]
 	in.read, p.inputs = true, append(p.inputs, in)
@@ -87,6 +96,7 @@ func (s scope) Resolve(path script.Path, write bool) (*script.Var, int, error) {
 		fields := slices.DeleteFunc(slices.Clone(path), func(step script.Step) bool { return step.Len })
 		if _, err := in.message.Lookup(innerPath(fields)); err != nil {
 			if v, ok := constantAt(in.message, path); ok {
+				p.noteConstant(path, v)
 				return v, len(path), nil
 			}
 			return nil, 0, noFieldError{fmt.Errorf("%s: %w", fields, err)}
@@ -125,6 +135,9 @@ func (s scope) resolveMessage(path script.Path) (*script.Var, int, error) {
 		}
 	}
 	v, err := m.resolve(path, s.e.test)
+	if constant, ok := constantAt(m.typ, path); ok {
+		p.noteConstant(path, constant)
+	}
 	for _, f := range m.fields {
 		p.opaque = p.opaque || &f.Var == v && f.Array != rosmsg.Single && !f.length
 	}

@@ -140,7 +140,7 @@ func testDockingMission(t *testing.T, p *page) {
 		"--ros-args", "-p", "monitor_address:=0", "-p", "on_finish:=retry")
 	p.open(executor.Expect(t, `monitor: (http\S+)`)[1])
 	p.expect("#goals", "MoveToPickup ▶ executing")
-	p.expect("#conditions", "* 100 > 20 && ")
+	p.expect("#conditions", "* 100 > 20 && 2 != 1")
 
 	robot.set("speed", 1)
 	robot.set("battery_charge", 1e-4)
@@ -166,6 +166,29 @@ func testDockingMission(t *testing.T, p *page) {
 	p.await(look(3), "UNKNOWN")
 	p.expect("#goals", "MoveToPickup ✕")
 	p.shoot("dead")
+}
+
+func testAMissionWithData(t *testing.T, p *page) {
+	tree := filepath.Join(t.TempDir(), "orders.xml")
+	const xml = `<Sequence>
+		<Script code="stations := {a: {x: 1.5}, b: {x: 4.5}}; picks := [{sku: 'bolt', at: 'a'}, {sku: 'nut', at: 'b'}]; n := 0"/>
+		<While condition="2 > n"><Script code="n += 1"/></While>
+		<ForEach items="{picks}" item="{pick}"><Log message="picked {pick.sku}"/></ForEach>
+		<SetBlackboard name="Aim" output_key="x" value="{stations[pick.at].x}"/>
+		<Fail message="no more {pick.sku}s"/>
+	</Sequence>`
+	if err := os.WriteFile(tree, []byte(xml), 0o644); err != nil {
+		t.Fatal(err)
+	}
+	executor := wiretest.New(t, ros.FastDDS).Start(t, wiretest.Build(t, "cmd/btexec"), "run", tree, "--ros-args", "-p", "monitor_address:=0")
+	p.open(executor.Expect(t, `monitor: (http\S+)`)[1])
+	p.expect("#cause", "no more nuts")
+	p.expect("#blackboard", `picks [{sku: "bolt", at: "a"}, {sku: "nut", at: "b"}]`)
+	p.press("/aim")
+	p.expect("#node", "value {stations[pick.at].x} = 4.5")
+	p.shoot("data")
+	p.clickEvent("picked bolt")
+	p.expect("#blackboard", `pick {sku: "bolt", at: "a"}`)
 }
 
 func testATreeFile(t *testing.T, p *page) {

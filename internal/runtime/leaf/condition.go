@@ -56,7 +56,10 @@ type Reader interface {
 }
 
 // A Test is one of a condition's expressions as it was written, under a key such as succeed_if.
-type Test struct{ Key, Text string }
+type Test struct {
+	Key, Text string
+	Constants []Field // those that it names
+}
 
 // A Field is a part of a message, or a port, that a condition reads.
 type Field struct {

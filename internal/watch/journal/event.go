@@ -22,6 +22,7 @@ const (
 	LeafHalted    = "halted"
 	CancelOverdue = "cancel_overdue"
 	GoalEnded     = "goal_ended"
+	Logged        = "log"
 	TreeLoaded    = "tree_loaded"
 	ShutDown      = "shut_down"
 

@@ -111,8 +111,8 @@ func TestDescribe(t *testing.T) {
 		t.Fatal(err)
 	}
 	got := fmt.Sprint(len(key.Tree.Nodes), key.Tree.Nodes[4], key.Tree.Nodes[6], key.Tree.Nodes[7].Scope, key.Tree.Scopes[1])
-	want := "2024 {2 Sequence Aisle 1 Control 0 true [] mission.xml:2 []} " +
-		"{4 SubTree  SubTree 0 false [{shelf A1} {picked {picked}}] mission.xml:2 []} 1 {Pick Pick::7}"
+	want := "2024 {2 Sequence Aisle 1 Control 0 true [] mission.xml:2 [] []} " +
+		"{4 SubTree  SubTree 0 false [{shelf A1} {picked {picked}}] mission.xml:2 [] []} 1 {Pick Pick::7}"
 	if got != want {
 		t.Errorf("got  %s\nwant %s", got, want)
 	}

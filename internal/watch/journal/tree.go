@@ -27,7 +27,10 @@ type Node struct {
 	Memory bool   `json:"memory,omitempty"` // it resumes at a remembered child
 	Ports  []Port `json:"ports,omitempty"`
 	Source string `json:"source,omitempty"` // file:line
-	Tests  []Port `json:"tests,omitempty"`  // a topic condition's expressions, such as succeed_if
+
+	// A topic condition has its expressions, such as succeed_if, and the constants that those name.
+	Tests     []Port  `json:"tests,omitempty"`
+	Constants []Field `json:"constants,omitempty"`
 }
 
 // A Port is an attribute of a node, or one of its tests, as it was written.

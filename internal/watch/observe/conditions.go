@@ -50,6 +50,9 @@ func (s conditionSampler) describe(tree *journal.Tree) {
 		node := &tree.Nodes[c.Node().ID()]
 		for _, test := range c.Tests() {
 			node.Tests = append(node.Tests, journal.Port{Name: test.Key, Text: test.Text})
+			for _, constant := range test.Constants {
+				node.Constants = append(node.Constants, journal.Field{Name: constant.Name, Value: journal.Value{Live: constant.Value}})
+			}
 		}
 	}
 }

@@ -32,7 +32,7 @@ var eventKinds = map[executor.EventKind]string{
 	executor.GoalAdopted:  "goal_adopted",
 	executor.GoalOverdue:  journal.CancelOverdue,
 	executor.GoalEnded:    journal.GoalEnded,
-	executor.Logged:       "log",
+	executor.Logged:       journal.Logged,
 }
 
 // A feed gathers one frame in each turn of the executor's loop.
@@ -143,8 +143,8 @@ func (f *feed) put(key bool) {
 	if key {
 		f.tracker.Key(frame)
 	}
-	// What a cause speaks of is sampled with it.
-	due = due || len(frame.Events) > 0
+	// What a cause speaks of is sampled with it. A Log node may speak in every tick.
+	due = due || slices.ContainsFunc(frame.Events, func(e journal.Event) bool { return e.Kind != journal.Logged })
 	f.conditions.sample(frame, now, due, key)
 	f.goals.sample(frame, f.executor, f.epoch, due, key)
 

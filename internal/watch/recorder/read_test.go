@@ -48,6 +48,27 @@ func TestVersion1(t *testing.T) {
 	}
 }
 
+// This one has the fields and events that were added to version 1, and must never be edited either.
+func TestVersion1WithARestartAndExpressions(t *testing.T) {
+	const path = "testdata/version1-restart.jsonl"
+	var seen []string
+	damage, err := ReadFile(path, func(f *journal.Frame) {
+		for _, e := range f.Events {
+			if e.Cause {
+				seen = append(seen, e.Kind)
+			}
+		}
+		if f.Tree != nil && len(f.Tree.Nodes) == 15 {
+			battery := f.Tree.Nodes[5]
+			seen = append(seen, fmt.Sprintf("%s=%s", battery.Tests[1].Name, battery.Constants[0].Value.JSON))
+		}
+	})
+	want := "run_ended tree_loaded recover_if=1 halted goal_ended run_ended shut_down restarted halted run_ended goal_ended shut_down"
+	if got := strings.Join(seen, " "); got != want || damage != nil || err != nil {
+		t.Errorf("got  %s, %v, %v\nwant %s", got, damage, err, want)
+	}
+}
+
 func TestARecordingOpensWhereverItIsCut(t *testing.T) {
 	text := readFixture(t)
 	for end := len(journal.Header); end < len(text); end += 97 {

@@ -104,6 +104,7 @@ export class EventList {
     const tone = format.eventTone(event);
     const row = Object.assign(document.createElement("div"), { number, event, className: `event ${tone}` });
     row.classList.toggle("cause", Boolean(event.cause));
+    row.classList.toggle("logged", event.kind === "log");
     row.title = format.date(event.time);
     fill(row, [box("", format.clock(event.time)), box("", format.eventSign(event)), box("", event.text.replace(goalID, "$1…$2"))]);
     makeButton(row, () => {

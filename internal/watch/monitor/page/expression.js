@@ -34,7 +34,7 @@ export function testsOf(node, state) {
     const scripts = node.kind === "Condition" ? node.ports.filter((port) => port.name === "code") : [];
     return scripts.map((test) => ({ ...test, filled: fillIn(test.text, (key) => state.entry(node.scope, key)) }));
   }
-  const values = new Map((reading.ports ?? []).map((port) => [port.name, port.value]));
+  const values = new Map([...(node.constants ?? []), ...(reading.ports ?? [])].map(({ name, value }) => [name, value]));
   const outdated = reading.answer === "unknown" && (reading.age < 0 || reading.age >= reading.max_age);
   for (const { name, value } of outdated ? [] : reading.fields ?? []) {
     values.set(name === "msg" ? name : name.replace(/^(len\()?/, "$1msg."), value);

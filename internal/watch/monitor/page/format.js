@@ -13,6 +13,7 @@ export function eventTone({ kind, status, cause }) {
 }
 
 export function eventSign(event) {
+  if (event.kind === "log") return "≡";
   return markSigns.get(event.kind) ?? signs[eventTone(event)] ?? "·";
 }
 

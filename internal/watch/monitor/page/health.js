@@ -59,13 +59,13 @@ function assessRun(state) {
   const interrupter = stillHalts(state);
   // Beside a running action, a condition that fails in every tick is why that action runs.
   const steering = objecting.filter((leaf) => state.conditions.has(leaf.id) && state.nodes[leaf.id]?.phase === "reset" && leaf !== interrupter);
-  const named = [...new Set([...holding, ...unknown, ...steering])];
+  const named = [...new Set([...holding, ...unknown, ...steering])].filter((leaf) => !run.waiting?.includes(leaf.label));
 
   const halt = `${run.halt} (at ${format.timeOfDay(run.halt_time)})`;
   const lines = [
     interrupter && line("HALTED", halt),
     waitingLine(run),
-    guards.length > 0 && holding.length === 0 && line("PAUSED", `Waiting for ${guards[0].label} to succeed`),
+    guards.length > 0 && holding.length === 0 && !run.waiting && line("PAUSED", `Waiting for ${guards[0].label} to succeed`),
     ...named.slice(0, maxNamed).map((leaf) => conditionLine(leaf, state, holding.includes(leaf))),
     named.length > maxNamed && { tone: "SKIPPED", text: `and ${named.length - maxNamed} more conditions` },
   ];
