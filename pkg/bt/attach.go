@@ -26,11 +26,17 @@ func (t *Tree) Attachments() iter.Seq2[*Node, any] {
 // AfterPause has f called when the leaf stops being suspended: after the tick that started it
 // again, or when it is halted without one. It lets a leaf drop what it kept for the pause.
 func (b *Builder) AfterPause(f func()) {
+	e := b.extend()
+	e.afterPause = append(e.afterPause, f)
+}
+
+// extend returns the node's extras, for writing.
+func (b *Builder) extend() *extras {
 	d := b.details()
 	if d.extras == nil {
 		d.extras = new(extras)
 	}
-	d.extras.afterPause = append(d.extras.afterPause, f)
+	return d.extras
 }
 
 func (n *Node) pauseEnded() {

@@ -101,6 +101,7 @@ func (b *Builder) build(n *Node, s *Spec, parent *Node, board *Blackboard) {
 	t := n.tree
 	n.id, n.children = int32(len(t.details)), b.take(len(s.Children))
 	t.details = append(t.details, details{node: n, parent: parent, manifest: s.Manifest, pos: s.Pos, board: board})
+	n.details().isCleanUp = parent != nil && parent.CleanUp() != nil && n == parent.Child(cleanUpChild)
 	if s.Name != "" || len(s.Attrs) > 0 || len(s.Manifest.Ports) > 0 {
 		n.details().extras = &extras{name: s.Name, attrs: s.Attrs}
 	}
@@ -120,6 +121,9 @@ func (b *Builder) build(n *Node, s *Spec, parent *Node, board *Blackboard) {
 
 func (b *Builder) buildBehavior() error {
 	m := b.Manifest()
+	if err := b.checkCleanUp(); err != nil {
+		return err
+	}
 	if m.Build == nil {
 		return fmt.Errorf("the node is only described, so it cannot run")
 	}

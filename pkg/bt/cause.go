@@ -51,9 +51,13 @@ func (n *Node) stopBy(origin *Node) {
 
 // tickInHalt ticks a child from its parent's Halt. What it answers decides nothing.
 func (n *Node) tickInHalt() {
-	t := n.tree
-	start := len(t.trail)
+	start := len(n.tree.trail)
 	n.Tick()
+	n.tree.discount(start)
+}
+
+// discount marks the results from an index of the trail on as deciding nothing.
+func (t *Tree) discount(start int) {
 	for i := start; i < len(t.trail); i++ {
 		t.trail[i] |= inHalt
 	}
@@ -62,8 +66,27 @@ func (n *Node) tickInHalt() {
 // abortedBy makes a node the cause of the halts that follow.
 func (t *Tree) abortedBy(n *Node) {
 	if t.records {
-		t.aborter, t.halts = n, append(t.halts, halt{at: len(t.trail), origin: n, cause: n})
+		t.aborter = n
+		t.blame(n)
 	}
+}
+
+// blame is abortedBy for a node after which the tick goes on.
+func (t *Tree) blame(n *Node) {
+	if t.records {
+		t.halts = append(t.halts, halt{at: len(t.trail), origin: n, cause: n})
+	}
+}
+
+// decider returns the node at or under n that settled the result which n has just given.
+func (n *Node) decider() *Node {
+	t, lastID := n.tree, n.lastDescendant().id
+	for i := len(t.trail) - 1; i >= 0 && n.id <= t.trail[i].id() && t.trail[i].id() <= lastID; i-- {
+		if m := t.trail[i]; m.isResult() && m.to() != Skipped && !t.tickedChild(i) {
+			return t.details[m.id()].node
+		}
+	}
+	return n
 }
 
 func (m mark) isResult() bool { return m.to() != Idle && m&inHalt == 0 }

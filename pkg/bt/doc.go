@@ -7,7 +7,8 @@
 //	manifest.go, registry.go    a Manifest describes a type of node; a Registry finds one by tag
 //	spec.go, check.go           a Spec describes one use of a type, with attributes and children
 //	build.go                    Build turns Specs into a Tree; a Builder serves a node meanwhile
-//	tree.go, node.go            ticking, halting, suspending and aborting
+//	tree.go, node.go            ticking, halting and aborting
+//	suspend.go, clean_up.go     pauses, and the clean-ups that go on through a pause or a halt
 //	port.go, blackboard.go      what nodes read and write
 //	path.go, message.go         {order.picks[i]}, and text with keys in it
 //	link.go                     the last step of Build: paths, constants and literals

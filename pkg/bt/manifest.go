@@ -69,6 +69,9 @@ type Traits struct {
 
 	// The ROS names that a leaf reads, sends goals to and calls. "{port}" names the port that holds one.
 	Topic, Server, Service string
+	// Stream is the topic on which a leaf publishes for as long as it runs, and Awaits one on which
+	// it waits for a message.
+	Stream, Awaits string
 
 	// How a control goes through its children.
 	Memory     bool // resumes at the running child, passing over those before it

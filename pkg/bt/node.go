@@ -53,6 +53,7 @@ type details struct {
 	extras       *extras // nil if it would be empty
 	pos          source.Pos
 	suspended    bool
+	isCleanUp    bool // it is the second child of a Finally
 }
 
 type extras struct {
@@ -64,7 +65,9 @@ type extras struct {
 	afterPause []func()
 	paths      []*Path
 
-	failure string // see FailureMessage
+	failure string       // see FailureMessage
+	pauser  *pauseUnless // of a PauseUnless
+	cleanUp *CleanUp     // of a Finally
 }
 
 func (n *Node) details() *details { return &n.tree.details[n.id] }
@@ -88,6 +91,21 @@ func (n *Node) Tick() Status {
 
 // Reset halts the node if it is Running, and makes it Idle. Only its parent's Behavior may call it.
 func (n *Node) Reset() {
+	if n.status == Running || n.status == Skipped {
+		n.resetLive()
+	} else {
+		n.status = Idle
+	}
+}
+
+// resetLive spares a clean-up, which outlives a halt of its Finally.
+func (n *Node) resetLive() {
+	if n.status == Skipped || !n.details().isCleanUp {
+		n.forceReset()
+	}
+}
+
+func (n *Node) forceReset() {
 	if n.status == Running || n.status == Skipped {
 		n.stopByParent()
 	}

@@ -79,6 +79,7 @@ var (
 		"Sequence 0 _while=@k!=1", "Inverter 1 _skipIf=@k==2", "Fallback 0 _successIf=@k==0", "SubTree 1 _failureIf=@k==1",
 	}, sequences...), fallbacks...)
 	everything = append([]string{
+		"PauseUnless 2", "PauseUnless 3", "Finally 2",
 		"SequenceStar 0", "RunOnce 1", "SkipUnlessUpdated 1 entry=@n", "WaitValueUpdate 1 entry=@n",
 		"Sequence 0 _onSuccess=@n:=@k", "LoopString 1 queue=a;b value={@s}", "Sequence 0 _onHalted=@f:=@k/2",
 	}, forgetful...)
@@ -151,7 +152,7 @@ func TestARunningLeafIsTickedOrHaltedOnce(t *testing.T) {
 				halt(t, []func() error{tree.Halt, tree.Suspend}[outside])
 			}
 			for id, running := range w.running {
-				if running && (w.asked[id] == 0 || outside < 2 || tree.Root().Status() != bt.Running) {
+				if running && !tree.Node(id).InCleanUp() && (w.asked[id] == 0 || outside < 2 || tree.Root().Status() != bt.Running) {
 					w.faults = append(w.faults, fmt.Sprintf("leaf %d was left running", id))
 				}
 			}

@@ -19,6 +19,8 @@ type state struct {
 	others  []any
 	entries []*Entry
 
+	suspendedLeaves int // how many there are
+
 	kept  []keptVariable // ints, timers and others again, in order of node ID
 	loops map[*Node]*rounds
 
@@ -58,11 +60,15 @@ func (b *Builder) Keep(variables ...any) {
 // moments give the same bytes exactly when they have the same state, where only the time left on a
 // timer counts, and of write counts only whether each Watch has an update to see. The bytes mean
 // something only to this tree, which remembers every string, list and record that it has saved.
-// A suspended tree cannot be saved or restored.
+// They say which leaves are paused, but not whether the tree is between Suspend and a tick.
 func (t *Tree) Save(buf []byte) []byte {
 	for i := range t.nodes {
-		if status := t.nodes[i].status; status != Idle {
-			buf = saveItem(buf, i, int64(status))
+		switch n := &t.nodes[i]; {
+		case n.status == Idle:
+		case t.suspendedLeaves > 0 && n.details().suspended:
+			buf = saveItem(buf, i, suspendedWord)
+		default:
+			buf = saveItem(buf, i, int64(n.status))
 		}
 	}
 	buf = append(buf, endOfItems)
@@ -109,7 +115,10 @@ func (n *Node) Save(buf []byte) []byte {
 	return buf
 }
 
-const endOfItems = 0
+const (
+	endOfItems    = 0
+	suspendedWord = -1 // in place of the status of a suspended leaf, which is Running
+)
 
 func saveItem(buf []byte, index int, word int64) []byte {
 	return binary.AppendVarint(binary.AppendVarint(buf, int64(index)+1), word)
@@ -191,8 +200,15 @@ func (t *Tree) Restore(saved []byte) {
 	r := restorer{saved, t.values}
 	for i := range t.nodes {
 		t.nodes[i].status = Idle
+		if t.suspendedLeaves > 0 && t.nodes[i].details().suspended {
+			t.nodes[i].setSuspended(false)
+		}
 	}
 	for i, word := range r.items {
+		if word == suspendedWord {
+			t.nodes[i].setSuspended(true)
+			word = int64(Running)
+		}
 		t.nodes[i].status = Status(word)
 	}
 	for _, v := range t.ints {

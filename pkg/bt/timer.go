@@ -47,13 +47,14 @@ func (t *Timer) Node() *Node { return t.node }
 // Timers returns every timer in the tree, started or not, in order of node ID.
 func (t *Tree) Timers() []*Timer { return t.timers }
 
-// Deadline returns when the next pending timer expires, if there is one.
+// Deadline returns when the next pending timer expires, if there is one that is not in a pause.
 func (t *Tree) Deadline() (deadline time.Duration, ok bool) {
-	if t.suspended || t.root.status != Running {
+	if t.root.status != Running && !t.CleaningUp() {
 		return 0, false
 	}
+	paused := t.anyPause()
 	for _, timer := range t.timers {
-		if timer.Pending() && (!ok || timer.deadline < deadline) {
+		if timer.Pending() && (!ok || timer.deadline < deadline) && (!paused || !timer.node.held()) {
 			deadline, ok = timer.deadline, true
 		}
 	}

@@ -1,6 +1,7 @@
 package bt
 
 import (
+	"errors"
 	"fmt"
 	"iter"
 	"time"
@@ -13,13 +14,19 @@ type Tree struct {
 	root      *Node
 	now       time.Duration
 	yielded   bool
-	suspended bool
+	suspended bool // between Suspend and the next tick or halt
+	pausing   bool // leaves are being halted for a pause
+	cleaning  bool // clean-ups are being ticked apart from the root
 	aborting  bool
 	recording
 
 	details []details // by ID
 	boards  []*Blackboard
 	atEnd   []func()
+
+	pausers    []*pauseUnless
+	cleanUps   []*CleanUp
+	supervisor Supervisor
 
 	attachments []attachment
 	built       bool
@@ -59,7 +66,8 @@ func Try(f func()) (err error) {
 }
 
 // Tick ticks the root once. The time now may have any origin; timers compare it with that of
-// earlier ticks. After any result but Running, the next tick starts a new run.
+// earlier ticks. After any result but Running, the next tick starts a new run; or, while the last
+// run's clean-ups are underway, ticks only them and returns Running.
 //
 // If a node aborts, Tick halts the tree and returns Failure and an *Error. If a node panics, Tick
 // halts the tree and lets the panic go on.
@@ -69,14 +77,19 @@ func (t *Tree) Tick(now time.Duration) (status Status, err error) {
 			status, err = Failure, t.recovered(recover())
 		}
 	}()
-	if t.suspended {
-		t.resume(now)
+	if t.suspended || t.pausers != nil {
+		t.advance(now)
 	}
-	t.now, t.yielded = now, false
+	t.now, t.yielded, t.suspended = now, false, false
 	if t.records {
 		t.beginRecording(true)
 	}
-	result := t.root.Tick()
+	var result Status
+	if t.cleanUps == nil {
+		result = t.root.Tick()
+	} else {
+		result = t.tickWithCleanUps()
+	}
 	switch result {
 	case Running:
 		return Running, nil
@@ -110,21 +123,6 @@ func (t *Tree) Halt() error {
 	})
 }
 
-// Suspend halts the running leaves and keeps all other progress. The next tick starts those leaves
-// again, and timers do not count the time between the last tick and that one. Their parents, and
-// Node.Status, still see them as Running.
-func (t *Tree) Suspend() error {
-	return t.between(func() {
-		t.suspended = true
-		t.root.suspend()
-	})
-}
-
-// Suspended reports whether the tree is between Suspend and its next tick or halt, so that a Halter
-// can tell a pause from a halt. A suspended leaf is not told again if it is then halted; see
-// Builder.AfterPause.
-func (t *Tree) Suspended() bool { return t.suspended }
-
 // between runs something that halts nodes from outside a tick.
 func (t *Tree) between(f func()) (err error) {
 	defer func() { err = t.recovered(recover()) }()
@@ -134,32 +132,6 @@ func (t *Tree) between(f func()) (err error) {
 	}
 	f()
 	return nil
-}
-
-func (n *Node) suspend() {
-	switch {
-	case n.status != Running || n.details().suspended:
-	case len(n.children) == 0:
-		n.Reset()
-		n.status = Running
-		n.setSuspended(true)
-	default:
-		for i := range n.children {
-			n.children[i].suspend()
-		}
-	}
-}
-
-func (t *Tree) resume(now time.Duration) {
-	t.suspended = false
-	for _, timer := range t.timers {
-		timer.deadline += now - t.now
-	}
-}
-
-func (n *Node) setSuspended(suspended bool) {
-	n.details().suspended = suspended
-	n.install()
 }
 
 // install chooses the Behavior that Tick calls.
@@ -174,14 +146,6 @@ func (n *Node) install() {
 	}
 }
 
-// restart is the Behavior of a suspended leaf.
-func restart(n *Node) Status {
-	n.setSuspended(false)
-	n.status = Idle
-	defer n.pauseEnded()
-	return n.Tick()
-}
-
 // recovered halts the tree after a panic, if there was one, and returns the error of an abort.
 func (t *Tree) recovered(value any) error {
 	if value == nil {
@@ -191,7 +155,7 @@ func (t *Tree) recovered(value any) error {
 	if aborted {
 		t.abortedBy(first.err.Node)
 	}
-	t.aborting, t.suspended = true, false
+	t.aborting, t.suspended, t.pausing, t.cleaning = true, false, false, false
 	later := t.root.unwind()
 	t.aborting, t.yielded = false, false
 	t.end()
@@ -204,10 +168,39 @@ func (t *Tree) recovered(value any) error {
 	return first.err
 }
 
+// contain calls f, which ticks or halts n. If that aborts with an error that matches caught, or with
+// any if caught is nil, contain halts only n and returns the error.
+func (n *Node) contain(caught error, f func()) (fault *Error) {
+	defer func() {
+		value := recover()
+		if value == nil {
+			return
+		}
+		first, aborted := value.(abort)
+		if !aborted || caught != nil && !errors.Is(first.err, caught) {
+			panic(value)
+		}
+		t := n.tree
+		t.blame(first.err.Node)
+		t.aborting, t.pausing, t.origin = true, false, nil
+		later := n.unwind()
+		t.aborting = false
+		if later != nil {
+			panic(later)
+		}
+		fault = first.err
+	}()
+	f()
+	return nil
+}
+
 // unwind halts a tree whose tick was cut short, when a parent's status need not show that a child
 // is running. It goes on whatever happens, and returns a panic other than an abort.
 func (n *Node) unwind() (panicked any) {
 	for i := range n.children {
+		if n.children[i].details().isCleanUp {
+			continue
+		}
 		if p := n.children[i].unwind(); p != nil {
 			panicked = p
 		}
@@ -229,7 +222,7 @@ func (n *Node) unwind() (panicked any) {
 }
 
 // Yielded reports whether a node asked, in the last tick, for the next to come at once.
-func (t *Tree) Yielded() bool { return t.yielded && t.root.status == Running }
+func (t *Tree) Yielded() bool { return t.yielded && (t.root.status == Running || t.CleaningUp()) }
 
 // Root returns the root node.
 func (t *Tree) Root() *Node { return t.root }

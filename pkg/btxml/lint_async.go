@@ -49,7 +49,7 @@ func findWaits(tree *bt.Tree) []waits {
 			w.end, w.any, w.long = child.end, cmp.Or(w.any, child.any), cmp.Or(w.long, child.long)
 		}
 		if m := n.Manifest(); m.Asynchronous() {
-			if w.any = cmp.Or(w.any, n); m.Kind.IsLeaf() && !m.Builtin() && m.Service == "" {
+			if w.any = cmp.Or(w.any, n); m.Kind.IsLeaf() && !m.Builtin() && m.Service == "" && m.Awaits == "" {
 				w.long = n
 			}
 		}
@@ -84,7 +84,7 @@ func unavoidable(n *bt.Node, all []waits) (success, failure *bt.Node) {
 	switch first := all[n.Child(0).ID()]; n.Tag() {
 	case "Inverter":
 		return first.failure, first.success
-	case "SubTree", "Timeout", "Repeat", "RetryUntilSuccessful", "KeepRunningUntilFailure", "RecoveryNode":
+	case "SubTree", "Timeout", "Repeat", "RetryUntilSuccessful", "KeepRunningUntilFailure", "RecoveryNode", "Finally":
 		return first.success, first.failure
 	case "ForceSuccess", "ForceFailure", "Parallel", "ParallelAll", "IfThenElse", "WhileDoElse", "TryCatch":
 		if first.success != nil && first.failure != nil {

@@ -48,7 +48,7 @@ func (l *linter) dataFaults() {
 
 func runsAllChildren(n *bt.Node) bool {
 	return advancesOn(n) == bt.Success ||
-		slices.Contains([]string{"SubTree", "ForEach", "Repeat", "RetryUntilSuccessful", "Timeout", "Parallel"}, n.Tag())
+		slices.Contains([]string{"SubTree", "ForEach", "Repeat", "RetryUntilSuccessful", "Timeout", "Parallel", "Finally"}, n.Tag())
 }
 
 func attrWith(n *bt.Node, text string) string {

@@ -50,8 +50,8 @@ func (e *Executor) autostart() {
 	}
 }
 
-// Stop halts the tree and ends the run. If done is not nil, it is called when the halted goals have
-// ended, or with an error when one has not within cancel_timeout.
+// Stop halts the tree and ends the run. If done is not nil, it is called when the halted goals and
+// the clean-ups have ended, with an error if a goal has not within cancel_timeout or a clean-up has failed.
 func (e *Executor) Stop(cause string, done func(error)) {
 	if e.run.exists() {
 		e.runtime.Halt(cause)
@@ -99,12 +99,13 @@ func (e *Executor) Resume() error {
 
 // A stopWaiter waits for the halted goals to end. It is told of those halted since a time that do not.
 type stopWaiter struct {
-	since ros.Monotonic
-	done  func(error) // may be nil
+	since  ros.Monotonic
+	done   func(error) // may be nil
+	faults []error     // of the clean-ups that have ended meanwhile
 }
 
 func (e *Executor) whenStopped(since ros.Monotonic, done func(error)) {
-	e.stopWaiters = append(e.stopWaiters, stopWaiter{since, done})
+	e.stopWaiters = append(e.stopWaiters, stopWaiter{since: since, done: done})
 	e.status.changed = true
 }
 
@@ -117,7 +118,7 @@ func (e *Executor) settle() {
 	e.stopWaiters, e.status.changed = nil, true
 	for _, w := range waiters {
 		if w.done != nil {
-			w.done(e.runtime.Unstopped(w.since))
+			w.done(errors.Join(e.runtime.Unstopped(w.since), errors.Join(w.faults...)))
 		}
 	}
 }

@@ -155,7 +155,9 @@ func (e *Executor) diagnoseLoop() diagnosticStatus {
 		s.raise(levelWarn, "ticks overran or were missed")
 	}
 	for i, missing := range e.WaitingFor() {
-		s.raise(levelWarn, "waiting: "+missing)
+		if e.run.state == Waiting {
+			s.raise(levelWarn, "waiting: "+missing)
+		}
 		s.add("waiting for "+strconv.Itoa(i+1), missing)
 	}
 	for _, h := range e.hooks {

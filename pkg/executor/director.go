@@ -1,6 +1,9 @@
 package executor
 
-import "github.com/btexec/btexec/pkg/script"
+import (
+	"github.com/btexec/btexec/pkg/bt"
+	"github.com/btexec/btexec/pkg/script"
+)
 
 // A Director starts an executor's runs in place of autostart, on_finish and ~/start, as the server
 // of an action does for each goal. A run of its own that cannot start or resume within a second of
@@ -29,13 +32,16 @@ func (d *Director) Start(fresh bool) error {
 		return err
 	}
 	if fresh {
-		d.rewind()
+		e.afterCleanUps(d.rewind)
 	}
 	return nil
 }
 
 func (d *Director) rewind() {
 	e := d.executor
+	if e.program == nil {
+		return
+	}
 	entries := e.program.Tree.Blackboard().Entries()
 	values := make([]script.Value, len(entries))
 	for i, entry := range entries {
@@ -52,8 +58,19 @@ func (d *Director) rewind() {
 
 // Set writes a root entry. No goal leaves until a tick has seen it.
 func (d *Director) Set(key string, value script.Value) {
-	d.executor.program.Tree.Blackboard().Set(key, value)
-	d.executor.runtime.InputsChanged()
+	d.Edit(func(root *bt.Blackboard) { root.Set(key, value) })
+}
+
+// Edit changes root entries. For a run that has yet to start, that waits until the last run has
+// cleaned up, which it does with its own values.
+func (d *Director) Edit(change func(root *bt.Blackboard)) {
+	e := d.executor
+	e.betweenRuns(func() {
+		if e.program != nil {
+			change(e.program.Tree.Blackboard())
+			e.runtime.InputsChanged()
+		}
+	})
 }
 
 // WhenStopped calls done once the goals that an ended run has halted have ended too, or with an

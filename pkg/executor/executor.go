@@ -6,6 +6,7 @@
 //	run.go          the states of a run
 //	control.go      start, stop, pause and resume, and what follows a run
 //	waiting.go      what a run waits for before it starts
+//	holds.go        what it waits for once it runs; clean_up.go has what waits for a Finally
 //	director.go     runs that an extension starts
 //	load.go         reading, swapping and reloading trees; files.go reads the files
 //	params.go       the parameters; blackboard.go has blackboard.*
@@ -76,6 +77,8 @@ type Executor struct {
 	gate        gate
 	schedule    schedule
 	stopWaiters []stopWaiter
+	postponed   []func() // see afterCleanUps
+	holds       holds
 	exit        exit
 
 	// What others see.

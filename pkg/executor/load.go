@@ -168,7 +168,7 @@ func (e *Executor) Reload(done func(error)) {
 func (e *Executor) replace(program *Program, done func(error)) {
 	hadRun, wasPaused := e.run.exists(), e.Paused()
 	e.Stop("the tree was replaced", done)
-	e.install(program)
+	e.afterCleanUps(func() { e.takeOver(program) })
 	if !hadRun || e.starter == byDirector {
 		e.autostart()
 		return
@@ -179,7 +179,19 @@ func (e *Executor) replace(program *Program, done func(error)) {
 	}
 }
 
-// install makes a program, which may be nil, the loaded one. No run exists.
+// takeOver installs a program. If it had to wait for the old tree's clean-ups, a run may have been
+// asked for since, which becomes a run of the new one.
+func (e *Executor) takeOver(program *Program) {
+	if program == nil && e.run.exists() {
+		e.Stop("the tree was unloaded", nil)
+	}
+	e.install(program)
+	if e.run.state == Waiting {
+		e.beginWaiting(0)
+	}
+}
+
+// install makes a program, which may be nil, the loaded one. No run is underway, and no clean-up.
 func (e *Executor) install(program *Program) {
 	e.program, e.gate = program, gate{}
 	e.run.last.decider, e.status.changed = nil, true

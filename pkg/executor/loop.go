@@ -6,6 +6,7 @@ import (
 
 	"go.uber.org/zap"
 
+	"github.com/btexec/btexec/internal/runtime/causes"
 	"github.com/btexec/btexec/internal/runtime/leaf"
 	"github.com/btexec/btexec/pkg/bt"
 	"github.com/btexec/btexec/pkg/ros"
@@ -54,6 +55,7 @@ func (e *Executor) Turn() ros.Monotonic {
 		}
 	}
 	e.runtime.Turn()
+	e.runPostponed()
 	e.settle()
 	e.turned()
 	return e.runtime.Sleep(e.deadline())
@@ -103,19 +105,28 @@ func (e *Executor) earlyTickDue() bool {
 
 // passed is told by the leaf runtime of each tick, and of each halt between ticks.
 func (e *Executor) passed(pass leaf.Pass) {
-	tick := &e.schedule.tick
-	if pass.Halt != "" {
-		*tick = Tick{Number: tick.Number, Between: true}
+	switch {
+	case pass.CleanUps:
+		e.cleanUpsTicked()
+	case pass.Halt != "":
+		e.schedule.tick = Tick{Number: e.schedule.tick.Number, Between: true}
 		e.report()
 		if pass.Err != nil {
 			e.log.Error(pass.Err.Error())
 		}
-		return
+	default:
+		e.ticked(pass)
 	}
+	e.noteHolds()
+	e.reportCleanUps(pass)
+}
+
+func (e *Executor) ticked(pass leaf.Pass) {
+	tick := &e.schedule.tick
 	tick.Status, tick.Took = pass.Status, pass.Ended.Sub(e.schedule.began)
 	tree, news := e.program.Tree, true
 	if e.run.progress != underway {
-		news = e.run.firstTick(pass.Status, tree.Decider(), pass.Err)
+		news = e.run.firstTick(pass.Status, causes.Decider(tree), pass.Err)
 		if news {
 			e.announce(zap.InfoLevel, RunStarted, fmt.Sprintf("run %d of %s started", e.run.number, e.program.Name))
 		}
@@ -125,7 +136,7 @@ func (e *Executor) passed(pass leaf.Pass) {
 	if pass.Status == bt.Running {
 		return
 	}
-	ending := Ending{Status: pass.Status, decider: tree.Decider()}
+	ending := Ending{Status: pass.Status, decider: causes.Decider(tree)}
 	if news {
 		ending.Cause = e.runtime.CauseOfEnd()
 	}

@@ -95,7 +95,7 @@ func (e *Executor) transition(passing ros.LifecycleState, done func(error)) {
 		done(nil)
 	case ros.CleaningUp:
 		e.configured = false
-		e.install(nil)
+		e.afterCleanUps(func() { e.takeOver(nil) })
 		done(nil)
 	default:
 		// The node is inactive even if a goal will not stop: /diagnostics names it, and cancelling goes on.

@@ -88,6 +88,16 @@ func (e *Executor) publishStatus() {
 	if e.run.state == Running {
 		m.Running = appendRunning(m.Running, e.program.Tree.Root())
 	}
+	if e.Paused() && m.WaitingFor == nil {
+		m.WaitingFor = []string{"a call of " + e.node.FullName() + "/resume"}
+	}
+	if e.program != nil {
+		for _, c := range e.program.Tree.CleanUps() {
+			if c.Halted() || c.Node().Paused() {
+				m.Running = appendRunning(m.Running, c.Node().Child(1))
+			}
+		}
+	}
 	for g := range e.Goals() {
 		if g.Stopping() {
 			m.Stopping = append(m.Stopping, g.String())
@@ -97,8 +107,11 @@ func (e *Executor) publishStatus() {
 }
 
 func appendRunning(names []string, n *bt.Node) []string {
-	if n.Status() != bt.Running {
+	if n.Status() != bt.Running || n.Paused() {
 		return names
+	}
+	if c := n.CleanUp(); c != nil && c.Halted() {
+		return names // listed with the other clean-ups that run apart from the root
 	}
 	if n.Manifest().Kind.IsLeaf() {
 		return append(names, n.Name())

@@ -44,12 +44,15 @@ type gate struct {
 	loggedAt ros.Monotonic
 }
 
-// WaitingFor says what keeps a run from starting.
+// WaitingFor says what keeps a run from starting, or a part of it from going on.
 func (e *Executor) WaitingFor() []string {
-	if e.run.state != Waiting {
-		return nil
+	switch e.run.state {
+	case Waiting:
+		return e.gate.missing
+	case Running:
+		return e.holds.words
 	}
-	return e.gate.missing
+	return nil
 }
 
 // beginWaiting follows each change to the state Waiting. The run starts no sooner than after delay.
@@ -118,7 +121,11 @@ func (e *Executor) lacking(now ros.Monotonic) []string {
 	g := &e.gate
 	missing := e.runtime.Missing(g.servers == serversAwaited && now <= g.serversUntil)
 	missing = append(missing, e.blackboard.misfits()...)
-	if len(e.stopWaiters) > 0 {
+	if e.run.progress != underway && e.runtime.CleaningUp() {
+		for _, name := range e.runtime.CleanUpsUnderway() {
+			missing = append(missing, name+" has not ended")
+		}
+	} else if len(e.stopWaiters) > 0 {
 		missing = append(missing, "halted goals are still stopping")
 	}
 	if now < g.notBefore {

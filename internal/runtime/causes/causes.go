@@ -16,6 +16,9 @@ type UnknownError struct {
 
 func (e *UnknownError) Error() string { return e.Cause }
 
+// Is makes the error match bt.ErrUnknown.
+func (e *UnknownError) Is(target error) bool { return target == bt.ErrUnknown }
+
 // An Explainer says why a node gave a result in the last tick, as in "turned false (data true)". It
 // returns "" for a node that has nothing to add to its status.
 type Explainer func(n *bt.Node, result bt.Status) string
@@ -28,6 +31,9 @@ func OfHalt(halt bt.Event, abort error, explain Explainer) string {
 		return ofAbort(abort)
 	case by == nil:
 		return ""
+	}
+	if words := ofUnknownGuard(by); words != "" {
+		return words
 	}
 	if then := failureAfter(by); then != nil {
 		return describeChange(by, explain) + ", and then " + describe(then, explain)
@@ -95,7 +101,7 @@ func EndsAttempt(e bt.Event) bool {
 func OfAttempt(end bt.Event, explain Explainer) (*bt.Node, string) {
 	events := end.Node.Tree().Events()
 	at := slices.Index(events, end)
-	for at > 0 && !events[at-1].Halted() && events[at-1].Node.Parent() == events[at].Node {
+	for at > 0 && events[at].Node.CleanUp() == nil && !events[at-1].Halted() && events[at-1].Node.Parent() == events[at].Node {
 		at--
 	}
 	e := events[at]

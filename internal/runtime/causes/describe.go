@@ -1,6 +1,7 @@
 package causes
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -19,7 +20,10 @@ func describeChange(n *bt.Node, explain Explainer) string {
 }
 
 // describe says what a node did in the last tick.
-func describe(n *bt.Node, explain Explainer) string { return describeAs(n, n.Last(), explain) }
+func describe(n *bt.Node, explain Explainer) string {
+	n = cmp.Or(finallyEndedBy(n), n)
+	return describeAs(n, n.Last(), explain)
+}
 
 // describeAs is describe for one result of a node that may have been ticked again since.
 func describeAs(n *bt.Node, result bt.Status, explain Explainer) string {
@@ -28,6 +32,9 @@ func describeAs(n *bt.Node, result bt.Status, explain Explainer) string {
 	}
 	if message := n.FailureMessage(); message != "" && result == bt.Failure {
 		return message
+	}
+	if words := ofFinally(n, result, explain); words != "" {
+		return words
 	}
 	if words := explain(n, result); words != "" {
 		return n.Name() + " " + words

@@ -134,6 +134,9 @@ func (g *Goal) Stopping() bool { return g.cancelling() && !g.host.gone() }
 // Still reports whether its leaf says that the goal moves nothing.
 func (g *Goal) Still() bool { return g.request.Still }
 
+// MayBeLive reports whether a server that is still on the network may be working on the goal.
+func (g *Goal) MayBeLive() bool { return (g.phase == sent || g.phase == accepted) && !g.host.gone() }
+
 // Overdue reports whether the goal is stopping past the cancel timeout, or against its server's refusal.
 func (g *Goal) Overdue() bool { return g.demand == overdue && g.Stopping() }
 

@@ -24,6 +24,7 @@ type Request struct {
 	request  []byte // until it leaves
 	queuedAt ros.Monotonic
 	id       ros.CallID // while the reply is awaited
+	stray    *func()    // of that request: if set, it gets the reply in place of the leaf
 	result   Ending
 }
 
@@ -63,8 +64,15 @@ func (q *requestCarrier) send() bool {
 		return true
 	}
 	timeout := cmp.Or(q.Timeout, r.goals.Timeouts.Server)
+	stray := new(func())
+	q.stray = stray
 	var err error
 	q.id, err = q.client.Call(q.request, timeout, func(reply ros.Reply) {
+		if *stray != nil {
+			(*stray)()
+			return
+		}
+		q.id = 0
 		r.endpoints.answers++
 		if reply.Err != nil {
 			q.result = Ending{Outcome: goals.TimedOut, Reason: fmt.Sprintf("%s did not answer within the timeout of %s", q.client.Name(), timeout)}
@@ -87,7 +95,10 @@ func (q *requestCarrier) fate() fate { return stands }
 
 func (q *requestCarrier) end(goals.Cause) {
 	if q.id != 0 {
-		q.client.Abandon(q.id)
+		*q.stray = q.runtime.followStray(q.node)
+		if *q.stray == nil {
+			q.client.Abandon(q.id)
+		}
 	}
 	q.request, q.id, q.result = nil, 0, Ending{}
 }

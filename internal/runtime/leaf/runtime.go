@@ -10,6 +10,7 @@
 //	call.go         something that a leaf has started and waits for, which is one of:
 //	goal.go, request.go, task.go
 //	guards.go       whether a call must wait for one more tick
+//	clean_up.go     when the clean-up of a Finally may start, and how long it may take
 //	publisher.go    published messages
 //	endpoints.go    opening and closing what the leaves talk to
 //
@@ -102,6 +103,7 @@ type Runtime struct {
 	goals     *goals.Supervisor
 	clock     clock
 	endpoints endpoints
+	cleanUps  cleanUps
 	installed
 	turn
 }
@@ -121,7 +123,7 @@ type installed struct {
 func NewRuntime(node *ros.Node, owner Owner) *Runtime {
 	return &Runtime{
 		node: node, owner: owner, goals: goals.New(node, owner.GoalChanged),
-		clock: newClock(node), endpoints: newEndpoints(),
+		clock: newClock(node), endpoints: newEndpoints(), turn: turn{exitAt: ros.Never},
 	}
 }
 
@@ -146,6 +148,7 @@ func (r *Runtime) Install(tree *bt.Tree) {
 	}
 	r.installed = installed{tree: tree, installedAt: r.node.Now(), firstTick: r.ticks + 1, explainers: map[*bt.Node][]Explainer{}}
 	r.endpoints.treeChanged(r.installedAt)
+	r.superviseCleanUps()
 	if tree == nil {
 		return
 	}
@@ -253,13 +256,13 @@ func (r *Runtime) TwinHeard(from ros.GUID) bool { return r.goals.Heartbeat(from)
 
 // Settled reports whether everything that was halted has ended, or is not worth waiting for any longer.
 func (r *Runtime) Settled() bool {
-	return r.goals.Settled() && !slices.ContainsFunc(r.jobs, r.worthWaitingFor)
+	return r.goals.Settled() && !slices.ContainsFunc(r.jobs, r.worthWaitingFor) && (r.draining || !r.cleanUpsHalted())
 }
 
 // SettleWithin makes Settled true for good after d at the latest, for a process that must end.
 func (r *Runtime) SettleWithin(d time.Duration) {
 	r.goals.SettleWithin(d)
-	r.jobLimit = d
+	r.jobLimit, r.exitAt = d, min(r.exitAt, r.node.Now().Add(d))
 }
 
 // Unstopped names the halted goals and tasks that have not ended, or returns nil. It leaves out
@@ -273,7 +276,7 @@ func (r *Runtime) Unstopped(since ros.Monotonic) error {
 	}
 	for _, j := range r.jobs {
 		if j.state == jobCancelled && j.cancelledAt >= since {
-			errs = append(errs, fmt.Errorf("the work of %s has not returned since its context was cancelled", j.leaf.Name()))
+			errs = append(errs, fmt.Errorf("%s has not returned since its context was cancelled", j))
 		}
 	}
 	return errors.Join(errs...)

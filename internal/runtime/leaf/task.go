@@ -51,6 +51,8 @@ type job struct {
 	pacedTo     ros.Monotonic // see paceJobs
 }
 
+func (j *job) String() string { return "the work of " + j.leaf.Name() }
+
 // taskCarrier is a Task as a carrier.
 type taskCarrier Task
 

@@ -1,6 +1,7 @@
 package leaf
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -17,6 +18,10 @@ type Pass struct {
 	Ended  ros.Monotonic
 	// Halt is the cause of a halt between ticks, and "" for a tick.
 	Halt string
+	// CleanUps is set for a tick of the clean-ups alone, while the run is paused or over.
+	CleanUps bool
+	// Faults describe the clean-ups that ended in it without success.
+	Faults []error
 }
 
 // turn is what lasts from one turn to the next.
@@ -29,6 +34,8 @@ type turn struct {
 	unworded []goals.Cause // of the goals that this pass has halted
 	jobs     []*job        // whose goroutines have not returned
 	jobLimit time.Duration // if not zero, the longest that a cancelled job is waited for
+	exitAt   ros.Monotonic // when a process that must end stops waiting; otherwise Never
+	draining bool          // the tree is not ticked any more
 
 	// changes counts what was changed from outside a tick: halts, trees, parameters and entries.
 	changes uint64
@@ -44,6 +51,9 @@ func (r *Runtime) Turn() {
 	r.takeIn()
 	if r.owner.TickDue() {
 		r.tick()
+		r.sendCalls()
+	} else if r.clock.lookedAt >= r.cleanUpDeadline() {
+		r.tickCleanUps()
 		r.sendCalls()
 	}
 	r.paceJobs()
@@ -63,6 +73,7 @@ func (r *Runtime) takeIn() (drained bool) {
 		c.update(everyCondition)
 	}
 	r.updateGoals()
+	r.noticeStoppedWork()
 	return drained
 }
 
@@ -74,13 +85,20 @@ func (r *Runtime) updateGoals() {
 }
 
 func (r *Runtime) tick() {
+	r.beginTick()
+	status, err := r.tree.Tick(r.clock.treeTime())
+	r.endTick(Pass{Status: status, Err: err})
+}
+
+func (r *Runtime) beginTick() {
 	r.ticks++
 	r.news = false
 	r.catchUp = r.withheld && !r.catchUp
 	r.withheld = false
+}
 
-	status, err := r.tree.Tick(r.clock.treeTime())
-	r.finishPass(Pass{Status: status, Err: err})
+func (r *Runtime) endTick(pass Pass) {
+	r.finishPass(pass)
 	for _, c := range r.conditions {
 		c.ticked()
 	}
@@ -101,6 +119,7 @@ func (r *Runtime) finishPass(pass Pass) {
 		cause() // it keeps its words, which later ticks would change
 	}
 	r.unworded = r.unworded[:0]
+	r.pass.Faults = r.takeCleanUpFaults()
 	r.owner.Passed(r.pass)
 }
 
@@ -112,8 +131,8 @@ func (r *Runtime) dropAbandonedCalls() {
 		case call.state == callIdle:
 		case call.node.Status() != bt.Running:
 			call.Drop("its leaf is no longer running")
-		case r.tree.Suspended():
-			call.pause(goals.Because(r.pass.Halt))
+		case call.state != callPaused && call.node.Paused():
+			call.pause(goals.Because(cmp.Or(r.pass.Halt, "its leaf was paused")))
 		}
 	}
 	r.calls = slices.DeleteFunc(r.calls, func(call *Call) bool {
@@ -232,13 +251,14 @@ func (r *Runtime) Sleep(until ros.Monotonic) ros.Monotonic {
 		expiry = min(expiry, c.finding.Expiry)
 	}
 	until = min(until, r.node.Deadline(), r.goals.Deadline(), r.clock.wakeFor(expiry), r.clock.deadline(),
-		r.endpoints.deadline(r.clock.lookedAt), r.jobDeadline())
+		r.endpoints.deadline(r.clock.lookedAt), r.jobDeadline(), r.cleanUpDeadline())
 	r.clock.expectTurnBy(until)
 	return until
 }
 
 // Drain is Turn for an executor whose tree or callbacks have panicked. It only follows the goals.
 func (r *Runtime) Drain() (next ros.Monotonic) {
+	r.draining = true
 	r.goals.Cancel()
 	func() {
 		defer func() { _ = recover() }() // a callback that panics again must not stop the cancelling

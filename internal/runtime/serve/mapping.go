@@ -234,12 +234,12 @@ func (s *server) entriesOf(goal script.Value) (entries []entry, err error) {
 
 // clearOutputs unsets what the tree wrote for an earlier goal's feedback and result. An entry that
 // was given as a parameter is meant to last.
-func (s *server) clearOutputs() {
+func (s *server) clearOutputs(root *bt.Blackboard) {
 	formulas, keys := s.outputs()
 	for _, f := range formulas {
 		keys = append(keys, f.names...)
 	}
-	for _, e := range s.executor.Tree().Blackboard().Entries() {
+	for _, e := range root.Entries() {
 		param := "blackboard." + e.Key
 		if _, given := s.params.Given(param); e.Writer != nil && slices.Contains(keys, e.Key) && !given && !s.given[param] {
 			e.Clear()

@@ -94,7 +94,7 @@ func (s *server) receive(g *ros.ServerGoal) {
 	if takesOver {
 		s.end(s.conclude(ros.GoalAborted, "goal "+g.ID.String()+" took over the run"))
 	} else {
-		s.clearOutputs()
+		s.director.Edit(s.clearOutputs)
 	}
 	for _, entry := range entries {
 		s.director.Set(entry.key, entry.value)

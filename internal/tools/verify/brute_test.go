@@ -24,6 +24,8 @@ var randomTrees = flag.Int("trees", 1000, "how many random trees to cross-check"
 type world struct {
 	tree       *bt.Tree
 	truth      map[string]bool
+	unknown    map[string]bool // conditions that have no answer in this tick
+	disturbed  bool            // this tick met one, or a clean-up was held back
 	choose     func(count int) int
 	interrupts bool
 	reached    map[int]bool
@@ -33,7 +35,7 @@ type world struct {
 func newWorld(t *testing.T, xml string) *world {
 	w := &world{reached: map[int]bool{}, ran: map[string]bool{}}
 	nodes := newCatalog(t).Nodes
-	for _, tag := range []string{"A", "B", "C", "G"} {
+	for _, tag := range []string{"A", "B", "C", "G", "R"} {
 		nodes.Replace(&bt.Manifest{Tag: tag, AnyPorts: true, Build: bt.Shared(w)})
 	}
 	def, err := btxml.Parse("t.xml", xml, btxml.Options{Nodes: nodes})
@@ -44,6 +46,17 @@ func newWorld(t *testing.T, xml string) *world {
 		t.Fatal(err, xml)
 	}
 	w.tree.Blackboard().Set("k", script.Int(0))
+	w.tree.Supervise(bt.Supervisor{
+		Clear: func(c *bt.CleanUp) (wait bool, err error) {
+			if w.interrupts && (!c.Started() || c.Halted()) && w.choose(2) == 1 {
+				err = errors.New("dropped")
+			} else {
+				wait = w.interrupts && !c.Started() && w.choose(2) == 1
+			}
+			w.disturbed = w.disturbed || wait || err != nil
+			return wait, err
+		},
+	})
 	w.tree.Probe(func(n *bt.Node, result bt.Status) {
 		if n.NumChildren() > 0 || n.Manifest().Builtin() && result != bt.Idle && result != bt.Skipped {
 			w.reached[n.ID()] = true
@@ -56,8 +69,13 @@ func (w *world) Tick(n *bt.Node) bt.Status {
 	w.reached[n.ID()] = true
 	port, _ := n.Attr("p")
 	holds, isCondition := w.truth[n.Tag()+port]
-	if w.interrupts && w.choose(2) == 1 {
-		n.Abort(errors.New("unknown"))
+	if w.unknown[n.Tag()+port] {
+		w.disturbed = true
+		n.Abort(bt.ErrUnknown)
+	}
+	if w.interrupts && (!isCondition || !contained(n)) && w.choose(2) == 1 {
+		w.disturbed = true
+		n.Abort(errors.New("aborted"))
 	}
 	if isCondition {
 		return bt.SuccessIf(holds)
@@ -65,15 +83,26 @@ func (w *world) Tick(n *bt.Node) bt.Status {
 	return bt.Running + bt.Status(w.choose(3))
 }
 
+// contained reports whether the tick can go on after a condition has turned out unknown.
+func contained(n *bt.Node) bool { return n.InPauseGuard() || n.InCleanUp() }
+
 func (w *world) chooseConditions() {
 	w.truth = map[string]bool{"G": w.choose(2) == 1, "C1": w.choose(2) == 1, "C2": w.choose(2) == 1}
+	w.unknown, w.disturbed = map[string]bool{}, false
+	for n := range w.tree.Nodes() {
+		port, _ := n.Attr("p")
+		_, chosen := w.unknown[n.Tag()+port]
+		if holds, isCondition := w.truth[n.Tag()+port]; isCondition && !holds && !chosen && w.interrupts && contained(n) {
+			w.unknown[n.Tag()+port] = w.choose(2) == 1
+		}
+	}
 }
 
 // broken reports whether the guard and the exclusion are broken.
 func (w *world) broken() [2]bool {
 	running := map[string]bool{}
 	for n := range w.tree.Nodes() {
-		running[n.Tag()] = running[n.Tag()] || n.Status() == bt.Running
+		running[n.Tag()] = running[n.Tag()] || n.Status() == bt.Running && !n.Paused()
 		w.ran[n.Tag()] = w.ran[n.Tag()] || running[n.Tag()]
 	}
 	return [2]bool{!w.truth["G"] && (running["A"] || running["B"]), running["A"] && running["B"]}
@@ -131,7 +160,7 @@ func (w *world) explore() (shortest [2]int, finishes bool) {
 			if _, seen := depth[to]; !seen {
 				depth[to], queue = depth[from]+1, append(queue, to)
 			}
-			if err == nil {
+			if err == nil && !w.disturbed {
 				next[from][to], canFinish[from] = true, canFinish[from] || status != bt.Running
 			}
 			for i, broken := range w.broken() {

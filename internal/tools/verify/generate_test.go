@@ -7,7 +7,7 @@ import (
 )
 
 // A generator writes small random trees over the conditions G, C p="1" and C p="2", the actions A
-// and B, and an entry k that scripts keep within 0..2.
+// and B, the request R of a clean-up, and an entry k that scripts keep within 0..2.
 type generator struct {
 	*rand.Rand
 	leaves int      // still to place
@@ -18,13 +18,15 @@ func randomTree(seed uint64, loops ...string) string {
 	g := generator{Rand: rand.New(rand.NewPCG(seed, 1)), loops: loops}
 	g.leaves = 2 + g.IntN(4)
 	body := g.node(3)
-	switch g.IntN(5) { // most trees with no guard on top are refuted in the first tick
+	switch g.IntN(6) { // most trees with no guard on top are refuted in the first tick
 	case 0, 1:
 		body = `<ReactiveSequence` + g.script() + `><Condition ID="G"/>` + body + `</ReactiveSequence>`
 	case 2:
 		body = g.control(`<Condition ID="G"`+g.script()+`/>`, body)
 	case 3:
 		body = g.control(g.leaf(), `<ReactiveSequence><Condition ID="G"`+g.script()+`/>`+body+`</ReactiveSequence>`)
+	case 4:
+		body = wrap("PauseUnless"+g.script(), `<Condition ID="G"/>`, body, g.pick("", "", g.leaf()))
 	}
 	return body
 }
@@ -52,6 +54,9 @@ func (g *generator) node(depth int) string {
 		return g.leaf()
 	case g.loops != nil && g.IntN(3) == 0:
 		return wrap(g.pick(g.loops...)+g.script(), g.node(depth-1))
+	case g.IntN(10) == 0:
+		return wrap("Finally"+g.script(), g.node(depth-1), g.pick(`<R/>`, `<R/>`, `<Script code="k := 1"/>`, `<Condition ID="G"/>`,
+			`<Sequence><Sleep msec="5"/><Script code="k := 2"/></Sequence>`))
 	case g.IntN(3) == 0:
 		return wrap(g.pick("Inverter", "ForceSuccess", "ForceFailure", "KeepRunningUntilFailure", "RunOnce", `Repeat num_cycles="2"`,
 			`RetryUntilSuccessful num_attempts="2"`, `Repeat num_cycles="-1"`, `Timeout msec="5"`, `Delay delay_msec="5"`,
@@ -68,7 +73,7 @@ func (g *generator) node(depth int) string {
 func (g *generator) control(children ...string) string {
 	tag := g.pick("Sequence", "Sequence", "Fallback", "Fallback", "ReactiveSequence", "ReactiveSequence", "ReactiveFallback",
 		"ReactiveFallback", "SequenceStar", "AsyncSequence", "Parallel", `Parallel success_count="1" failure_count="-1"`, "ParallelAll",
-		"IfThenElse", "WhileDoElse", `TryCatch catch_on_halt="true"`, "PipelineSequence", "RoundRobin", "")
+		"IfThenElse", "WhileDoElse", `TryCatch catch_on_halt="true"`, "PipelineSequence", "RoundRobin", "PauseUnless", "PauseUnless", "")
 	if tag == "" {
 		tag = map[int]string{2: "RecoveryNode", 3: `Switch2 variable="{k}" case_1="0" case_2="1"`}[len(children)]
 	}

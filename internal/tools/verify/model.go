@@ -33,6 +33,7 @@ type model struct {
 	player  player // of the move under way
 	visits  int    // of nodes, in that move
 	aborted bool
+	unwound bool // an abort in it ended only a guard or a clean-up
 }
 
 // A variable is an entry that the model itself writes.
@@ -45,6 +46,8 @@ type site struct {
 	onExit    *question // only of a node whose scripts may fail on an unknown value
 	rounds    *question // of a loop whose count or list is unknown
 	eachRound *question // one of onEntry that a While asks before each round, and not during one
+	waits     *question // whether the clean-up of a Finally is held back
+	dropped   *question // and whether it is dropped
 
 	finite     bool // rounds is about a list, which has an end
 	reads      bool // the model's node reads some entry
@@ -62,8 +65,9 @@ type question struct {
 
 	midTick bool // a control asks it in the middle of its own tick
 
-	statuses []bt.Status // of a leaf; its last word is abortWord, which has none
-	alike    *likeness   // of a condition that others must agree with
+	statuses  []bt.Status // of a leaf; its last word is abortWord, which has none
+	contained bool        // the tick can go on after that word: the leaf is a condition in a clean-up or the guard of a PauseUnless
+	alike     *likeness   // of a condition that others must agree with
 
 	timer *bt.Timer
 
@@ -126,6 +130,7 @@ func newModel(subject Subject, catalog *leaves.Catalog, names *names, sketch ske
 	for _, timer := range m.engine.Timers() {
 		m.askOnEntry(&question{node: names.tree.Node(timer.Node().ID()), words: timerWords, timer: timer}, "")
 	}
+	m.superviseCleanUps()
 	m.engine.Probe(m.probe)
 	m.start = m.engine.Save(nil)
 	return m, nil
@@ -163,13 +168,16 @@ var errAborted = errors.New("aborted")
 
 // play makes one move: a tick, or a halt from outside. Time stands still; timers expire by being fired.
 func (m *model) play(p player, halt bool) (status bt.Status, err error) {
-	m.player, m.visits, m.aborted = p, 0, false
+	m.player, m.visits, m.aborted, m.unwound = p, 0, false, false
 	if halt {
 		err = m.engine.Halt()
 	} else {
 		status, err = m.tick()
 	}
-	if err != nil { // which left nodes without a word to the probe
+	if errors.Is(err, bt.ErrCleanUpFailed) { // an abort that had to wait for the end of a pause
+		err = errAborted
+	}
+	if err != nil || m.unwound { // which left nodes without a word to the probe
 		for _, q := range m.questions {
 			q.forget()
 		}
@@ -190,7 +198,9 @@ func (m *model) tick() (bt.Status, error) {
 func (m *model) Tick(n *bt.Node) bt.Status {
 	q := m.sites[n.ID()].leaf
 	answer := m.player.answer(q)
-	if q.aborts(answer) {
+	if q.aborts(answer) && q.contained {
+		m.answerUnknown(n)
+	} else if q.aborts(answer) {
 		m.abort(n)
 	}
 	return q.statuses[answer]
@@ -244,10 +254,11 @@ func (q *question) forget() {
 	}
 }
 
-// running reports whether a node is running, or may be because the sketch hides it in one that is.
+// running reports whether a node is running and not paused, or may be because the sketch hides it in one that is.
 func (m *model) running(id int) bool {
 	if cover, hidden := m.sketch.cover[id]; hidden {
 		id = cover
 	}
-	return m.engine.Node(id).Status() == bt.Running
+	n := m.engine.Node(id)
+	return n.Status() == bt.Running && !n.Paused()
 }

@@ -35,7 +35,6 @@ type mover struct {
 	asked     []int   // the classes that have an answer
 	guarded   guardState
 	disagreed []int   // classes that got two answers and could be tied
-	suspended []int   // the leaves that a pause has halted, and that have not been ticked since
 	lists     listUse // only under a policy
 	herd      herd
 
@@ -86,7 +85,7 @@ func (p *mover) reset(halt bool) {
 	}
 	p.made, p.frames, p.asked, p.disagreed = 0, p.frames[:0], p.asked[:0], p.disagreed[:0]
 	p.move, p.history, p.dropped, p.guarded = move{halt, p.answers[:0]}, p.history[:0], false, unasked
-	p.herd, p.lists, p.suspended = herd{}, listUse{}, p.suspended[:0]
+	p.herd, p.lists = herd{}, listUse{}
 }
 
 // next changes the last choice that has another answer, and reports whether there was one.
@@ -169,9 +168,6 @@ func (p *mover) answer(q *question) (word int) {
 	if q.midTick {
 		p.saw(word)
 	}
-	if q == p.pause && word > 0 {
-		p.suspended = p.appendRunningLeaves(p.suspended, p.engine.Root())
-	}
 	p.answers = append(p.answers, answer{q.id, int32(word)})
 	return word
 }
@@ -183,7 +179,7 @@ func (p *mover) agree(q *question, isGuard bool) int {
 	}
 	first := &p.given[class]
 	if first.binds {
-		if p.interrupts && p.choose(2) == 1 {
+		if p.interrupts && !q.contained && p.choose(2) == 1 {
 			return len(q.statuses)
 		}
 		return int(first.word - 1)
@@ -192,7 +188,7 @@ func (p *mover) agree(q *question, isGuard bool) int {
 	switch volatile := q.alike.volatile != ""; {
 	case first.word == 0:
 		*first, p.asked = given{int8(word + 1), !volatile && (isGuard || p.tied[class] || p.random != nil)}, append(p.asked, class)
-	case int(first.word-1) == word || q.aborts(word) || volatile:
+	case int(first.word-1) == word || q.aborts(word) && !q.contained || volatile:
 	default:
 		p.disagreed = append(p.disagreed, class)
 	}
@@ -201,7 +197,6 @@ func (p *mover) agree(q *question, isGuard bool) int {
 
 func (p *mover) entered(n *bt.Node) {
 	p.push(n, p.made)
-	p.suspended = slices.DeleteFunc(p.suspended, func(id int) bool { return id == n.ID() })
 	if p.policy != nil && p.sites[n.ID()].finite && n.Status() != bt.Running {
 		p.lists.started = append(p.lists.started, n.ID())
 	}
@@ -221,6 +216,9 @@ func (p *mover) reach(n *bt.Node) {
 func (p *mover) left(n *bt.Node, result bt.Status) {
 	if result != bt.Skipped && p.sites[n.ID()].leaf == nil {
 		p.reach(n)
+	}
+	for p.top().node != n { // an abort that n has caught left these without a result
+		p.frames = p.frames[:len(p.frames)-1]
 	}
 	own := p.pop(result, p.sites)
 	parent := p.top()
@@ -244,24 +242,6 @@ func (p *mover) memory() []byte {
 			rest = append(binary.AppendUvarint(rest, uint64(class)), byte(g.word))
 		}
 	}
-	rest = append(rest, 0)
-	for _, id := range p.suspended {
-		if p.running(id) {
-			rest = binary.AppendUvarint(rest, uint64(id))
-		}
-	}
 	p.rest = rest
 	return rest
-}
-
-func (m *model) appendRunningLeaves(ids []int, n *bt.Node) []int {
-	if n.Status() == bt.Running && n.NumChildren() == 0 {
-		return append(ids, n.ID())
-	}
-	for i := range n.NumChildren() {
-		if n.Child(i).Status() == bt.Running {
-			ids = m.appendRunningLeaves(ids, n.Child(i))
-		}
-	}
-	return ids
 }

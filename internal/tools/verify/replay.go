@@ -148,7 +148,8 @@ func (r *replayer) questionsNamed(key *yaml.Node) (found []*question) {
 	}
 	if i := strings.LastIndex(key.Value, "."); i > 0 && found == nil {
 		for _, n := range r.nodes[key.Value[:i]] {
-			for _, q := range append([]*question{r.sites[n.ID()].onExit, r.sites[n.ID()].rounds}, r.sites[n.ID()].onEntry...) {
+			s := r.sites[n.ID()]
+			for _, q := range append([]*question{s.onExit, s.rounds, s.waits, s.dropped}, s.onEntry...) {
 				if q != nil && q.timer == nil && strings.HasSuffix(q.label, key.Value[i:]) {
 					found = append(found, q)
 				}

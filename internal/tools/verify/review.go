@@ -79,7 +79,7 @@ func (m *model) review(path []move, g guard) (r review) {
 		if answers = answers[1:]; g.asks(q) || q.rare && word == 0 {
 			guess = ""
 		}
-		if q.alike != nil && (q.alike.stateless || g.asks(q)) && !q.aborts(word) {
+		if q.alike != nil && (q.alike.stateless || g.asks(q)) && (!q.aborts(word) || q.contained) {
 			class := m.classOf(q.alike)
 			if earlier, ok := first[class]; !ok {
 				first[class] = word

@@ -201,6 +201,7 @@ func (r *rewriter) freeLeaf(s *bt.Spec, p *part) {
 	case condition:
 		// One that is written in Go may have state of its own, as Nav2's GoalUpdated has.
 		q.alike = r.likenessOf(p, declared || !defined || m.Topic != "" || m.Builtin())
+		q.contained = !m.Builtin() && (n.InPauseGuard() || n.InCleanUp())
 	case declared: // a publisher, or outputs with no succeed_if
 		q.statuses = q.statuses[:1]
 	}

@@ -96,7 +96,10 @@ func (m *model) appendActions(ids []int, n *bt.Node) []int {
 		return append(ids, n.ID())
 	}
 	for i := range n.NumChildren() {
-		ids = m.appendActions(ids, n.Child(i))
+		// A wait for a message does nothing, and a clean-up is meant to run when all else has stopped.
+		if child := n.Child(i); child.Manifest().Awaits == "" && (n.CleanUp() == nil || i == 0) {
+			ids = m.appendActions(ids, child)
+		}
 	}
 	return ids
 }

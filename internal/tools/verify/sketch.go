@@ -68,7 +68,7 @@ func (m *model) sketchFor(p safety) sketch {
 				s.cover[id], s.blurred[id] = n.ID(), true
 			}
 			return
-		case p.guard.steady && n.Manifest().Builtin() && n.Manifest().Concurrent:
+		case p.guard.steady && n.Manifest().Builtin() && n.Manifest().Concurrent && !n.InPauseGuard():
 			s.standIns[n.ID()], blurred = lens, true
 		}
 		for i := range n.NumChildren() {

@@ -8,6 +8,7 @@
 //	rewrite.go     putting questions in place of leaves and of what reads those entries
 //	model.go       ticking the result; agree.go says which questions must get the same answer
 //	loops.go       counts and lists of unknown size, and counting without bound
+//	pauses.go      what the world decides for PauseUnless and Finally
 //	sketch.go      a coarser model, for a tree with too many states
 //
 // Exploring it:

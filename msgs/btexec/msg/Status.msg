@@ -11,5 +11,5 @@ string cause               # why that run ended
 string last_halt           # the latest halt, its cause and how its cancel went
 
 string[] running           # the leaves that are running
-string[] waiting_for       # what keeps a run from starting
+string[] waiting_for       # what keeps a run from starting or going on
 string[] stopping          # halted goals that have not ended yet
