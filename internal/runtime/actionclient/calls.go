@@ -23,14 +23,10 @@ type goalCall struct {
 }
 
 func (g *goalCalls) open(n *ros.Node, name string, t *rosmsg.Service, limit int, handle func(ros.GoalID, ros.Reply)) (err error) {
-	g.limit = limit
+	g.limit, g.options.EveryReply = limit, true
 	g.replied = func(r ros.Reply) {
 		i := slices.IndexFunc(g.awaited, func(c goalCall) bool { return c.call == r.Call })
-		id := g.awaited[i].goal
-		if !g.options.EveryReply {
-			g.awaited = slices.Delete(g.awaited, i, i+1)
-		}
-		handle(id, r)
+		handle(g.awaited[i].goal, r)
 	}
 	g.Client, err = n.NewClientAt(name, t)
 	return err

@@ -22,6 +22,9 @@ const (
 // goalInfoSize is the encoded size of an id and a stamp.
 const goalInfoSize = 24
 
+// statusQoS is deeper than the usual one, so that one server's status cannot push out another's.
+var statusQoS = ros.QoS{Latched: true, Depth: 32}
+
 // Handlers receive what servers say. Any may be nil. Each gets the ros.GUID of the writer it came
 // from, whose Prefix identifies the server. Slices are valid only during the call.
 type Handlers struct {
@@ -37,6 +40,8 @@ type Handlers struct {
 	Status func(from ros.GUID, goals []ros.GoalState)
 	// Gone says that the writer of a server's status has left the graph.
 	Gone func(from ros.GUID)
+	// Present is a server's answer to RollCall.
+	Present func(from ros.GUID)
 }
 
 // A Client is the three service clients and two subscriptions of one action.
@@ -47,6 +52,7 @@ type Client struct {
 	goal, result     goalCalls
 	cancel           goalCalls
 	status, feedback *ros.Subscription
+	rollCall         *ros.Subscription // nil unless one is going on
 
 	warnedOfStray bool // that a server which is still there misreads cancels
 
@@ -106,8 +112,7 @@ func (c *Client) watch() error {
 	if err := c.cancel.open(c.node, c.names.Cancel, cancel, maxAwaitedCancels, c.cancelReplied); err != nil {
 		return err
 	}
-	// Deeper than the usual one, so that one server's status cannot push out another's.
-	if c.status, err = c.node.SubscribeAt(c.names.Status, status, ros.QoS{Latched: true, Depth: 32}, c.statusReceived); err != nil {
+	if c.status, err = c.node.SubscribeAt(c.names.Status, status, statusQoS, c.statusReceived); err != nil {
 		return err
 	}
 	if c.on.Gone != nil {
@@ -127,7 +132,6 @@ func (c *Client) SetType(t *rosmsg.Action) error {
 		err = c.result.open(n, c.names.GetResult, t.GetResult, maxAwaitedGoals, c.resultReplied)
 	}
 	if err == nil {
-		c.result.options.EveryReply = true
 		c.feedback, err = n.SubscribeAt(c.names.Feedback, t.FeedbackMessage, ros.DefaultQoS, c.feedbackReceived)
 	}
 	if err != nil {
@@ -188,7 +192,7 @@ func (c *Client) SendGoal(id ros.GoalID, goal []byte) error {
 }
 
 // GetResult asks for a goal's result. The server answers once the goal has ended, or at once with
-// GoalUnknown. Until Forget, every server's answer to every such request is passed on.
+// GoalUnknown.
 func (c *Client) GetResult(id ros.GoalID) error { return c.result.send(id, c.request(id)) }
 
 // CanCancel reports whether some server would get a cancel request and read it rightly.
@@ -228,16 +232,40 @@ func (c *Client) sendCancel(id ros.GoalID) error {
 // Acknowledged reports whether every matched server has received every cancel request.
 func (c *Client) Acknowledged() bool { return c.cancel.Acknowledged() }
 
-// Forget drops the answers that are still awaited for a goal.
+// RollCall subscribes to the status topic once more. That topic is latched, so the middleware of
+// each live server that has ever had a goal answers, even while its callbacks are busy.
+func (c *Client) RollCall() error {
+	status, err := c.node.Types().Message(roswire.StatusType)
+	if err != nil {
+		return err
+	}
+	closed := c.EndRollCall()
+	// The message itself may be older than one that the first subscription has had.
+	c.rollCall, err = c.node.SubscribeAt(c.names.Status, status, statusQoS, func(_ []byte, from ros.GUID) { c.on.Present(from) })
+	return errors.Join(closed, err)
+}
+
+// EndRollCall closes the subscription of RollCall, if there is one.
+func (c *Client) EndRollCall() error {
+	open := c.rollCall
+	c.rollCall = nil
+	return open.Close()
+}
+
+// Forget drops the answers that are still awaited for a goal. Until then, every server's answer to
+// every request is passed on.
 func (c *Client) Forget(id ros.GoalID) {
 	c.goal.forget(id)
 	c.result.forget(id)
-	c.cancel.forget(id)
+	c.ForgetCancels(id)
 }
+
+// ForgetCancels is Forget for the answers to Cancel alone.
+func (c *Client) ForgetCancels(id ros.GoalID) { c.cancel.forget(id) }
 
 // Close removes the client. It cancels nothing.
 func (c *Client) Close() error {
-	return errors.Join(c.closeTyped(), c.cancel.Close(), c.status.Close())
+	return errors.Join(c.closeTyped(), c.cancel.Close(), c.status.Close(), c.EndRollCall())
 }
 
 func (c *Client) closeTyped() error {

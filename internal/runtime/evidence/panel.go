@@ -36,6 +36,8 @@ type Judge interface {
 type Clock struct {
 	Now     ros.Elapsed
 	Stopped bool // /clock is not advancing
+	// SetAt is the time that /clock began with, or last jumped to. Earlier messages have no known age.
+	SetAt ros.Elapsed
 }
 
 // A Finding is a condition's verdict on a whole topic.
@@ -89,8 +91,7 @@ func (panel *Panel) Weigh(roster *Roster, clock Clock, judge Judge) Finding {
 		}
 	}
 	if found.Newest == nil {
-		found.Verdict = panel.nothingCounts(roster, clock)
-		return found
+		return panel.nothingCounts(roster, clock)
 	}
 	found.Verdict = heard.verdict(panel.Policy)
 	if found.Answer == Unknown || panel.Policy == All && found.Answer == False {
@@ -119,7 +120,7 @@ func (panel *Panel) weighNewest(roster *Roster, clock Clock, judge Judge) Findin
 	}
 	switch {
 	case !panel.fresh(newest, clock) || alive == 0 && !panel.ages(clock):
-		found.Verdict = panel.nothingCounts(roster, clock)
+		return panel.nothingCounts(roster, clock)
 	case alive < panel.MinPublishers:
 		found.Verdict = Verdict{Doubt: TooFewPublishers}
 	default:
@@ -173,13 +174,17 @@ func (panel *Panel) count(found *Finding, p *Publisher, clock Clock) {
 	}
 }
 
-// nothingCounts is the verdict on a topic that has spoken, but has no message that counts.
-func (panel *Panel) nothingCounts(roster *Roster, clock Clock) Verdict {
+// nothingCounts is the finding on a topic that has spoken, but has no message that counts.
+func (panel *Panel) nothingCounts(roster *Roster, clock Clock) Finding {
 	newest := roster.publishers[len(roster.publishers)-1]
 	if panel.fresh(newest, clock) {
-		return Verdict{Doubt: Abandoned, Publisher: newest}
+		return Finding{Verdict: Verdict{Doubt: Abandoned, Publisher: newest}, Expiry: ros.Never}
 	}
-	return Verdict{Doubt: Stale}
+	// Setting the clock must not pass for silence, or a default would wipe out a press.
+	if silentFrom := clock.SetAt.Add(panel.MaxAge).Add(1); clock.Now < silentFrom {
+		return Finding{Verdict: Verdict{Doubt: Undated}, Expiry: silentFrom}
+	}
+	return Finding{Verdict: Verdict{Doubt: Stale}, Expiry: ros.Never}
 }
 
 // objector returns a missing publisher without which the current ones could not have given their

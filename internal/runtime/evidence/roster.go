@@ -61,6 +61,8 @@ type Roster struct {
 	publishers []*Publisher // in the order of their newest messages
 	messages   uint64
 	overflowed bool
+
+	beforeStall uint64 // the count of messages at the executor's last stall
 }
 
 // Publishers returns the publishers, the one that spoke last at the end.
@@ -144,7 +146,7 @@ func (r *Roster) ForgetDeparted() (forgotten []*Publisher) {
 
 // Clone returns a roster that knows the same, and changes on its own from now on.
 func (r *Roster) Clone() Roster {
-	clone := Roster{messages: r.messages, overflowed: r.overflowed}
+	clone := Roster{messages: r.messages, overflowed: r.overflowed, beforeStall: r.beforeStall}
 	for _, p := range r.publishers {
 		clone.publishers = append(clone.publishers, new(*p))
 	}
@@ -161,6 +163,7 @@ func (r *Roster) ClockJumped() {
 // Stalled keeps the messages as young as they were at a time when the executor stopped listening,
 // until CaughtUp. Their successors may be waiting in a socket.
 func (r *Roster) Stalled(since ros.Elapsed) {
+	r.beforeStall = r.messages
 	for _, p := range r.publishers {
 		p.stalls++
 		switch {
@@ -168,6 +171,16 @@ func (r *Roster) Stalled(since ros.Elapsed) {
 			p.excused = false
 		case !p.excused:
 			p.excused, p.stalledAt = true, since
+		}
+	}
+}
+
+// ClockCaughtUp dates the messages that have arrived since a stall from now. They were waiting
+// beside those of /clock, and may have been taken first.
+func (r *Roster) ClockCaughtUp(now ros.Elapsed) {
+	for _, p := range r.publishers {
+		if p.last > r.beforeStall {
+			p.heardAt = now
 		}
 	}
 }

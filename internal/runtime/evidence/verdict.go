@@ -36,6 +36,7 @@ type Doubt uint8
 const (
 	NeverHeard        Doubt = iota // no publisher has spoken
 	Stale                          // every message is older than max_age
+	Undated                        // every message is from before the clock was set, less than max_age ago
 	Abandoned                      // messages cannot age, and every publisher has left
 	Disputed                       // the publishers disagree
 	PublisherLost                  // the answer depends on a publisher that is silent or has left

@@ -10,24 +10,14 @@ import (
 // accept it later still, its status topic gives it away.
 const deniedFor = 10
 
-// find returns the followed goal of an id that has left for this server.
-func (v *Server) find(id ros.GoalID) *Goal {
-	for _, g := range v.supervisor.goals {
-		if g.id == id && g.server == v && g.onWire() {
-			return g
-		}
+// accept notes any sign that a host has a goal, since the reply to the request may be lost. It
+// returns that host's Goal, or nil if the id is not followed.
+func (v *Server) accept(id ros.GoalID, h *host) *Goal {
+	g, now := v.claim(id, h), v.supervisor.node.Now()
+	if g == nil || !g.accept(now) {
+		return g
 	}
-	return nil
-}
-
-// accept notes any sign that a host has the goal, since the reply to the request may be lost.
-func (v *Server) accept(g *Goal, h *host) {
-	now := v.supervisor.node.Now()
-	if !g.accept(now) {
-		return
-	}
-	g.host = h
-	v.client.Forget(g.id) // answers to cancels that came before the goal say nothing about it
+	v.client.ForgetCancels(g.id) // answers to cancels that came before the goal say nothing about it
 	g.resultRequests.start(now, firstResultGap)
 	if g.halted() {
 		g.cancels.start(now, firstCancelGap)
@@ -35,16 +25,19 @@ func (v *Server) accept(g *Goal, h *host) {
 	if g.request.Replaces != nil {
 		g.request.Replaces.replace(now.Add(replaceGrace))
 	}
-	v.supervisor.report(Accepted, g)
+	if g.original == nil {
+		v.supervisor.report(Accepted, g)
+	}
+	return g
 }
 
 func (v *Server) goalAnswered(from ros.GUID, id ros.GoalID, taken bool) {
-	h, g := v.heard(from), v.find(id)
-	switch {
-	case g == nil:
-	case taken:
-		v.accept(g, h)
-	case g.unanswered():
+	h := v.heard(from)
+	if taken {
+		v.accept(id, h)
+		return
+	}
+	if g := v.find(id, h); g != nil && g.host == h && g.unanswered() {
 		h.state = 0 // a managed node may have left the active state unheard
 		v.supervisor.decide(g, Rejected, "%s rejected the goal", v.Name())
 		v.supervisor.close(g)
@@ -52,16 +45,15 @@ func (v *Server) goalAnswered(from ros.GUID, id ros.GoalID, taken bool) {
 }
 
 func (v *Server) feedbackArrived(from ros.GUID, id ros.GoalID, payload []byte) {
-	h, g := v.heard(from), v.find(id)
-	if g != nil {
-		v.accept(g, h)
+	if g := v.accept(id, v.heard(from)); g != nil {
 		g.feedback = append(g.feedback[:0], payload...)
 		g.feedbacks++
 	}
 }
 
 func (v *Server) resultArrived(from ros.GUID, id ros.GoalID, status ros.GoalStatus, payload []byte) {
-	h, g := v.heard(from), v.find(id)
+	h := v.heard(from)
+	g := v.find(id, h)
 	if g == nil {
 		return
 	}
@@ -71,7 +63,7 @@ func (v *Server) resultArrived(from ros.GUID, id ros.GoalID, status ros.GoalStat
 		v.supervisor.finish(g)
 		return
 	}
-	if h == g.host {
+	if h == g.host && !g.unanswered() {
 		g.resultRequests.start(h.heardAt.Add(firstResultGap), firstResultGap)
 	}
 	if status == ros.GoalUnknown {
@@ -80,17 +72,19 @@ func (v *Server) resultArrived(from ros.GUID, id ros.GoalID, status ros.GoalStat
 }
 
 func (v *Server) cancelAnswered(from ros.GUID, id ros.GoalID, code ros.CancelCode, canceling []ros.GoalID) {
-	h, g := v.heard(from), v.find(id)
+	h := v.heard(from)
 	h.reached(h.heardAt)
+	g := v.find(id, h)
 	switch {
 	case g == nil:
 	case code == ros.CancelUnknownGoal:
 		v.denied(g, h)
 	case code == ros.CancelTerminated || slices.Contains(canceling, id):
 		// Terminated is also the answer for a goal that is still canceling, so it ends nothing.
-		g.refusedAt = ros.Never
-		v.accept(g, h)
-	default:
+		if known := v.accept(id, h); known != nil {
+			known.refusedAt = ros.Never
+		}
+	case g.host == h:
 		g.refusedAt = min(g.refusedAt, h.heardAt)
 	}
 }
@@ -146,26 +140,25 @@ func (v *Server) statusArrived(from ros.GUID, states []ros.GoalState) {
 
 // listed takes one line of a host's status, about a goal that an executor of our name sent.
 func (v *Server) listed(h *host, writer ros.GUID, state ros.GoalState) {
-	g := v.find(state.ID)
-	if g == nil {
-		if state.Status.Ended() || h.hasFinished(state.ID) {
+	g := v.find(state.ID, h)
+	if g == nil || g.host != h {
+		// A goal may end on another host than was expected, before anything else has shown it there.
+		awaited := g != nil && g.unanswered()
+		if state.Status.Ended() && !awaited || h.hasFinished(state.ID) {
 			return
 		}
+	}
+	g = v.accept(state.ID, h)
+	if g == nil {
 		g = v.supervisor.adopt(v, h, state.ID)
 	}
-	v.accept(g, h)
-	switch {
-	case g.host != h:
-		g.copies = slices.DeleteFunc(g.copies, func(other *host) bool { return other == h })
-		if !state.Status.Ended() {
-			g.copies = append(g.copies, h)
-		}
-	case g.phase == accepted:
-		g.list(state.Status)
-		g.listedBy, g.listerGone = writer, false
-		if g.phase == concluded && g.resultRequests == unscheduled {
-			g.resultRequests.start(h.heardAt.Add(firstResultGap), firstResultGap) // in case the result was lost
-		}
+	if g.phase != accepted {
+		return
+	}
+	g.list(state.Status)
+	g.listedBy, g.listerGone = writer, false
+	if g.phase == concluded && g.resultRequests == unscheduled {
+		g.resultRequests.start(h.heardAt.Add(firstResultGap), firstResultGap) // in case the result was lost
 	}
 }
 

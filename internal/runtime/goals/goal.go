@@ -70,11 +70,13 @@ type Goal struct {
 	feedbacks uint64
 
 	host       *host
-	copies     []*host  // other servers of the name that run it too
 	listedBy   ros.GUID // the status writer of its host that has shown it, if any
 	listerGone bool     // that writer has left, so its server may have too, though its process answers
 	crossed    bool     // it left about when its host ended another
 	denials    int      // answers that said the server does not know it
+
+	copies   []*Goal // on other servers of the name; see copies.go
+	original *Goal   // that this is a copy of, or nil
 
 	cancels, resultRequests backoff
 }
@@ -144,6 +146,9 @@ func (g *Goal) Overdue() bool { return g.demand == overdue && g.Stopping() }
 func (g *Goal) Undecided() bool {
 	return g.outcome == Pending && (g.phase == concluded || g.holdsBack() && g.demand != overdue)
 }
+
+// hidden reports whether the goal is no business of the tree's yet: another executor's, or a copy.
+func (g *Goal) hidden() bool { return g.demand == foreign || g.demand == copied }
 
 // holdsBack reports whether new goals must wait for this one. A goal whose server has fallen silent
 // or never got it is still cancelled, but must not keep a fallback from running.

@@ -25,6 +25,7 @@ const (
 	wanted   demand = iota // by its leaf
 	replaced               // its leaf has sent another, and the server has a moment to end this one
 	foreign                // it belongs to another executor of our name, which may be alive
+	copied                 // it runs on a second server of the name, beside one that is wanted
 	stopping               // halted: it is cancelled until it ends
 	overdue                // halted, and not stopping as it should
 )

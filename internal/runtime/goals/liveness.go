@@ -29,14 +29,17 @@ const (
 //
 // DDS keeps a killed process matched for 10 to 20 s, and a healthy server may say nothing for hours.
 // So a quiet server is probed: asked to cancel an id that no goal has. Its middleware acknowledges
-// that even while its callbacks are busy.
+// that even while its callbacks are busy. DDS only tells whether all readers have acknowledged, so a
+// killed server hides its successor's acknowledgements. A roll call then asks each for itself.
 type liveness struct {
 	contact  contact
 	heardAt  ros.Monotonic // its last message
 	deadline ros.Monotonic // while awaited
-	excused  bool          // the deadline was moved because the executor stalled
+	aliveAt  ros.Monotonic // its last sign of life, which may be an acknowledgement or its appearance
+	called   bool          // while awaited: there has been a roll call for it
 
 	introduction introduction
+	appearedAt   ros.Monotonic
 	greetedAt    ros.Monotonic
 	listed       bool // its status topic has delivered
 }
@@ -47,7 +50,9 @@ func (l *liveness) silent() bool { return l.contact == silent }
 
 func (l *liveness) gone() bool { return !l.present() && l.silent() }
 
-func (l *liveness) answered() { l.contact, l.excused = answering, false }
+func (l *liveness) answered(now ros.Monotonic) {
+	l.contact, l.aliveAt, l.called = answering, now, false
+}
 
 // await gives the process until a deadline to answer, unless it has an earlier one.
 func (l *liveness) await(deadline ros.Monotonic) {
@@ -60,9 +65,9 @@ func (l *liveness) await(deadline ros.Monotonic) {
 }
 
 // appeared notes that the process's cancel service is matched.
-func (l *liveness) appeared() {
-	l.introduction = matched
-	l.answered()
+func (l *liveness) appeared(now ros.Monotonic) {
+	l.introduction, l.appearedAt = matched, now
+	l.answered(now)
 }
 
 // vanished notes that it no longer is. Its last result may still be on the way.
@@ -74,7 +79,7 @@ func (l *liveness) vanished(now ros.Monotonic) {
 // heard notes a message. A process that is not matched cannot be probed, so it must keep speaking.
 func (l *liveness) heard(now ros.Monotonic, patience time.Duration) {
 	l.heardAt = now
-	l.answered()
+	l.answered(now)
 	if !l.present() {
 		l.await(now.Add(patience))
 	}
@@ -85,32 +90,26 @@ func (l *liveness) reached(now ros.Monotonic) {
 	if !l.present() {
 		return
 	}
-	l.answered()
+	l.answered(now)
 	if l.introduction == matched {
 		l.introduction, l.greetedAt = greeted, now
 	}
 }
 
-// stalled moves the deadline, once, because the answer may be waiting in a socket.
-func (l *liveness) stalled(caughtUp ros.Monotonic) {
-	if l.contact == awaited && !l.excused && l.deadline < caughtUp {
-		l.deadline, l.excused = caughtUp, true
-	}
-}
-
-// advance applies the passing of time, and returns when that next matters.
-func (l *liveness) advance(now ros.Monotonic) (next ros.Monotonic) {
+// advance applies the passing of time, and returns when that next matters. Nothing counts as silent
+// before the executor has caught up after a stall.
+func (l *liveness) advance(now, caughtUp ros.Monotonic) (next ros.Monotonic) {
 	next = ros.Never
 	if l.contact == awaited {
-		if now >= l.deadline {
+		if deadline := max(l.deadline, caughtUp); now >= deadline {
 			l.contact = silent
 		} else {
-			next = l.deadline
+			next = deadline
 		}
 	}
 	if l.introduction == greeted {
 		// A server that never had a goal has no status to deliver, so its absence takes a wait.
-		listEnd := l.greetedAt.Add(raceWindow)
+		listEnd := max(l.greetedAt.Add(raceWindow), caughtUp)
 		if l.listed || now >= listEnd {
 			l.introduction = introduced
 		} else {

@@ -36,6 +36,8 @@ type lineage struct {
 	probe         uint32
 	twins         map[mark]ros.Monotonic // when each was last heard
 	sweepEnd      ros.Monotonic
+	discovered    bool          // the sweep has seen every action that was there before this process
+	listsDue      ros.Monotonic // when those should have listed their goals
 }
 
 func newLineage(node *ros.Node) lineage {
@@ -107,7 +109,8 @@ const (
 
 // updateForeign cancels another executor's goal once that executor has proved dead.
 func (s *Supervisor) updateForeign(g *Goal, now ros.Monotonic) {
-	if g.host.gone() {
+	// A server's status may be discovered long before its services are.
+	if g.host.gone() && s.node.Graph().Peer(g.listedBy) == nil {
 		s.close(g)
 		return
 	}
@@ -115,7 +118,7 @@ func (s *Supervisor) updateForeign(g *Goal, now ros.Monotonic) {
 	if heard, ok := s.twins[processOf(g.id)]; ok {
 		dead = heard.Add(nextHeartbeat)
 	}
-	if s.due(now, dead) {
+	if s.waited(now, dead) {
 		s.Halt(g, Because("its executor is gone"))
 		s.report(Adopted, g)
 	}
@@ -161,6 +164,24 @@ func (s *Supervisor) sweep(now ros.Monotonic, graphChanged bool) {
 				return actionclient.Watch(s.node, name, on)
 			})
 			s.warn(err)
+			s.expectList(now)
 		}
 	}
+	s.discovered = !s.node.Discovering()
+}
+
+// expectList notes that a server has been found, whose status may take a moment to arrive.
+func (s *Supervisor) expectList(now ros.Monotonic) {
+	if !s.discovered {
+		s.listsDue = now.Add(raceWindow)
+	}
+}
+
+// awaitsLists reports whether a queued goal must wait for the actions that were found at start-up,
+// any of which may yet list a predecessor's goal. One that never had a goal lists nothing.
+func (s *Supervisor) awaitsLists(g *Goal, now ros.Monotonic) bool {
+	if now >= s.listsDue || g.request.Urgent {
+		return false
+	}
+	return slices.ContainsFunc(s.servers, (*Server).unlisted) && !s.due(now, s.listsDue)
 }

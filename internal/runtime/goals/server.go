@@ -12,7 +12,7 @@ import (
 
 const (
 	// probesPerTimeout is how often a quiet server is probed within one server timeout.
-	probesPerTimeout = 8
+	probesPerTimeout = 10
 
 	// greetingGap is how often a new server is checked for its first acknowledgement.
 	greetingGap = 20 * time.Millisecond
@@ -28,6 +28,7 @@ type Server struct {
 	action     *rosmsg.Action // nil while it is only watched for a predecessor's goals
 	hosts      []*host
 	nextProbe  ros.Monotonic
+	unprobed   bool // the last probe could not leave, so acknowledgements prove nothing
 }
 
 // A host is one process that serves a Server's name.
@@ -90,6 +91,7 @@ func (s *Supervisor) open(client func(actionclient.Handlers) (*actionclient.Clie
 	v.client, err = client(actionclient.Handlers{
 		Goal: v.goalAnswered, Result: v.resultArrived, Cancel: v.cancelAnswered,
 		Feedback: v.feedbackArrived, Status: v.statusArrived, Gone: v.statusGone,
+		Present: func(from ros.GUID) { v.heard(from) },
 	})
 	if err != nil {
 		return nil, err
@@ -146,9 +148,9 @@ func (v *Server) host(id ros.Prefix) *host {
 	return h
 }
 
-// patience is how long a request may go unanswered. With up to two probe periods before it, a
-// death is noticed within the server timeout.
-func (v *Server) patience() time.Duration { return v.supervisor.Timeouts.Server * 7 / 10 }
+// patience is how long a request may go unanswered. With a probe period before it and another
+// to spare, a death fails its leaf within the server timeout.
+func (v *Server) patience() time.Duration { return v.supervisor.Timeouts.Server - 2*v.probePeriod() }
 
 // heard notes a message from a host, and returns that host.
 func (v *Server) heard(from ros.GUID) *host {
@@ -167,10 +169,46 @@ func (v *Server) cancel(id ros.GoalID) {
 
 // awaitAcknowledgements follows a request on the cancel service, which every host must acknowledge.
 func (v *Server) awaitAcknowledgements() {
+	v.unprobed = false
 	deadline := v.supervisor.node.Now().Add(v.patience())
 	for _, h := range v.hosts {
 		h.await(deadline)
 	}
+}
+
+// stalled gives the hosts back the time in which the executor could not repeat its probes.
+func (v *Server) stalled(length time.Duration) {
+	if length < v.probePeriod() {
+		return
+	}
+	afresh := v.supervisor.node.Now().Add(v.patience())
+	for _, h := range v.hosts {
+		h.deadline = min(h.deadline.Add(length), afresh)
+	}
+}
+
+// callRoll asks for another sign of life from a host with a goal, once a quarter of its time has
+// passed without one.
+func (v *Server) callRoll(now ros.Monotonic) {
+	open := false
+	for _, h := range v.hosts {
+		if h.contact != awaited || !h.present() || !v.busy(h) {
+			continue
+		}
+		if !h.called && v.supervisor.due(now, h.deadline.Add(-v.patience()*3/4)) {
+			h.called = true
+			v.supervisor.warn(v.client.RollCall())
+		}
+		open = open || h.called
+	}
+	if !open {
+		v.supervisor.warn(v.client.EndRollCall())
+	}
+}
+
+// unlisted reports whether a server of the name may have a status that has not arrived.
+func (v *Server) unlisted() bool {
+	return len(v.hosts) == 0 && v.action == nil || slices.ContainsFunc(v.hosts, func(h *host) bool { return !h.listed })
 }
 
 func (v *Server) update(now ros.Monotonic, graphChanged bool) {
@@ -179,12 +217,13 @@ func (v *Server) update(now ros.Monotonic, graphChanged bool) {
 	}
 	v.takeAcknowledgements(now)
 	for _, h := range v.hosts {
-		v.supervisor.due(now, h.advance(now))
+		v.supervisor.due(now, h.advance(now, v.supervisor.caughtUp))
 		v.updateStanding(h, now)
 	}
 	if v.probeDue(now) {
 		v.probe(now)
 	}
+	v.callRoll(now)
 	v.hosts = slices.DeleteFunc(v.hosts, func(h *host) bool { return h.gone() && !v.busy(h) })
 }
 
@@ -193,7 +232,8 @@ func (v *Server) findHosts(now ros.Monotonic) {
 	for _, id := range onNetwork {
 		h := v.host(id)
 		if !h.present() {
-			h.appeared()
+			h.appeared(now)
+			v.supervisor.expectList(now)
 			v.nextProbe = now
 		}
 	}
@@ -214,9 +254,9 @@ func (v *Server) takeAcknowledgements(now ros.Monotonic) {
 		if !h.present() || h.contact == answering {
 			return false
 		}
-		return v.greeting(h) || now >= v.nextProbe || h.contact == awaited && now >= h.deadline
+		return v.greeting(h) || now >= v.nextProbe || h.contact == awaited && (now >= h.deadline || v.superseded(h))
 	}
-	if !slices.ContainsFunc(v.hosts, matters) {
+	if v.unprobed || !slices.ContainsFunc(v.hosts, matters) {
 		return
 	}
 	acknowledged := v.client.Acknowledged()
@@ -256,8 +296,20 @@ func (v *Server) probe(now ros.Monotonic) {
 	if v.client.CanProbe() {
 		v.supervisor.warn(v.client.Probe(v.supervisor.probeID()))
 		v.awaitAcknowledgements()
+	} else {
+		v.awaitRollCall(now)
 	}
 	v.supervisor.due(now, now.Add(min(v.probePeriod(), greetingGap)))
+}
+
+// awaitRollCall stands in for a probe while a server of another middleware would misread one.
+func (v *Server) awaitRollCall(now ros.Monotonic) {
+	for _, h := range v.hosts {
+		if h.listed && v.busy(h) {
+			v.unprobed = true
+			h.await(now.Add(v.patience()))
+		}
+	}
 }
 
 // busy reports whether a host has a goal that is being followed.

@@ -5,6 +5,7 @@
 //	goal.go         one goal, as others may read it; life.go has its states
 //	server.go       one action name, and the processes that serve it; liveness.go has their states
 //	answers.go      what each message from a server means for a goal
+//	copies.go       a goal that reaches several servers of one name
 //	managed.go      the lifecycle state of a server's node; parked.go has a fault of Nav2's servers
 //	predecessor.go  goal ids, and the goals that an earlier executor of this name left behind
 //
@@ -26,6 +27,10 @@ const (
 	firstResultGap = 250 * time.Millisecond
 	lastResultGap  = 2 * time.Second
 	replaceGrace   = 500 * time.Millisecond
+
+	// maxExcusedStalls bounds how often in a row a deadline is put off, so that an executor that
+	// stalls all the time still notices a death.
+	maxExcusedStalls = 3
 
 	// raceWindow is how long a message may trail one that was sent after it on another topic.
 	raceWindow = 200 * time.Millisecond
@@ -65,6 +70,7 @@ type Supervisor struct {
 	next         ros.Monotonic // when Update must next run
 	settleBy     ros.Monotonic // from then on it counts as Settled
 	caughtUp     ros.Monotonic // when the executor will have caught up after its last stall
+	stalls       int           // since it last had
 
 	news     bool // see TakeNews
 	outcomes int
@@ -97,6 +103,13 @@ func (s *Supervisor) Halt(g *Goal, cause Cause) {
 			g.cause = cause
 			g.cancels.start(g.haltedAt, firstCancelGap)
 		}
+		s.haltCopies(g, cause)
+	}
+}
+
+func (s *Supervisor) haltCopies(g *Goal, cause Cause) {
+	for _, other := range g.copies {
+		s.Halt(other, cause)
 	}
 }
 
@@ -106,11 +119,12 @@ func (s *Supervisor) Interrupt(g *Goal, cause Cause) {
 	g.keepResult = true
 }
 
-// Goals yields the goals that are being followed, oldest first, but for those of a live twin.
+// Goals yields the goals that are being followed, oldest first, but for a live twin's and
+// the copies of those that are still wanted.
 func (s *Supervisor) Goals() iter.Seq[*Goal] {
 	return func(yield func(*Goal) bool) {
 		for _, g := range s.goals {
-			if g.phase != closed && g.demand != foreign && !yield(g) {
+			if g.phase != closed && !g.hidden() && !yield(g) {
 				return
 			}
 		}
@@ -145,15 +159,20 @@ func (s *Supervisor) Outcomes() int { return s.outcomes }
 // Deadline is when Update must next be called if no message arrives first.
 func (s *Supervisor) Deadline() ros.Monotonic { return s.next }
 
-// Stalled says that the executor has not been listening, and will have caught up by a time. No
-// server is taken for dead before then.
-func (s *Supervisor) Stalled(caughtUp ros.Monotonic) {
-	for _, server := range s.servers {
-		for _, h := range server.hosts {
-			h.stalled(caughtUp)
-		}
+// Stalled says that the executor has not been listening for a while, and will have caught up by a
+// time. No wait for a message ends before then.
+func (s *Supervisor) Stalled(length time.Duration, caughtUp ros.Monotonic) {
+	s.stalls++
+	if s.stalls > maxExcusedStalls {
+		return
 	}
 	s.caughtUp = caughtUp
+	if s.listsDue > s.node.Now().Add(-length) {
+		s.listsDue = max(s.listsDue, caughtUp)
+	}
+	for _, server := range s.servers {
+		server.stalled(length)
+	}
 }
 
 // Cancel sends the cancels that are due. It does nothing else, so that they leave first.
@@ -170,13 +189,16 @@ func (s *Supervisor) Cancel() {
 func (s *Supervisor) Update() {
 	now := s.node.Now()
 	s.next = ros.Never
+	if now >= s.caughtUp {
+		s.stalls = 0
+	}
 	s.due(now, s.settleBy)
 	graphChanged := s.graphVersion != s.node.Graph().Version()
 	s.graphVersion = s.node.Graph().Version()
-	s.sweep(now, graphChanged)
 	for _, server := range s.servers {
 		server.update(now, graphChanged)
 	}
+	s.sweep(now, graphChanged)
 	// Goals on the wire come first, since they decide whether a queued one may leave.
 	for _, g := range s.goals {
 		if g.onWire() {
@@ -208,7 +230,15 @@ func (s *Supervisor) due(now, at ros.Monotonic) bool {
 	return now >= at
 }
 
+// waited is due for the end of a wait for a message, which after a stall may be waiting in a socket.
+func (s *Supervisor) waited(now, until ros.Monotonic) bool { return s.due(now, max(until, s.caughtUp)) }
+
 func (s *Supervisor) updateOnWire(g *Goal, now ros.Monotonic) {
+	if g.lapsed() || g.demand == copied && g.host.gone() {
+		s.decide(g, Lost, "its server has not shown that it has the goal")
+		s.close(g)
+		return
+	}
 	if g.phase == concluded && !s.awaitsResult(g, now) {
 		s.finish(g)
 		return
@@ -219,7 +249,7 @@ func (s *Supervisor) updateOnWire(g *Goal, now ros.Monotonic) {
 	case foreign:
 		s.updateForeign(g, now)
 	case stopping:
-		if g.phase != concluded && s.due(now, g.overdueAt(s.Timeouts.Cancel)) {
+		if g.phase != concluded && s.waited(now, g.overdueAt(s.Timeouts.Cancel)) {
 			g.demand = overdue
 			s.report(Overdue, g)
 		}
@@ -232,22 +262,19 @@ func (s *Supervisor) updateOnWire(g *Goal, now ros.Monotonic) {
 // awaitsResult reports whether the result of a concluded goal can still come, and is of use.
 func (s *Supervisor) awaitsResult(g *Goal, now ros.Monotonic) bool {
 	switch {
-	case g.host.silent() || g.demand == foreign:
+	case g.host.silent() || g.hidden():
 		return false
 	case g.halted():
-		return g.keepResult && g.status == ros.GoalSucceeded && !s.due(now, g.haltedAt.Add(s.Timeouts.Cancel+s.Timeouts.Server))
+		return g.keepResult && g.status == ros.GoalSucceeded && !s.waited(now, g.haltedAt.Add(s.Timeouts.Cancel+s.Timeouts.Server))
 	}
 	return true
 }
 
 func (s *Supervisor) updateWanted(g *Goal, now ros.Monotonic) {
-	// The wait for an answer is drawn out by a stall of the executor, to at most twice its length.
-	answerBy := g.since.Add(s.Timeouts.Server)
-	answerBy = min(max(answerBy, s.caughtUp), answerBy.Add(s.Timeouts.Server))
 	switch {
 	case g.host.silent():
 		s.fail(g, Lost, "the server of %s is gone or has stopped answering", g.Action())
-	case g.unanswered() && s.due(now, answerBy):
+	case g.unanswered() && s.waited(now, g.since.Add(s.Timeouts.Server)):
 		s.fail(g, Lost, "%s did not answer the goal within %s", g.Action(), s.Timeouts.Server)
 	case g.demand == replaced && s.due(now, g.graceEnd):
 		s.Halt(g, wasReplaced)
@@ -273,9 +300,12 @@ func (s *Supervisor) updateQueued(g *Goal, now ros.Monotonic) {
 	if !g.server.Ready() {
 		if err := g.server.Refusal(); err != nil {
 			s.fail(g, Unavailable, "%v", err)
-		} else if s.due(now, g.since.Add(s.Timeouts.Server)) {
+		} else if s.waited(now, g.since.Add(s.Timeouts.Server)) {
 			s.fail(g, Unavailable, "%v", g.server.WhyNot())
 		}
+		return
+	}
+	if s.awaitsLists(g, now) {
 		return
 	}
 	blocker := s.blocker(g)
@@ -310,12 +340,13 @@ func (s *Supervisor) Send(g *Goal) bool {
 		return true
 	}
 	host := g.server.readyHost()
-	if host == nil || s.blocker(g) != nil || !s.due(s.node.Now(), host.restsUntil()) {
+	if host == nil || s.blocker(g) != nil || s.awaitsLists(g, s.node.Now()) || !s.due(s.node.Now(), host.restsUntil()) {
 		return false
 	}
 	g.send(s.node.Now())
 	g.host, g.sentAt = host, g.since
 	g.crossed = host.endedAt != 0 && g.sentAt.Sub(host.endedAt) < raceWindow
+	g.server.expectCopies(g)
 	s.report(Sending, g)
 	// Whatever the error, the request may have left, so the goal is followed.
 	err := g.server.client.SendGoal(g.id, g.request.Payload)
@@ -334,7 +365,7 @@ func (s *Supervisor) decide(g *Goal, outcome Outcome, format string, args ...any
 		return
 	}
 	g.outcome, g.reason = outcome, fmt.Sprintf(format, args...)
-	if !g.halted() {
+	if !g.halted() && g.original == nil {
 		s.outcomes++
 	}
 }
@@ -350,7 +381,7 @@ func (s *Supervisor) finish(g *Goal) {
 	switch g.status {
 	case ros.GoalSucceeded:
 		s.decide(g, Succeeded, "")
-		s.news = s.news || !g.halted() || g.keepResult
+		s.news = s.news || !g.halted() && !g.hidden() || g.keepResult
 	case ros.GoalCanceled:
 		s.decide(g, Canceled, "the goal on %s was canceled", g.Action())
 	default:
@@ -361,17 +392,16 @@ func (s *Supervisor) finish(g *Goal) {
 	s.close(g)
 }
 
-// close stops following a goal. If a second server of the name runs a copy, that is followed instead.
+// close stops following a goal.
 func (s *Supervisor) close(g *Goal) {
 	s.Halt(g.request.Replaces, wasReplaced)
+	s.haltCopies(g, originalEnded)
 	g.phase = closed
-	g.server.client.Forget(g.id)
-	if g.demand != foreign {
-		s.report(Ended, g)
+	if !s.sharesID(g) {
+		g.server.client.Forget(g.id)
 	}
-	copies := slices.DeleteFunc(g.copies, (*host).gone)
-	if len(copies) > 0 {
-		s.adopt(g.server, copies[0], g.id).copies = copies[1:]
+	if !g.hidden() {
+		s.report(Ended, g)
 	}
 }
 

@@ -45,8 +45,11 @@ func (r *Runtime) readClock() {
 	now, before := r.node.Now(), c.Now
 	if late := now.Sub(c.expected); late > stallThreshold {
 		c.catchUpEnd = now.Add(min(2*late, longestCatchUp))
-		r.goals.Stalled(c.catchUpEnd)
+		r.goals.Stalled(late, c.catchUpEnd)
 		r.eachRoster(func(roster *evidence.Roster) { roster.Stalled(before) })
+		for _, t := range r.endpoints.topics {
+			t.stalled(c.lookedAt, late)
+		}
 	} else if now >= c.catchUpEnd {
 		c.catchUpEnd = ros.Never
 		r.eachRoster((*evidence.Roster).CaughtUp)
@@ -54,7 +57,7 @@ func (r *Runtime) readClock() {
 	c.Now, c.lookedAt, c.expected = r.node.Elapsed(), now, now
 
 	if jumps := r.node.TimeJumps(); jumps != c.jumps {
-		c.jumps, c.loss = jumps, "ROS time jumped back or changed its source"
+		c.jumps, c.loss, c.SetAt = jumps, "ROS time jumped back or changed its source", c.Now
 		r.eachRoster((*evidence.Roster).ClockJumped)
 	} else if c.known && !r.node.TimeKnown() {
 		c.loss = "every publisher of /clock has left"
@@ -63,6 +66,12 @@ func (r *Runtime) readClock() {
 
 	if c.Now != before {
 		c.advancedAt = now
+		if before == 0 && r.node.SimTime() {
+			c.SetAt = c.Now
+		}
+		if c.catchUpEnd != ros.Never && r.node.SimTime() {
+			r.eachRoster(func(roster *evidence.Roster) { roster.ClockCaughtUp(c.Now) })
+		}
 	}
 	if stopped := r.node.SimTime() && now >= c.advancedAt.Add(stoppedAfter); stopped != c.Stopped {
 		c.Stopped, c.changed = stopped, true

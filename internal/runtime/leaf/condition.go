@@ -161,8 +161,11 @@ func (c *Condition) visited() bool { return c.visitedIn == c.runtime.ticks && c.
 // provisional reports whether the answer may be about to change for lack of news, so that nothing
 // should be started on it yet.
 func (c *Condition) provisional() bool {
-	t := c.topic
-	return c.finding.Provisional || t != nil && c.runtime.clock.lookedAt < t.openedAt.Add(firstWordWait) && t.catchingUp()
+	t, now := c.topic, c.runtime.clock.lookedAt
+	if c.finding.Provisional || t == nil {
+		return c.finding.Provisional
+	}
+	return now < t.replayEnd || now < t.openedAt.Add(firstWordWait) && t.catchingUp()
 }
 
 // ticked follows every tick.

@@ -37,6 +37,8 @@ func (c *Condition) why(v evidence.Verdict) string {
 		return "no message on " + topic
 	case evidence.Stale:
 		return fmt.Sprintf("no message on %s within %s", topic, c.spec.MaxAge)
+	case evidence.Undated:
+		return fmt.Sprintf("no message on %s since ROS time was set", topic)
 	case evidence.Abandoned:
 		return fmt.Sprintf("%s %s, and there is no other", publisherName(v.Publisher, topic), departureOf(v.Publisher))
 	case evidence.Disputed:

@@ -52,6 +52,9 @@ type topicKey struct {
 type slot struct {
 	payload []byte // its newest message; empty if that was part of a bulky stream
 
+	// wasAway is set if it has left since that message. A latched one that comes back replays its history.
+	wasAway bool
+
 	warned   bool              // the log has said that it is missed
 	warnedAs evidence.Presence // what it was then
 }
@@ -122,7 +125,10 @@ func (t *topic) receive(payload []byte, from ros.GUID) {
 		p = t.addPublisher(from)
 	}
 	kept := &t.slots[p.Slot]
-	kept.payload, kept.warned = kept.payload[:0], false
+	if kept.wasAway && p.Latched {
+		t.replayEnd = r.node.Now().Add(historyWait)
+	}
+	kept.payload, kept.warned, kept.wasAway = kept.payload[:0], false, false
 	if first || p.Latched || len(payload) <= bulkSize || r.clock.Now.Sub(p.HeardAt()) >= bulkGap {
 		kept.payload = append(kept.payload, payload...)
 	}
@@ -179,7 +185,7 @@ func (t *topic) depart(guid ros.GUID, clean bool) {
 	}
 	t.runtime.readClock()
 	t.describe(p)
-	p.Presence = how
+	p.Presence, t.slots[p.Slot].wasAway = how, true
 	t.roster.MatchRestarts()
 	t.observe()
 }
@@ -232,6 +238,23 @@ func (t *topic) catchingUp() bool {
 	return now < t.replayEnd || slices.ContainsFunc(t.onGraph, func(n newcomer) bool {
 		return now < n.waitEnd && t.roster.Find(n.guid) == nil
 	})
+}
+
+// stalled gives publishers back the time to be heard that a stall of the executor has taken from
+// them. Each stall still costs a little, so that the wait ends under constant ones.
+func (t *topic) stalled(since ros.Monotonic, length time.Duration) {
+	lost := max(0, length-historyWait)
+	if since < t.openedAt.Add(firstWordWait) {
+		t.openedAt = t.openedAt.Add(lost)
+	}
+	if since < t.replayEnd {
+		t.replayEnd = t.replayEnd.Add(lost)
+	}
+	for i, n := range t.onGraph {
+		if since < n.waitEnd {
+			t.onGraph[i].waitEnd = n.waitEnd.Add(lost)
+		}
+	}
 }
 
 // bulky reports whether the topic carries a stream of large messages, which is not kept.
