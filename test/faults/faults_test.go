@@ -3,6 +3,9 @@ package faults
 import (
 	"flag"
 	"fmt"
+	"maps"
+	"runtime/debug"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -18,73 +21,85 @@ import (
 var (
 	firstSeed = flag.Uint64("first", 1, "the first seed")
 	seeds     = flag.Uint64("seeds", defaultSeeds, "how many seeds to run")
+	keepGoing = flag.Bool("all", false, "name every seed that fails, in place of the first one's story")
+)
+
+// A tally counts what has happened, and each excuse.
+type tally map[string]int
+
+const (
+	goalsSent       = "goals"
+	goalsCancelled  = "goals cancelled"
+	goalsAdopted    = "goals found with no leaf"
+	goalsReplaced   = "goals replaced"
+	overdueOverlaps = "goals sent to the server of an overdue one, by design"
+	haltsDemanded   = "halts demanded by a guard"
+	missionsDone    = "missions done"
 )
 
 func newCatalog() *leaves.Catalog {
 	catalog := leaves.NewCatalog(rosmsg.Default())
-	return must(catalog, catalog.LoadText("leaves.yaml", []byte(leavesFile)))
-}
-
-func (w *world) run() {
-	w.net.RunUntil(faultyFor+600*ms, func() bool { return w.violated != nil })
-	if w.violated != nil {
-		return
-	}
-	w.heal()
-	// What is still on its way, or waits in a frozen server, must have time to become a live goal.
-	for _, s := range w.servers {
-		w.net.RunFor(max(0, s.thawsAt.Sub(w.net.Now())))
-	}
-	w.net.RunFor(400 * ms)
-	w.net.RunUntil(10*time.Second, w.quiet)
-	w.conclude()
+	return must(catalog, catalog.LoadText("leaves.yaml", []byte(leavesFile())))
 }
 
 // story runs a seed again with a log.
-func story(seed uint64) string {
+func story(seed uint64, catalog *leaves.Catalog) string {
 	core, logs := observer.New(zapcore.DebugLevel)
 	var w *world
 	var times []time.Duration
-	w = newWorld(seed, newCatalog(), zap.New(core, zap.Hooks(func(zapcore.Entry) error {
-		if times = append(times, 0); w != nil {
-			times[len(times)-1] = time.Duration(w.net.Now())
+	w = newWorld(seed, catalog, zap.New(core, zap.Hooks(func(zapcore.Entry) error {
+		var now time.Duration
+		if w != nil {
+			now = w.net.Now().Sub(0)
 		}
+		times = append(times, now)
 		return nil
 	})))
 	w.run()
 	var text strings.Builder
-	fmt.Fprintln(&text, strings.Join(w.trees, "\n"))
 	for i, entry := range logs.All() {
 		fmt.Fprintf(&text, "%10.4f %s\n", times[i].Seconds(), entry.Message)
 	}
-	for _, s := range w.servers {
-		fmt.Fprintf(&text, "server %s: gone %v, thaws at %s\n", s.name, s.process.Gone(), s.thawsAt)
+	for i, s := range w.servers {
 		for _, g := range s.Live() {
-			fmt.Fprintf(&text, "  live: %s received %s, %d cancels, %+v\n", g.ID, g.Received, g.Cancels, g.Plan)
+			fmt.Fprintf(&text, "live on server %d: %s, received %s, %d cancels\n", i, g.ID, g.Received, g.Cancels)
 		}
 	}
 	return text.String()
 }
 
 func TestPromisesHoldUnderRandomFaults(t *testing.T) {
-	catalog := newCatalog()
-	var total tally
+	defer debug.SetGCPercent(debug.SetGCPercent(1000)) // each world is a megabyte of garbage
+	catalog, total := newCatalog(), tally{}
 	for seed := *firstSeed; seed < *firstSeed+*seeds; seed++ {
 		w := newWorld(seed, catalog, nil)
-		if w.run(); w.violated != nil {
-			t.Fatalf("seed %d: %v\n%s", seed, w.violated, story(seed))
+		w.run()
+		switch {
+		case w.violated == nil:
+		case *keepGoing:
+			t.Errorf("seed %d: %v", seed, w.violated)
+		default:
+			t.Fatalf("seed %d: %v\n%s", seed, w.violated, story(seed, catalog))
 		}
-		total = tally{total.goals + w.goals, total.cancelled + w.cancelled, total.inherited + w.inherited, total.replaced + w.replaced}
+		for what, count := range w.tally {
+			total[what] += count
+		}
 	}
-	t.Logf("%d seeds: %+v", *seeds, total)
-	if *seeds >= 200 && min(total.cancelled, total.inherited, total.replaced) == 0 {
-		t.Errorf("the faults no longer reach every case: %+v", total)
+	for _, what := range slices.Sorted(maps.Keys(total)) {
+		t.Logf("%9d %7.3f%% %s", total[what], 100*float64(total[what])/float64(total[goalsSent]), what)
+	}
+	for _, what := range []string{goalsCancelled, goalsAdopted, goalsReplaced, haltsDemanded, missionsDone} {
+		if *seeds >= 1000 && total[what] == 0 {
+			t.Errorf("the faults no longer reach every case: no %s", what)
+		}
 	}
 }
 
 func TestASeedDecidesTheRun(t *testing.T) {
+	catalog := newCatalog()
 	for seed := range uint64(20) {
-		if first, second := story(seed), story(seed); first != second {
+		first, second := story(seed, catalog), story(seed, catalog)
+		if first != second {
 			t.Fatalf("seed %d ran in two ways:\n%s\n%s", seed, first, second)
 		}
 	}

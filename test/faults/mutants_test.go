@@ -3,44 +3,122 @@ package faults
 import (
 	"encoding/json"
 	"flag"
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"strconv"
 	"strings"
 	"testing"
 )
 
-var runMutants = flag.Bool("mutants", false, "rebuild the simulation with each of several faults put in on purpose")
+var runMutants = flag.Bool("mutants", false, "run the simulation with each of many faults put in on purpose")
 
-var mutants = []struct{ name, file, right, wrong string }{
-	{"a halted leaf sends no cancel", "leaf/goal.go", "\tg.runtime.goals.Halt(g.goal, cause)\n", ""},
-	{"a cancel is not repeated", "goals/supervisor.go", "g.server.cancel(g.id)", "g.server.cancel(g.id); g.cancels = unscheduled"},
-	{"a goal halted before acceptance is forgotten", "goals/life.go", "if l.phase == queued {", "if l.phase != accepted {"},
-	{"an accepted cancel counts as the end", "goals/answers.go", "g.refusedAt = ros.Never", "g.list(ros.GoalCanceled); v.supervisor.finish(g)"},
-	{"a new goal does not wait for a stopping one", "goals/supervisor.go", "if g.request.Urgent {", "if true {"},
-	{"a replaced goal outlives the halt", "goals/supervisor.go", "g != nil; g = g.request.Replaces {", "g != nil; g = nil {"},
-	{"a predecessor's goals are left alone", "goals/predecessor.go", "if s.due(now, dead) {", "if s.due(now, dead.Add(time.Hour)) {"},
-	{"every goal on a server counts as ours", "goals/predecessor.go", "return mark(id[:]) == l.name", "return true"},
-	{"goals leave before the newest inputs are ticked", "leaf/turn.go", "!c.latch.Current() || ", ""},
+// A mutant is a fault in a file of internal/runtime. All are compiled into one program, in which
+// BROKEN stands for whether that mutant is the one that the environment has chosen.
+type mutant struct {
+	name, file string
+	right      string
+	wrong      string // in which RIGHT stands for right
+	// seed is one that catches it. The search begins there, which only saves time.
+	seed int
+}
+
+var mutants = []mutant{
+	// No orphan goal.
+	{"a halted leaf sends no cancel", "leaf/goal.go", "g.runtime.goals.Halt(g.goal, cause)", "if !BROKEN { RIGHT }", 1},
+	{"a cancel is not repeated", "goals/supervisor.go", "g.server.cancel(g.id)", "RIGHT; if BROKEN { g.cancels = unscheduled }", 1},
+	{"a goal halted before acceptance is forgotten", "goals/life.go", "if l.phase == queued", "RIGHT || BROKEN && l.phase != accepted", 1},
+	{"an accepted cancel counts as the end", "goals/answers.go", "known.refusedAt = ros.Never", "RIGHT; if BROKEN { v.supervisor.finish(known) }", 1},
+	{"a new goal does not wait for a stopping one", "goals/supervisor.go", "if g.request.Urgent", "RIGHT || BROKEN", 1},
+	{"a replaced goal outlives the halt", "goals/supervisor.go", "s.haltCopies(g, cause)", "RIGHT; if BROKEN { return }", 1},
+	{"a predecessor's goals are left alone", "goals/predecessor.go", "s.waited(now, dead)", "RIGHT && !BROKEN", 1},
+	{"other actions get no time to list a predecessor's goals", "goals/predecessor.go", "now >= s.listsDue", "RIGHT || BROKEN", 1},
+	{"every goal on a server counts as ours", "goals/predecessor.go", "mark(id[:]) == l.name", "RIGHT || BROKEN", 1},
+	{"a second server's copy is not expected", "goals/supervisor.go", "g.server.expectCopies(g)", "if !BROKEN { RIGHT }", 1},
+	{"a dead server is never noticed", "goals/liveness.go", "l.contact = silent", "if !BROKEN { RIGHT }", 1},
+	{"a quiet server is soon taken for dead", "goals/liveness.go", "l.contact, l.deadline = awaited, deadline", "RIGHT; if BROKEN { l.deadline -= 5e8 }", 1},
+	{"there is no roll call", "goals/server.go", "v.callRoll(now)", "if !BROKEN { RIGHT }", 1},
+	{"a stray server keeps cancels from leaving", "goals/server.go", "if v.client.CanCancel()", "RIGHT && (!BROKEN || v.client.CanProbe())", 1},
+
+	// Silence is never permission.
+	{"a guard that turns false leaves a goal running", "leaf/condition.go", "return c.given.Answer == evidence.True", "RIGHT || BROKEN && len(c.runtime.calls) > 0 && !c.runtime.calls[0].queued()", 1},
+	{"a pulse is missed", "evidence/latch.go", "l.Holds() || newest == l.baseline", "RIGHT || BROKEN", 1},
+	{"goals leave before the newest inputs are ticked", "leaf/turn.go", "!c.latch.Current()", "RIGHT && !BROKEN", 1},
+	{"a silent publisher is forgotten", "evidence/panel.go", "case lost != nil", "RIGHT && !BROKEN", 1},
+	{"under all, an agreeing publisher may be lost", "evidence/panel.go", "panel.Policy == All && p.Presence != Left", "RIGHT && !BROKEN", 1},
+	{"a pressed button may leave cleanly", "evidence/panel.go", "judge.Judge(p).Answer != harmless", "RIGHT && !BROKEN", 1},
+	{"a message that cannot age outlives its publisher", "evidence/panel.go", "p.Presence == Present || panel.Outlives", "RIGHT || BROKEN && panel.MaxAge == ros.Never", 1},
+	{"a stopped clock is not noticed", "evidence/panel.go", "&& !clock.Stopped", "&& (!clock.Stopped || BROKEN)", 1},
+	{"min_publishers is not counted", "evidence/panel.go", "found.Verdict = Verdict{Doubt: PublisherLost, Publisher: lost}", "RIGHT\ncase BROKEN:", 1},
+	{"setting the clock passes for silence", "evidence/panel.go", "clock.Now < silentFrom", "RIGHT && !BROKEN", 1},
+	{"any new node counts as a restart", "evidence/roster.go", "p.Node != old.Node", "RIGHT && !BROKEN", 1},
+	{"forget_publishers drops living ones", "evidence/roster.go", "return p.Presence != Present\n", "return p.Presence != Present || BROKEN\n", 1},
+	{"a reload forgets what topics have said", "leaf/runtime.go", "c.leaveTopic()", "if BROKEN && c.topic != nil { c.topic.roster.ForgetDeparted() }; RIGHT", 1},
+	{"a clock that has left ends nothing", "leaf/clock.go", "c.known && !r.node.TimeKnown()", "RIGHT && !BROKEN", 1},
+	{"a run starts during discovery", "leaf/runtime.go", "r.node.Discovering()", "RIGHT && !BROKEN", 1},
+	{"a run starts before its publishers are heard", "leaf/topic.go", "now < n.waitEnd", "RIGHT && !BROKEN", 1},
+	{"a replayed history is taken for news", "leaf/condition.go", "now < t.replayEnd", "RIGHT && !BROKEN", 13135},
+	{"a stall uses up the wait for publishers", "leaf/clock.go", "t.stalled(c.lookedAt, late)", "if !BROKEN { RIGHT }", 6943},
+
+	// A healthy run makes progress.
+	{"a restart is not recognised", "evidence/roster.go", "if other.restarts(old)", "RIGHT && !BROKEN", 1},
+	{"forget_publishers does nothing", "leaf/topic.go", "for _, p := range t.roster.ForgetDeparted()", "if BROKEN { continue }; RIGHT", 1},
+	{"a latched message grows old beside a fresh one", "evidence/panel.go", "p.Latched && topicIsFresh", "RIGHT && !BROKEN", 1},
+	{"a stall ages the messages", "evidence/roster.go", "p.stalls > maxExcusedStalls", "RIGHT || BROKEN", 1},
+	{"a stall under sim time ages the messages", "evidence/roster.go", "p.last > r.beforeStall", "RIGHT && !BROKEN", 1},
+	{"a stall counts against the servers", "goals/supervisor.go", "s.stalls > maxExcusedStalls", "RIGHT || BROKEN", 1},
+	{"pulses starve goals", "leaf/turn.go", "r.withheld && !r.catchUp", "RIGHT && !BROKEN", 1},
+	{"a goal leaves for a round that _while forbids", "leaf/turn.go", "call.guardedByEntries()", "RIGHT && !BROKEN", 1},
+	{"a goal that succeeds during a pause is sent again", "leaf/goal.go", "outcome == goals.Succeeded", "RIGHT && !BROKEN", 1},
+}
+
+const mutantVariable = "BTEXEC_MUTANT"
+
+// buildMutants compiles the simulation with every mutant in it, and returns the program.
+func buildMutants(t *testing.T) string {
+	const chooser = "package %s\n\nimport \"os\"\n\nvar chosenMutant = os.Getenv(%q)\n"
+	files := map[string]string{}
+	for i, m := range mutants {
+		path := must(filepath.Abs(filepath.Join("../../internal/runtime", m.file)))
+		if files[path] == "" {
+			files[path] = string(must(os.ReadFile(path)))
+			files[filepath.Join(filepath.Dir(path), "mutant.go")] = fmt.Sprintf(chooser, filepath.Dir(m.file), mutantVariable)
+		}
+		if strings.Count(files[path], m.right) != 1 {
+			t.Errorf("%s: %s no longer has %q exactly once", m.name, m.file, m.right)
+		}
+		wrong := strings.NewReplacer("RIGHT", m.right, "BROKEN", fmt.Sprintf(`(chosenMutant == "%d")`, i)).Replace(m.wrong)
+		files[path] = strings.Replace(files[path], m.right, wrong, 1)
+	}
+	if t.Failed() {
+		t.FailNow()
+	}
+	dir, replacements := t.TempDir(), map[string]string{}
+	for path, text := range files {
+		replacements[path] = filepath.Join(dir, fmt.Sprintf("%d.go", len(replacements)))
+		must(0, os.WriteFile(replacements[path], []byte(text), 0o600))
+	}
+	overlay, program := filepath.Join(dir, "overlay.json"), filepath.Join(dir, "mutants.test")
+	must(0, os.WriteFile(overlay, must(json.Marshal(map[string]any{"Replace": replacements})), 0o600))
+	output, err := exec.Command("go", "test", "-c", "-vet=off", "-overlay", overlay, "-o", program, ".").CombinedOutput()
+	if err != nil {
+		t.Fatalf("%v:\n%s", err, output)
+	}
+	return program
 }
 
 func TestTheSimulationCatchesBrokenLogic(t *testing.T) {
 	if !*runMutants {
-		t.Skip("it compiles once per fault; run it with -mutants")
+		t.Skip("it compiles the simulation again; run it with -mutants")
 	}
-	verdict := regexp.MustCompile(`seed \d+: .*`)
-	for _, m := range mutants {
+	program, verdict := buildMutants(t), regexp.MustCompile(`seed \d+: .*`)
+	for i, m := range mutants {
 		t.Run(m.name, func(t *testing.T) {
-			original := must(filepath.Abs(filepath.Join("../../internal/runtime", m.file)))
-			text := string(must(os.ReadFile(original)))
-			if strings.Count(text, m.right) != 1 {
-				t.Fatalf("%s no longer has %q exactly once", m.file, m.right)
-			}
-			broken, overlay := filepath.Join(t.TempDir(), "broken.go"), filepath.Join(t.TempDir(), "overlay.json")
-			must(0, os.WriteFile(broken, []byte(strings.Replace(text, m.right, m.wrong, 1)), 0o600))
-			must(0, os.WriteFile(overlay, must(json.Marshal(map[string]any{"Replace": map[string]string{original: broken}})), 0o600))
-			output, _ := exec.Command("go", "test", "-vet=off", "-overlay", overlay, "-run", "TestPromisesHold", ".").CombinedOutput()
+			search := exec.Command(program, "-test.run", "TestPromisesHold", "-first", strconv.Itoa(m.seed), "-seeds", fmt.Sprint(*seeds))
+			search.Env = append(os.Environ(), mutantVariable+"="+strconv.Itoa(i))
+			output, _ := search.CombinedOutput()
 			if !verdict.Match(output) {
 				t.Fatalf("it went unnoticed:\n%s", output)
 			}

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/btexec/btexec/internal/runtime/roswire"
 	"github.com/btexec/btexec/internal/testkit/memnet"
@@ -13,39 +14,106 @@ import (
 
 type process = memnet.Participant
 
-// A wire is the executor's transport. It notes the guards' values as they reach the process, and can
-// make what is waiting arrive only during the next tick.
+// A wire is the executor's transport. It notes what reaches the process, and can hold that back.
 type wire struct {
 	*process
-	world  *world
-	hiding bool
-	ahead  []ros.Event
-	newest map[string]bool     // by guard
-	listed map[ros.GoalID]bool // the predecessors' goals that a status has shown
+	world *world
+
+	hiding    bool          // what is waiting arrives only during the next tick
+	deafUntil ros.Monotonic // the middleware is still reading its sockets after a freeze
+	ahead     []ros.Event   // noted, but not yet taken by the executor
+
+	readers      map[ros.GUID]reader
+	subscribedAt map[string]ros.Monotonic // by DDS topic
+	discoveredAt ros.Monotonic            // or Never
+	treeLoadedAt ros.Monotonic
+
+	words    []*word             // in the order of each publisher's first
+	departed map[ros.GUID]fate   // writers that have left
+	named    map[ros.Prefix]bool // processes that have said which node they are
+	clock    clockView
+
+	foundAt map[ros.Prefix]ros.Monotonic // when a process's first endpoint was matched
+	heardAt map[ros.Prefix]time.Duration // a server's last sample, in the time that the executor was awake
+	listed  map[listing]bool
 }
 
+type reader struct {
+	ros.Endpoint
+	first bool // of its topic
+}
+
+// A listing is a goal that a server's status has shown.
+type listing struct {
+	server ros.Prefix
+	goal   ros.GoalID
+}
+
+// fate is whether a writer is on the graph, and if not, how it left.
+type fate uint8
+
+const (
+	onGraph fate = iota
+	withdrawn
+	expired
+)
+
+// A word is the last thing that one publisher has said on a guard's topic.
+type word struct {
+	from    *buttonProcess
+	pressed bool
+	// Its time, by clockView, is between at and atLatest. They differ after a stall, when it is not
+	// known how it was ordered among the messages of /clock.
+	at, atLatest time.Duration
+
+	seq         int64
+	ownKind     bool          // a reader with the publisher's QoS has delivered, so copies on others add nothing
+	first, last ros.Monotonic // when its first and last message arrived
+	afterJump   bool          // ROS time has jumped since
+	forgotten   bool
+}
+
+// A clockView is ROS time as it reaches the process, less its jumps.
+type clockView struct {
+	elapsed    time.Duration
+	last       ros.Time
+	advancedAt ros.Monotonic
+	sources    []ros.GUID
+}
+
+func newWire(w *world) *wire {
+	return &wire{
+		world: w, discoveredAt: ros.Never, named: map[ros.Prefix]bool{},
+		readers: map[ros.GUID]reader{}, subscribedAt: map[string]ros.Monotonic{}, departed: map[ros.GUID]fate{},
+		foundAt: map[ros.Prefix]ros.Monotonic{}, heardAt: map[ros.Prefix]time.Duration{}, listed: map[listing]bool{},
+	}
+}
+
+func (t *wire) NewReader(spec ros.Endpoint) (ros.Reader, error) {
+	opened := must(t.process.NewReader(spec))
+	_, known := t.subscribedAt[spec.Topic]
+	if !known {
+		t.subscribedAt[spec.Topic] = t.Now()
+	}
+	t.readers[opened.GUID()] = reader{Endpoint: spec, first: !known}
+	return opened, nil
+}
+
+// deafen delivers nothing for a time.
+func (t *wire) deafen(d time.Duration) { t.deafUntil = t.Now().Add(d) }
+
 func (t *wire) Next(ev *ros.Event) bool {
-	if t.hiding {
+	switch {
+	case t.hiding:
 		return false
+	case len(t.ahead) == 0:
+		return t.take(ev)
 	}
-	if len(t.ahead) > 0 {
-		*ev, t.ahead = t.ahead[0], t.ahead[1:]
-	} else if !t.take(ev) {
-		return false
-	}
-	x := t.world.exec
-	if ev.Kind != ros.Sample || x.born == 0 {
-		return true
-	}
-	if p := x.Node().Graph().Peer(ev.Remote); p != nil && strings.HasSuffix(p.Topic, roswire.StatusSuffix) {
-		for id := range t.world.sent {
-			t.listed[id] = t.listed[id] || bytes.Contains(ev.Payload, id[:])
-		}
-	}
+	*ev, t.ahead = t.ahead[0], t.ahead[1:]
 	return true
 }
 
-// lookAhead brings newest up to date with what the executor has not taken yet.
+// lookAhead notes what has arrived, and the executor has not taken yet.
 func (t *wire) lookAhead() {
 	for ev := (ros.Event{}); t.take(&ev); {
 		ev.Payload = slices.Clone(ev.Payload)
@@ -54,13 +122,111 @@ func (t *wire) lookAhead() {
 }
 
 func (t *wire) take(ev *ros.Event) bool {
+	if t.Now() < t.deafUntil {
+		t.Stall(ms) // or the waiting events would give it turns without end
+		return false
+	}
 	if !t.process.Next(ev) {
 		return false
 	}
-	for i, guard := range t.world.guards {
-		if ev.Kind == ros.Sample && ev.Remote == guard.GUID() {
-			t.newest[guardNames[i]] = ev.Payload[rosmsg.HeaderSize] != 0
+	switch ev.Kind {
+	case ros.Discovered:
+		t.discoveredAt = t.Now()
+	case ros.Matched:
+		if _, known := t.foundAt[ev.Remote.Prefix()]; !known && strings.Contains(t.readers[ev.Local].Topic, "/_action/") {
+			t.foundAt[ev.Remote.Prefix()] = t.Now()
 		}
+		return true
+	case ros.WriterFound:
+		delete(t.departed, ev.Remote)
+	case ros.Lost:
+		t.departed[ev.Remote] = choose(ev.Clean, withdrawn, expired)
+		t.clock.sources = slices.DeleteFunc(t.clock.sources, func(source ros.GUID) bool { return source == ev.Remote })
+		t.world.lookForReasons()
+	case ros.Sample:
+		t.noteSample(ev, t.readers[ev.Local])
 	}
 	return true
+}
+
+func (t *wire) noteSample(ev *ros.Event, reader reader) {
+	from := ev.Remote.Prefix()
+	switch button := t.world.buttons[ev.Remote]; {
+	case button != nil:
+		t.noteWord(button, ev, reader.QoS)
+	case reader.Topic == "ros_discovery_info":
+		t.named[from] = true
+	case reader.Topic == "rt/clock":
+		t.noteClock(ev)
+	case strings.HasSuffix(reader.Topic, roswire.StatusSuffix):
+		t.heardAt[from] = t.awakeTime()
+		for id := range t.world.sent {
+			if reader.first && bytes.Contains(ev.Payload, id[:]) {
+				t.listed[listing{from, id}] = true
+			}
+		}
+	}
+}
+
+// awakeTime is how long the executor has been able to listen.
+func (t *wire) awakeTime() time.Duration { return t.Now().Sub(0) - t.world.exec.asleep }
+
+func (t *wire) noteWord(from *buttonProcess, ev *ros.Event, reader ros.QoS) {
+	i := slices.IndexFunc(t.words, func(w *word) bool { return w.from == from })
+	if i < 0 {
+		i, t.words = len(t.words), append(t.words, &word{from: from, first: t.Now()})
+	}
+	said, qos := t.words[i], from.of.qos
+	ownKind := reader.Latched == qos.Latched && reader.BestEffort == qos.BestEffort
+	isCopy := choose(said.ownKind, !ownKind, ev.Seq <= said.seq)
+	said.ownKind = said.ownKind || ownKind
+	pressed := ev.Payload[rosmsg.HeaderSize] != 0
+	if pressed {
+		t.world.giveReason()
+	}
+	// A latched publisher that is found again replays its history, which a poor network can draw out.
+	if isCopy || ev.Seq < said.seq && t.world.quality != poor {
+		return
+	}
+	said.seq, said.at, said.last, said.afterJump, said.forgotten = ev.Seq, t.rosTime(), t.Now(), false, false
+	said.atLatest, said.pressed = said.at, pressed
+	if said.pressed {
+		t.world.pressArrived(said)
+	}
+}
+
+func (t *wire) noteClock(ev *ros.Event) {
+	c, r := &t.clock, rosmsg.NewReader(ev.Payload)
+	now := ros.Stamp(roswire.ReadStamp(&r)).Time()
+	if c.last > 0 && now >= c.last {
+		c.elapsed += time.Duration(now - c.last)
+	} else {
+		for _, said := range t.words {
+			said.afterJump = true
+		}
+		t.world.giveReason()
+	}
+	c.last, c.advancedAt = now, t.Now()
+	for _, said := range t.words {
+		if x := t.world.exec; x.catchingUp() && said.last >= x.awakeAt {
+			said.atLatest = c.elapsed
+		}
+	}
+	if !slices.Contains(c.sources, ev.Remote) {
+		c.sources = append(c.sources, ev.Remote)
+	}
+}
+
+// rosTime is the time that messages age in.
+func (t *wire) rosTime() time.Duration {
+	return choose(t.world.simTime, t.clock.elapsed, t.Now().Sub(0))
+}
+
+func (t *wire) fate(said *word) fate { return t.departed[said.from.publisher.GUID()] }
+
+// forgetDeparted is what ~/forget_publishers is to do.
+func (t *wire) forgetDeparted() {
+	for _, said := range t.words {
+		said.forgotten = said.forgotten || t.fate(said) != onGraph
+	}
 }
