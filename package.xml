@@ -12,6 +12,7 @@
 
   <depend>builtin_interfaces</depend>
   <!-- Brings in the DDS library of every RMW that the workspace has. -->
+  <depend>rcl</depend>
   <depend>rmw_implementation</depend>
 
   <exec_depend>launch</exec_depend>

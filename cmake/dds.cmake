@@ -47,12 +47,6 @@ else()
   list(APPEND dds_tags nocyclone)
 endif()
 
-if(NOT dds_targets)
-  message(FATAL_ERROR "btexec needs Fast DDS or Cyclone DDS. Source a ROS 2 that has "
-    "rmw_fastrtps_cpp or rmw_cyclonedds_cpp, or install libfastrtps-dev or cyclonedds-dev.")
-endif()
-list(JOIN dds_tags "," dds_tags)
-
 set(dds_include_flags "")
 set(dds_link_flags "")
 foreach(target IN LISTS dds_targets)

@@ -5,21 +5,25 @@
 //	network.go      the variables that say whom to talk to
 //	security.go     the SROS2 variables and keystore
 //	transport.go    the Transport and its endpoints
-//	discovery.go    when a new participant has seen who is there
 //	wait.go         how the owning goroutine sleeps and is woken
 //
-// The C++ that calls the two libraries is in internal/runtime/shim.
+// The C++ that calls the two libraries is in internal/runtime/shim. Any other RMW is
+// reached through the robot's own rcl, by internal/runtime/rmw.
 //
 // The build tags nofastdds and nocyclone leave a middleware out, and fastdds3 links Fast DDS 3 in
-// place of 2. Without cgo, or off Linux, the package builds and Open says what is missing.
+// place of 2. The tag rmw links rcl.
+// Without cgo, or off Linux, the package builds and Open says what is missing.
 package dds
 
 import (
+	"cmp"
+	"errors"
 	"fmt"
 	"os"
 	"slices"
 	"strings"
 
+	"github.com/btexec/btexec/internal/runtime/rmw"
 	"github.com/btexec/btexec/pkg/ros"
 )
 
@@ -28,13 +32,42 @@ import (
 func Open(enclave string) (ros.Transport, error) { return OpenEnv(enclave, os.Getenv) }
 
 // OpenEnv is Open with another source for the variables. Fast DDS reads ROS_DISCOVERY_SERVER and
-// its own variables from the process's environment regardless.
+// its own variables from the process's environment regardless, as rcl does all but ROS_DOMAIN_ID.
 func OpenEnv(enclave string, getenv func(string) string) (ros.Transport, error) {
+	enclave = "/" + strings.TrimPrefix(enclave, "/")
+	throughRCL, err := needsRCL(getenv, Vendors(), rmw.BuiltIn)
+	if err != nil {
+		return nil, err
+	}
+	if throughRCL {
+		domain, err := readDomain(getenv)
+		if err != nil {
+			return nil, err
+		}
+		return rmw.Open(domain, enclave)
+	}
 	s, err := readSettings(enclave, getenv, func(warning string) { fmt.Fprintln(os.Stderr, "warning:", warning) })
 	if err != nil {
 		return nil, err
 	}
 	return open(s)
+}
+
+// needsRCL reports whether to go through rcl rather than one of the direct shims that are built in.
+func needsRCL(getenv func(string) string, shims []ros.Vendor, hasRCL bool) (bool, error) {
+	switch choice := strings.TrimSpace(getenv("BTEXEC_TRANSPORT")); {
+	case choice == "":
+		// With no RMW named, ROS 2 uses Fast DDS.
+		_, noShim := chooseVendor(cmp.Or(strings.TrimSpace(getenv("RMW_IMPLEMENTATION")), ros.FastDDS.RMW()), shims)
+		return hasRCL && noShim != nil, nil
+	case choice == "dds":
+		return false, nil
+	case choice != "rmw":
+		return false, fmt.Errorf("BTEXEC_TRANSPORT=%q is neither dds nor rmw", choice)
+	case !hasRCL:
+		return false, errors.New("BTEXEC_TRANSPORT=rmw needs a btexec that was built by colcon")
+	}
+	return true, nil
 }
 
 // settings is what the environment asks for.
@@ -46,7 +79,7 @@ type settings struct {
 }
 
 func readSettings(enclave string, getenv func(string) string, warn func(string)) (s settings, err error) {
-	s.enclave = "/" + strings.TrimPrefix(enclave, "/")
+	s.enclave = enclave
 	if s.vendor, err = chooseVendor(getenv("RMW_IMPLEMENTATION"), Vendors()); err != nil {
 		return s, err
 	}
@@ -57,11 +90,11 @@ func readSettings(enclave string, getenv func(string) string, warn func(string))
 	return s, err
 }
 
-func chooseVendor(rmw string, built []ros.Vendor) (ros.Vendor, error) {
+func chooseVendor(setting string, built []ros.Vendor) (ros.Vendor, error) {
 	if len(built) == 0 {
 		return 0, fmt.Errorf("this binary has no DDS middleware: build it on Linux with CGO_ENABLED=1, and without the tags nofastdds and nocyclone")
 	}
-	name := strings.TrimSpace(rmw)
+	name := strings.TrimSpace(setting)
 	switch name {
 	case "":
 		return built[0], nil
@@ -75,5 +108,6 @@ func chooseVendor(rmw string, built []ros.Vendor) (ros.Vendor, error) {
 	if i := slices.Index(names, name); i >= 0 {
 		return built[i], nil
 	}
-	return 0, fmt.Errorf("RMW_IMPLEMENTATION=%q is not built in: this binary has %s", rmw, strings.Join(names, " and "))
+	return 0, fmt.Errorf("RMW_IMPLEMENTATION=%q is not built in: this binary has %s; one that is built by colcon has any RMW",
+		setting, strings.Join(names, " and "))
 }

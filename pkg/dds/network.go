@@ -45,13 +45,8 @@ type network struct {
 }
 
 func readNetwork(vendor ros.Vendor, getenv func(string) string, warn func(string)) (n network, err error) {
-	if text := strings.TrimSpace(getenv("ROS_DOMAIN_ID")); text != "" {
-		// rcl reads it with strtoul in base 0, so 010 is domain 8.
-		domain, err := strconv.ParseUint(text, 0, 32)
-		if err != nil || domain > maxDomain {
-			return n, fmt.Errorf("ROS_DOMAIN_ID=%q: want a number from 0 to %d", text, maxDomain)
-		}
-		n.domain = int(domain)
+	if n.domain, err = readDomain(getenv); err != nil {
+		return n, err
 	}
 	n.reach = readReach(getenv, warn)
 	if peers := getenv("ROS_STATIC_PEERS"); n.reach == subnet || n.reach == thisHost {
@@ -73,6 +68,16 @@ func readNetwork(vendor ros.Vendor, getenv func(string) string, warn func(string
 		n.builtinTransports = builtin != "" && builtin != "UDPv4" // which is what we use anyway
 	}
 	return n, nil
+}
+
+func readDomain(getenv func(string) string) (int, error) {
+	text := cmp.Or(strings.TrimSpace(getenv("ROS_DOMAIN_ID")), "0")
+	// rcl reads it with strtoul in base 0, so 010 is domain 8.
+	domain, err := strconv.ParseUint(text, 0, 32)
+	if err != nil || domain > maxDomain {
+		return 0, fmt.Errorf("ROS_DOMAIN_ID=%q: want a number from 0 to %d", text, maxDomain)
+	}
+	return int(domain), nil
 }
 
 func readReach(getenv func(string) string, warn func(string)) reach {

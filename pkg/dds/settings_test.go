@@ -83,3 +83,29 @@ func TestVariables(t *testing.T) {
 		}
 	}
 }
+
+func TestWhenRCLIsUsed(t *testing.T) {
+	both, cyclone := []ros.Vendor{ros.FastDDS, ros.CycloneDDS}, []ros.Vendor{ros.CycloneDDS}
+	for _, c := range []struct {
+		transport, rmw string
+		shims          []ros.Vendor
+		hasRCL, want   bool
+		err            string
+	}{
+		{shims: both, hasRCL: true},
+		{rmw: "rmw_cyclonedds_cpp", shims: both, hasRCL: true},
+		{rmw: "rmw_zenoh_cpp", shims: both, hasRCL: true, want: true},
+		{rmw: "rmw_zenoh_cpp", shims: both},
+		{shims: cyclone, hasRCL: true, want: true},
+		{transport: "rmw", shims: both, hasRCL: true, want: true},
+		{transport: "dds", rmw: "rmw_zenoh_cpp", shims: both, hasRCL: true},
+		{transport: "rmw", shims: both, err: "built by colcon"},
+		{transport: "rcl", shims: both, hasRCL: true, err: "neither dds nor rmw"},
+	} {
+		env := map[string]string{"BTEXEC_TRANSPORT": c.transport, "RMW_IMPLEMENTATION": c.rmw}
+		got, err := needsRCL(func(name string) string { return env[name] }, c.shims, c.hasRCL)
+		if got != c.want || (err == nil) != (c.err == "") || err != nil && !strings.Contains(err.Error(), c.err) {
+			t.Errorf("%+v: got %v, %v", c, got, err)
+		}
+	}
+}

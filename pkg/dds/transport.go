@@ -9,6 +9,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/btexec/btexec/internal/runtime/discovery"
 	"github.com/btexec/btexec/internal/runtime/shim"
 	"github.com/btexec/btexec/pkg/ros"
 )
@@ -45,7 +46,7 @@ type transport struct {
 	participant *shim.Participant
 	endpoints   map[ros.GUID]*endpoint // nil once closed
 	woken       atomic.Bool
-	discovery   discovery
+	discovery   *discovery.Wait
 	unreliable  map[ros.GUID]bool // the best-effort readers on the network
 }
 
@@ -82,11 +83,11 @@ func open(s settings) (ros.Transport, error) {
 		endpoints:   map[ros.GUID]*endpoint{},
 		unreliable:  map[ros.GUID]bool{},
 	}
+	wait := discovery.Usual
 	if p.SlowDiscovery() {
-		t.discovery.start(slowSteps, t.Wake)
-	} else {
-		t.discovery.start(usualSteps, t.Wake)
+		wait = discovery.Slow
 	}
+	t.discovery = discovery.Start(wait, t.Wake)
 	return t, nil
 }
 
@@ -100,10 +101,10 @@ func (t *transport) Next(ev *ros.Event) bool {
 	e, ok := t.participant.Next()
 	for ; ok && e.Kind() == shim.ParticipantFound; e, ok = t.participant.Next() {
 		_, remote := e.GUIDs()
-		t.discovery.participantFound(ros.GUID(remote).Prefix())
+		t.discovery.ParticipantFound(ros.GUID(remote).Prefix())
 	}
 	if !ok {
-		if !t.discovery.ends() {
+		if !t.discovery.Ends() {
 			return false
 		}
 		*ev = ros.Event{Kind: ros.Discovered}
@@ -119,7 +120,7 @@ func (t *transport) Next(ev *ros.Event) bool {
 		qos := ros.QoS{BestEffort: s.BestEffort, Latched: s.Latched}
 		ev.Endpoint = ros.Endpoint{Topic: s.Topic, Type: s.Type, QoS: qos, UserData: s.UserData}
 		if ev.Kind == ros.WriterFound {
-			t.discovery.writerFound(ev.Remote.Prefix())
+			t.discovery.WriterFound(ev.Remote.Prefix())
 		} else if s.BestEffort {
 			t.unreliable[ev.Remote] = true
 		}
@@ -148,7 +149,7 @@ func (t *transport) Close() error {
 		e.destroy()
 	}
 	t.endpoints = nil
-	t.discovery.stop()
+	t.discovery.Stop()
 	t.participant.Close()
 	return nil
 }

@@ -56,7 +56,11 @@ func (a *announcer) start(n *Node, distro string) (err error) {
 	return err
 }
 
-func (a *announcer) portsChanged(p *port) { a.stale = a.stale || p.Topic != discoveryTopic }
+func (a *announcer) portsChanged(p *port) {
+	if a.node != nil && p.Topic != discoveryTopic { // it is not started on rcl
+		a.stale = true
+	}
+}
 
 func (a *announcer) peerChanged(p *Peer, found bool) {
 	graph := &a.node.graph

@@ -74,11 +74,10 @@ func (n *Node) NewClientAt(name string, t *rosmsg.Service) (_ *Client, err error
 	c := &Client{node: n, name: name, typ: t}
 	c.expiry = n.NewTimer(c.expire)
 	id := n.pairID("clientid")
-	if c.replies, err = n.newReader(endpoint(ddsReplies(c.name), t.Response, burstQoS, id), c.receive); err != nil {
+	c.replies, c.requests, err = n.newPair(
+		endpoint(ddsReplies(name), t.Response, burstQoS, id), endpoint(ddsRequests(name), t.Request, burstQoS, id), c.receive)
+	if err != nil {
 		return nil, err
-	}
-	if c.requests, err = n.newWriter(endpoint(ddsRequests(c.name), t.Request, burstQoS, id)); err != nil {
-		return nil, errors.Join(err, c.Close())
 	}
 	hash := fnv.New64a()
 	_, _ = hash.Write(c.requests.guid[:])
@@ -241,7 +240,7 @@ func (c *Client) send(request []byte, seq int64) (int64, error) {
 	if len(request) < rosmsg.HeaderSize {
 		return 0, errors.New("the request has no CDR header")
 	}
-	if c.node.transport.Vendor() == FastDDS {
+	if c.node.transport.Vendor() != CycloneDDS {
 		return c.requests.write(request, SampleID{GUID: c.replies.guid})
 	}
 	var tag requestTag
@@ -253,7 +252,7 @@ func (c *Client) send(request []byte, seq int64) (int64, error) {
 
 func (c *Client) receive(ev *Event) {
 	payload, seq := ev.Payload, ev.Related.Seq
-	if c.node.transport.Vendor() == FastDDS {
+	if c.node.transport.Vendor() != CycloneDDS {
 		if ev.Related.GUID != c.replies.guid && ev.Related.GUID != c.requests.guid {
 			return
 		}

@@ -140,10 +140,12 @@ func (g *Graph) topic(ddsName string) *topic {
 }
 
 func (g *Graph) add(ev *Event, now Monotonic) {
-	if g.peers[ev.Remote] != nil {
+	if p := g.peers[ev.Remote]; p != nil {
+		p.node = cmp.Or(ev.Node, p.node)
+		g.version++
 		return
 	}
-	p := &Peer{Endpoint: ev.Endpoint, GUID: ev.Remote, Writer: ev.Kind == WriterFound, node: g.NodeOf(ev.Remote), foundAt: now}
+	p := &Peer{Endpoint: ev.Endpoint, GUID: ev.Remote, Writer: ev.Kind == WriterFound, node: cmp.Or(ev.Node, g.NodeOf(ev.Remote)), foundAt: now}
 	g.peers[p.GUID] = p
 	t := g.topic(p.Topic)
 	t.peers = append(t.peers, p)

@@ -79,11 +79,19 @@ func NewNode(t Transport, opts Options) (*Node, error) {
 }
 
 func (n *Node) start(opts Options) error {
+	rcl, onRCL := n.transport.(nodeTransport)
+	if onRCL {
+		if err := rcl.Join(n.name, n.namespace); err != nil {
+			return err
+		}
+	}
 	if err := n.startLog(opts.Log, !opts.Minimal); err != nil {
 		return err
 	}
-	if err := n.announce.start(n, opts.Distro); err != nil {
-		return err
+	if !onRCL {
+		if err := n.announce.start(n, opts.Distro); err != nil {
+			return err
+		}
 	}
 	if !opts.Minimal {
 		if err := n.params.serve(); err != nil {

@@ -54,6 +54,7 @@ func (n *Node) newReader(e Endpoint, onSample func(*Event)) (*port, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot read %s: %w", e.Topic, err)
 	}
+	n.findPeers(e.Topic)
 	return n.addPort(&port{Endpoint: e, guid: r.GUID(), reader: r, onSample: onSample}), nil
 }
 
@@ -62,7 +63,43 @@ func (n *Node) newWriter(e Endpoint) (*port, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot write %s: %w", e.Topic, err)
 	}
+	n.findPeers(e.Topic)
 	return n.addPort(&port{Endpoint: e, guid: w.GUID(), writer: w}), nil
+}
+
+// findPeers completes the graph for a topic that has just come into use.
+func (n *Node) findPeers(topic string) {
+	rcl, onRCL := n.transport.(nodeTransport)
+	if !onRCL || n.graph.topics[topic] != nil && len(n.graph.topics[topic].ports) > 0 {
+		return
+	}
+	for _, ev := range rcl.Peers(topic) {
+		n.graph.add(&ev, n.Now())
+	}
+}
+
+// newPair opens the two ports of a client or a service. That of the replies comes first, so that
+// it is there when a request is.
+func (n *Node) newPair(read, write Endpoint, onSample func(*Event)) (reader, writer *port, err error) {
+	if rcl, onRCL := n.transport.(nodeTransport); onRCL {
+		r, w, err := rcl.NewPair(read, write)
+		if err != nil {
+			return nil, nil, err
+		}
+		reader = n.addPort(&port{Endpoint: read, guid: r.GUID(), reader: r, onSample: onSample})
+		return reader, n.addPort(&port{Endpoint: write, guid: w.GUID(), writer: w}), nil
+	}
+	if _, _, isService := read.AsRequests(); isService {
+		if writer, err = n.newWriter(write); err == nil {
+			reader, err = n.newReader(read, onSample)
+		}
+	} else if reader, err = n.newReader(read, onSample); err == nil {
+		writer, err = n.newWriter(write)
+	}
+	if err != nil {
+		return nil, nil, errors.Join(err, reader.close(), writer.close())
+	}
+	return reader, writer, nil
 }
 
 func (n *Node) addPort(p *port) *port {

@@ -56,11 +56,10 @@ func (n *Node) NewService(name string, t *rosmsg.Service, handle func(payload []
 func (n *Node) newService(name string, t *rosmsg.Service, handle func(payload []byte, from Request)) (_ *Service, err error) {
 	s := &Service{node: n, name: name, typ: t, handle: handle}
 	id := n.pairID("serviceid")
-	if s.replies, err = n.newWriter(endpoint(ddsReplies(s.name), t.Response, burstQoS, id)); err != nil {
+	s.requests, s.replies, err = n.newPair(
+		endpoint(ddsRequests(name), t.Request, burstQoS, id), endpoint(ddsReplies(name), t.Response, burstQoS, id), s.receive)
+	if err != nil {
 		return nil, err
-	}
-	if s.requests, err = n.newReader(endpoint(ddsRequests(s.name), t.Request, burstQoS, id), s.receive); err != nil {
-		return nil, errors.Join(err, s.Close())
 	}
 	s.replies.onMatch = s.release
 	s.replies.onPeer = func(*Peer, bool) { s.release() }
@@ -109,7 +108,7 @@ func (s *Service) receive(ev *Event) {
 	switch vendor := n.transport.Vendor(); {
 	case n.vendorOf(ev.Remote) != vendor:
 		n.Warn(n.otherVendor(&Peer{GUID: ev.Remote}, "client", s.name))
-	case vendor == FastDDS:
+	case vendor != CycloneDDS:
 		r.related = SampleID{GUID: ev.Related.GUID, Seq: ev.Seq}
 		if r.related.GUID == (GUID{}) {
 			r.related.GUID = ev.Remote
@@ -153,7 +152,7 @@ func (r Request) Write(payload []byte) error {
 
 func (r Request) send(payload []byte) error {
 	s := r.service
-	if s.node.transport.Vendor() != FastDDS {
+	if s.node.transport.Vendor() == CycloneDDS {
 		payload = s.node.addTag(payload, r.tag)
 	}
 	_, err := s.replies.write(payload, r.related)
@@ -162,6 +161,9 @@ func (r Request) send(payload []byte) error {
 
 // reachable reports whether the caller's reply reader is matched.
 func (r Request) reachable() bool {
+	if r.Client.Vendor() == AnyRMW { // which waits for that itself
+		return true
+	}
 	replies, graph := r.service.replies, &r.service.node.graph
 	if reader := r.related.GUID; reader != (GUID{}) && reader != r.Client {
 		return slices.Contains(replies.matched, reader)

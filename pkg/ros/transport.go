@@ -36,6 +36,18 @@ type Transport interface {
 	Close() error
 }
 
+// A nodeTransport is a Transport on ROS 2's own rcl. That knows of nodes, clients and services, keeps
+// the graph of node names, and pairs replies with requests as Fast DDS does.
+type nodeTransport interface {
+	// Join names the node, before any endpoint is made.
+	Join(name, namespace string) error
+	// NewPair makes a client, which reads replies and writes requests, or a service, which does the reverse.
+	NewPair(read, write Endpoint) (Reader, Writer, error)
+	// Peers returns a ReaderFound or WriterFound for each endpoint that is on a topic now. Next
+	// reports only those on topics in use.
+	Peers(topic string) []Event
+}
+
 // A Reader delivers its samples through Transport.Next. When more than its depth are waiting, the
 // oldest are dropped.
 type Reader interface {
@@ -100,7 +112,8 @@ type Event struct {
 	Related  SampleID
 	Payload  []byte // read-only, and valid until the next call of Next even if the reader closes
 	Endpoint Endpoint
-	Clean    bool // it was withdrawn, or its process left in order; false if that is not certain
+	Node     string // of a found endpoint, if the transport knows; it is found again when that changes
+	Clean    bool   // it was withdrawn, or its process left in order; false if that is not certain
 }
 
 // SampleID names one sample of one writer.
@@ -130,6 +143,8 @@ type Vendor uint16
 const (
 	FastDDS    Vendor = 0x010f
 	CycloneDDS Vendor = 0x0110
+	// AnyRMW is whichever middleware the robot's own rcl has loaded. It is no RTPS vendor.
+	AnyRMW Vendor = 0x7f00
 )
 
 // RMW is the value of RMW_IMPLEMENTATION that selects v, or "" for another vendor.

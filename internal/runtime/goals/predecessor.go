@@ -78,10 +78,25 @@ func (s *Supervisor) Heartbeat(from ros.GUID) bool {
 		return false
 	}
 	twin := markOf(prefix[:])
+	if from.Vendor() == ros.AnyRMW {
+		twin = anyTwin
+	}
 	_, known := s.twins[twin]
 	maps.DeleteFunc(s.twins, func(_ mark, heard ros.Monotonic) bool { return now.Sub(heard) > time.Minute })
 	s.twins[twin] = now
 	return !known
+}
+
+// anyTwin stands for every other executor of our name where a heartbeat does not tell its process.
+var anyTwin mark
+
+// ownerHeard returns when the executor that sent a goal was last heard, if it was.
+func (l *lineage) ownerHeard(g *Goal) (at ros.Monotonic, ok bool) {
+	if at, ok = l.twins[anyTwin]; ok {
+		return at, true
+	}
+	at, ok = l.twins[processOf(g.id)]
+	return at, ok
 }
 
 // inherited reports whether another executor of our name sent a goal.
@@ -115,7 +130,7 @@ func (s *Supervisor) updateForeign(g *Goal, now ros.Monotonic) {
 		return
 	}
 	dead := g.since.Add(firstHeartbeat)
-	if heard, ok := s.twins[processOf(g.id)]; ok {
+	if heard, ok := s.ownerHeard(g); ok {
 		dead = heard.Add(nextHeartbeat)
 	}
 	if s.waited(now, dead) {
@@ -129,7 +144,7 @@ func (s *Supervisor) ownerUnknown(g *Goal) bool {
 	if g.demand != foreign || g.phase != accepted {
 		return false
 	}
-	_, heard := s.twins[processOf(g.id)]
+	_, heard := s.ownerHeard(g)
 	return !heard
 }
 

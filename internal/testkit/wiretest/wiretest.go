@@ -108,7 +108,8 @@ func (n *Net) Open(t testing.TB) ros.Transport {
 	if n.host != nil {
 		t.Fatal("only a child process can be on another host")
 	}
-	transport, err := dds.OpenEnv("", n.Getenv)
+	// rcl loads one RMW for a whole process, so only the children follow BTEXEC_TRANSPORT.
+	transport, err := dds.OpenEnv("", n.With("BTEXEC_TRANSPORT=").Getenv)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -1,0 +1,199 @@
+//go:build rmw && cgo
+
+package rmw
+
+/*
+#include <rcl/rcl.h>
+*/
+import "C"
+
+import (
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/btexec/btexec/internal/runtime/discovery"
+	"github.com/btexec/btexec/pkg/ros"
+)
+
+// BuiltIn reports whether this binary has the transport.
+const BuiltIn = true
+
+type transport struct {
+	*session
+	process   ros.Prefix
+	start     time.Time
+	discovery *discovery.Wait
+	graph     *graph
+	survey    survey
+	endpoints []*endpoint // by age
+	created   int
+	buffer    buffer
+
+	waitSet *C.rcl_wait_set_t
+	index   *C.size_t // where rcl says which place in it an entity has
+	resize  bool      // endpoints have come or gone since the last wait
+	waited  bool      // no messages were taken since the last wait
+
+	wakeMu sync.Mutex // keeps Close from freeing the alarm under a Wake
+	alarm  *C.rcl_guard_condition_t
+	woken  atomic.Bool
+
+	arrivals []arrival
+	events   []ros.Event // from head on
+	head     int
+	payloads []byte // of the events
+}
+
+// Open starts an rcl context on the RMW that the process's environment names. rcl reads the other
+// variables itself. The transport is of no use until ros.NewNode has given it a name.
+func Open(domain int, enclave string) (ros.Transport, error) {
+	s, err := openSession(domain, enclave)
+	if err != nil {
+		return nil, fmt.Errorf("rcl cannot join domain %d: %w", domain, err)
+	}
+	t := &transport{
+		session: s, process: prefixOf(rand.Text()), start: time.Now(), buffer: newBuffer(),
+		waitSet: alloc[C.rcl_wait_set_t](), index: alloc[C.size_t](), alarm: alloc[C.rcl_guard_condition_t](),
+	}
+	err = errors.Join(
+		call(func() C.rcl_ret_t {
+			return C.rcl_guard_condition_init(t.alarm, s.context, C.rcl_guard_condition_get_default_options())
+		}),
+		call(func() C.rcl_ret_t {
+			return C.rcl_wait_set_init(t.waitSet, 0, guardConditions, 0, 0, 0, 0, s.context, C.rcutils_get_default_allocator())
+		}))
+	if err != nil {
+		return nil, errors.Join(err, t.Close())
+	}
+	return t, nil
+}
+
+func (t *transport) Join(name, namespace string) error {
+	if t.node != nil {
+		return errors.New("the transport already has a node")
+	}
+	if err := t.join(name, namespace); err != nil {
+		return fmt.Errorf("%s cannot make the node: %w", implementation(), err)
+	}
+	rmw := implementation()
+	t.graph = newGraph(fullName(namespace, name), strings.Contains(rmw, "dds") || strings.Contains(rmw, "rtps"))
+	wait := discovery.Usual
+	if strings.Contains(rmw, "fastrtps") {
+		wait = discovery.Slow
+	}
+	t.discovery = discovery.Start(wait, t.Wake)
+	return nil
+}
+
+func (t *transport) Vendor() ros.Vendor    { return ros.AnyRMW }
+func (t *transport) Participant() ros.GUID { return guidOf(t.process, "") }
+func (t *transport) Now() ros.Monotonic    { return ros.Monotonic(time.Since(t.start)) }
+func (t *transport) Wall() time.Time       { return time.Now() }
+func (t *transport) Virtual() bool         { return false }
+
+func (t *transport) NewReader(e ros.Endpoint) (ros.Reader, error) { return t.newTopicEnd(e, false) }
+func (t *transport) NewWriter(e ros.Endpoint) (ros.Writer, error) { return t.newTopicEnd(e, true) }
+
+var errNoNode = errors.New("the transport has no node")
+
+func (t *transport) newTopicEnd(spec ros.Endpoint, writer bool) (ros.Writer, error) {
+	if t.graph == nil {
+		return nil, errNoNode
+	}
+	name, typeName, _ := spec.AsTopic()
+	support, err := typeSupport(typeName, "message")
+	if err != nil {
+		return nil, err
+	}
+	cName := C.CString(name)
+	defer free(cName)
+	e := &endpoint{local: local{Endpoint: spec, name: name, role: topicRole, writer: writer}}
+	if writer {
+		e.entity, e.gid, err = newPublisher(t, cName, support, spec.QoS)
+	} else {
+		e.entity, err = newSubscription(t, cName, support, spec.QoS)
+	}
+	if err != nil {
+		return nil, err
+	}
+	t.add(e)
+	return e, nil
+}
+
+func (t *transport) NewPair(read, write ros.Endpoint) (ros.Reader, ros.Writer, error) {
+	if t.graph == nil {
+		return nil, nil, errNoNode
+	}
+	role, create, requests := clientRole, newClient, write
+	if _, _, isService := read.AsRequests(); isService {
+		role, create, requests = serviceRole, newService, read
+	}
+	name, typeName, _ := requests.AsRequests()
+	cName := C.CString(name)
+	defer free(cName)
+	shared, err := create(t, cName, typeName, requests.QoS)
+	if err != nil {
+		return nil, nil, err
+	}
+	reader := &endpoint{local: local{Endpoint: read, name: name, role: role}, entity: shared}
+	writer := &endpoint{local: local{Endpoint: write, name: name, role: role, writer: true}, entity: shared, partner: reader}
+	reader.partner = writer
+	t.add(reader)
+	t.add(writer)
+	return reader, writer, nil
+}
+
+func (t *transport) add(e *endpoint) {
+	t.created++
+	e.owner, e.guid = t, guidOf(t.process, strconv.Itoa(t.created))
+	t.endpoints = append(t.endpoints, e)
+	t.graph.add(&e.local)
+	t.resize = true
+	t.survey.graphChanged()
+}
+
+func (t *transport) remove(e *endpoint) {
+	t.endpoints = slices.DeleteFunc(t.endpoints, func(other *endpoint) bool { return other == e })
+	t.graph.remove(&e.local)
+	t.resize = true
+	t.survey.graphChanged()
+}
+
+// linger is the longest that Close waits for its last messages to be acknowledged.
+const linger = 200 * time.Millisecond
+
+func (t *transport) Close() error {
+	if t.waitSet == nil {
+		return nil
+	}
+	var errs []error
+	deadline := t.Now().Add(linger)
+	for _, e := range slices.Clone(t.endpoints) {
+		for e.writer && !e.Acknowledged() && t.Now() < deadline {
+			time.Sleep(time.Millisecond)
+		}
+		errs = append(errs, e.Close())
+	}
+	if t.discovery != nil {
+		t.discovery.Stop()
+	}
+	t.wakeMu.Lock()
+	defer t.wakeMu.Unlock()
+	errs = append(errs,
+		call(func() C.rcl_ret_t { return C.rcl_wait_set_fini(t.waitSet) }),
+		call(func() C.rcl_ret_t { return C.rcl_guard_condition_fini(t.alarm) }),
+		t.close())
+	free(t.waitSet)
+	free(t.index)
+	free(t.alarm)
+	t.buffer.close()
+	t.waitSet, t.alarm, t.graph, t.events, t.head = nil, nil, nil, nil, 0
+	return errors.Join(errs...)
+}
