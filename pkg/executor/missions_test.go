@@ -112,7 +112,7 @@ func TestTheCleanUpRunsOnceHoweverTheWorkEnds(t *testing.T) {
 			r, level := newRig(t), 0.9
 			r.declare(aisleLeaves)
 			release, battery := r.desk("release"), r.battery(&level)
-			r.run(`<ReactiveSequence><Safe/><Charged/>`+driveThenRelease+`</ReactiveSequence>`)
+			r.run(`<ReactiveSequence><Safe/><Charged/>` + driveThenRelease + `</ReactiveSequence>`)
 			goal := r.goal(r.drive, 1, second)
 			r.check(release.requests == 0, "released early")
 			end(r, battery)

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/btexec/btexec/internal/runtime/actionclient"
+	"github.com/btexec/btexec/internal/runtime/roswire"
 	"github.com/btexec/btexec/internal/testkit/memnet"
 	"github.com/btexec/btexec/internal/testkit/rostest"
 	"github.com/btexec/btexec/pkg/ros"
@@ -21,7 +22,7 @@ type gripper struct {
 	server *rostest.Server
 	client *actionclient.Client
 	heard  []string
-	status []ros.GoalState
+	status []actionclient.GoalState
 }
 
 func newGripper(w *world, opts rostest.Options) *gripper {
@@ -33,13 +34,13 @@ func newGripper(w *world, opts rostest.Options) *gripper {
 		Result: func(_ ros.GUID, id ros.GoalID, status ros.GoalStatus, payload []byte) {
 			hear("result %d %v %v", id[0], status, must(t.GetResult.Response.Decode(payload)).Get("result", "position").Float())
 		},
-		Cancel: func(_ ros.GUID, id ros.GoalID, code ros.CancelCode, goals []ros.GoalID) {
+		Cancel: func(_ ros.GUID, id ros.GoalID, code roswire.CancelCode, goals []ros.GoalID) {
 			hear("cancel %d code %d for %d", id[0], code, len(goals))
 		},
 		Feedback: func(_ ros.GUID, id ros.GoalID, payload []byte) {
 			hear("feedback %d %v", id[0], must(t.FeedbackMessage.Decode(payload)).Get("feedback", "position").Float())
 		},
-		Status: func(_ ros.GUID, goals []ros.GoalState) { g.status = append(g.status[:0], goals...) },
+		Status: func(_ ros.GUID, goals []actionclient.GoalState) { g.status = append(g.status[:0], goals...) },
 		Gone:   func(ros.GUID) { hear("gone") },
 	}))
 	wantError(w.t, g.client.WhyNot(), "no action server for /grip")
@@ -163,7 +164,7 @@ func TestUntypedClientSeesAndCancelsEarlierGoals(t *testing.T) {
 	g.settle()
 	var found []ros.GoalID
 	late := must(actionclient.New(g.node("late"), "grip", nil, actionclient.Handlers{
-		Status: func(_ ros.GUID, goals []ros.GoalState) { found = append(found, goals[0].ID) },
+		Status: func(_ ros.GUID, goals []actionclient.GoalState) { found = append(found, goals[0].ID) },
 	}))
 	g.settle()
 	equal(t, found, []ros.GoalID{{7}})
@@ -187,7 +188,7 @@ func TestProbingAServerAllocatesNothing(t *testing.T) {
 		must(rostest.NewServer(w.node("hand"), "grip", gripperType, rostest.Options{}))
 		answers := 0
 		client := must(actionclient.New(w.node("client"), "grip", nil, actionclient.Handlers{
-			Cancel: func(ros.GUID, ros.GoalID, ros.CancelCode, []ros.GoalID) { answers++ },
+			Cancel: func(ros.GUID, ros.GoalID, roswire.CancelCode, []ros.GoalID) { answers++ },
 		}))
 		w.settle()
 		allocs := testing.AllocsPerRun(100, func() {

@@ -2,7 +2,7 @@
 //
 // A Node is single-threaded and poll-driven. Its owner calls Spin, which runs every callback, and
 // waits on the Transport until Deadline. Nothing here blocks or reads the system clock, so the same
-// code runs on DDS (package dds) and on a virtual clock (package memnet). Payloads are CDR with the
+// code runs on DDS (package dds) and on a virtual clock. Payloads are CDR with the
 // 4-byte header, and valid only during the callback that gets them.
 //
 //	transport.go                 what a middleware must provide
@@ -12,7 +12,7 @@
 //	graph.go, announce.go        who else is there; ros_discovery_info
 //	publisher.go, subscription.go, follow.go
 //	client.go, service.go        requests and replies, paired as each vendor does it
-//	action*.go                   the action protocol, and its server
+//	goal.go                      what names an action's goal and its state; package btros sends goals
 //	typed.go                     the above with Go structs in place of payloads
 //	args.go, paramfile.go        --ros-args
 //	param*.go                    parameters and their services

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/btexec/btexec/internal/runtime/actionclient"
+	"github.com/btexec/btexec/internal/runtime/actionserver"
 	"github.com/btexec/btexec/internal/testkit/memnet"
 	"github.com/btexec/btexec/pkg/ros"
 )
@@ -100,7 +101,7 @@ func FuzzPayloads(f *testing.F) {
 		}
 		n := w.node("n", "-p", "use_sim_time:=true")
 		action := must(types.Action(gripperType))
-		must(n.NewActionServer("grip", action, ros.ServerHandlers{Goal: (*ros.ServerGoal).Accept}))
+		must(actionserver.New(n, "grip", action, actionserver.Handlers{Goal: (*actionserver.ServerGoal).Accept}))
 		must(actionclient.New(n, "grip", action, actionclient.Handlers{}))
 		must(n.NewLifecycle(func(_ ros.LifecycleState, done func(error)) { done(nil) }))
 		must(ros.Serve(n, "add", addType, add))

@@ -4,8 +4,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/btexec/btexec/internal/runtime/roswire"
 	"github.com/btexec/btexec/pkg/rosmsg"
-	"github.com/btexec/btexec/pkg/script"
 )
 
 // matchWait is how long DDS is given to match a reader that it has found. One that is unmatched
@@ -26,10 +26,11 @@ func (n *Node) NewPublisher(name string, t *rosmsg.Type, qos QoS) (*Publisher, e
 	if err != nil {
 		return nil, err
 	}
-	return n.newPublisher(name, t, qos)
+	return n.NewPublisherAt(name, t, qos)
 }
 
-func (n *Node) newPublisher(name string, t *rosmsg.Type, qos QoS) (*Publisher, error) {
+// NewPublisherAt is NewPublisher for an absolute name as it is on the graph, which is not remapped.
+func (n *Node) NewPublisherAt(name string, t *rosmsg.Type, qos QoS) (*Publisher, error) {
 	port, err := n.newWriter(endpoint(ddsTopic(name), t, qos, ""))
 	if err != nil {
 		return nil, err
@@ -54,7 +55,7 @@ func (p *Publisher) Write(payload []byte) error {
 
 // Publish encodes and publishes a script.Value or a struct that rosmsg can marshal.
 func (p *Publisher) Publish(message any) error {
-	buf, err := encode(p.buf, p.typ, message)
+	buf, err := roswire.Encode(p.buf, p.typ, message)
 	if err != nil {
 		return err
 	}
@@ -92,12 +93,4 @@ func (p *Publisher) Close() error {
 		return nil
 	}
 	return p.port.close()
-}
-
-// encode overwrites buf with a script.Value or a struct. Nil is a message of defaults.
-func encode(buf []byte, t *rosmsg.Type, message any) ([]byte, error) {
-	if value, ok := message.(script.Value); ok || message == nil {
-		return t.Append(buf[:0], value)
-	}
-	return t.Marshal(buf[:0], message)
 }

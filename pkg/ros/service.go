@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/btexec/btexec/internal/runtime/roswire"
 	"github.com/btexec/btexec/pkg/rosmsg"
 )
 
@@ -17,6 +18,9 @@ const (
 
 // A Service answers requests.
 type Service struct {
+	// Refuse, if set, gets the requests of clients that have another definition of the type.
+	Refuse func(payload []byte, from Request)
+
 	node              *Node
 	name              string
 	typ               *rosmsg.Service
@@ -24,8 +28,6 @@ type Service struct {
 	requests, replies *port
 	held              []heldReply
 	buf               []byte
-	// answersMismatched is set if handle refuses clients of another definition itself.
-	answersMismatched bool
 }
 
 // A Request is the way back to a caller. It may be kept, to reply later.
@@ -50,10 +52,11 @@ func (n *Node) NewService(name string, t *rosmsg.Service, handle func(payload []
 	if err != nil {
 		return nil, err
 	}
-	return n.newService(name, t, handle)
+	return n.NewServiceAt(name, t, handle)
 }
 
-func (n *Node) newService(name string, t *rosmsg.Service, handle func(payload []byte, from Request)) (_ *Service, err error) {
+// NewServiceAt is NewService for an absolute name as it is on the graph, which is not remapped.
+func (n *Node) NewServiceAt(name string, t *rosmsg.Service, handle func(payload []byte, from Request)) (_ *Service, err error) {
 	s := &Service{node: n, name: name, typ: t, handle: handle}
 	id := n.pairID("serviceid")
 	s.requests, s.replies, err = n.newPair(
@@ -82,8 +85,8 @@ func (s *Service) Close() error {
 	return errors.Join(s.requests.close(), s.replies.close())
 }
 
-// mismatch says how the clients in the participant of a request writer differ in type, or returns nil.
-func (s *Service) mismatch(client GUID) error {
+// Mismatch says how the clients in the participant of a request writer differ in type, or returns nil.
+func (s *Service) Mismatch(client GUID) error {
 	for _, ours := range [...]*port{s.requests, s.replies} {
 		for _, p := range ours.peers() {
 			isClient := p.Writer == (ours == s.requests)
@@ -100,9 +103,13 @@ func (s *Service) mismatch(client GUID) error {
 
 func (s *Service) receive(ev *Event) {
 	n := s.node
-	if err := s.mismatch(ev.Remote); err != nil && !s.answersMismatched {
-		n.Warn(fmt.Errorf("dropped a request: %w", err))
-		return
+	handle := s.handle
+	if err := s.Mismatch(ev.Remote); err != nil {
+		if s.Refuse == nil {
+			n.Warn(fmt.Errorf("dropped a request: %w", err))
+			return
+		}
+		handle = s.Refuse
 	}
 	r := Request{Client: ev.Remote, service: s}
 	switch vendor := n.transport.Vendor(); {
@@ -113,11 +120,11 @@ func (s *Service) receive(ev *Event) {
 		if r.related.GUID == (GUID{}) {
 			r.related.GUID = ev.Remote
 		}
-		s.handle(ev.Payload, r)
+		handle(ev.Payload, r)
 	default:
 		var ok bool
 		if r.tag, ok = tagOf(ev.Payload); ok {
-			s.handle(n.removeTag(ev.Payload), r)
+			handle(n.removeTag(ev.Payload), r)
 		}
 	}
 }
@@ -125,7 +132,7 @@ func (s *Service) receive(ev *Event) {
 // Reply encodes and sends a script.Value or a struct that rosmsg can marshal.
 func (r Request) Reply(response any) error {
 	s := r.service
-	buf, err := encode(s.buf, s.typ.Response, response)
+	buf, err := roswire.Encode(s.buf, s.typ.Response, response)
 	if err != nil {
 		return fmt.Errorf("cannot answer %s: %w", s.name, err)
 	}

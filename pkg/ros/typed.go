@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/btexec/btexec/internal/runtime/roswire"
 	"github.com/btexec/btexec/pkg/rosmsg"
 	"github.com/btexec/btexec/pkg/script"
 )
@@ -76,7 +77,7 @@ func (n *Node) Connect(name, typeName string) (*Client, error) {
 
 // Call is Client.Call that encodes the request and decodes the response. A nil request is all defaults.
 func Call[Out any](c *Client, request any, timeout time.Duration, done func(Out, error)) (CallID, error) {
-	payload, err := encode(nil, c.typ.Request, request)
+	payload, err := roswire.Encode(nil, c.typ.Request, request)
 	if err != nil {
 		return 0, err
 	}

@@ -85,7 +85,7 @@ func TestWireGoalIsCancelled(t *testing.T) {
 		c := must(actionclient.New(w.a, "grip", action, actionclient.Handlers{
 			Goal:     func(_ ros.GUID, _ ros.GoalID, ok bool) { accepted = ok },
 			Feedback: func(_ ros.GUID, of ros.GoalID, _ []byte) { fed = of == id },
-			Status:   func(_ ros.GUID, goals []ros.GoalState) { status = goals[0].Status },
+			Status:   func(_ ros.GUID, goals []actionclient.GoalState) { status = goals[0].Status },
 			Result:   func(_ ros.GUID, _ ros.GoalID, s ros.GoalStatus, _ []byte) { result = s },
 		}))
 		w.until("the server", c.Available)

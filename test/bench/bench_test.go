@@ -10,9 +10,9 @@ import (
 	"testing"
 	"time"
 
+	"github.com/btexec/btexec/internal/runtime/middleware"
 	"github.com/btexec/btexec/internal/testkit/actor"
 	"github.com/btexec/btexec/internal/testkit/wiretest"
-	"github.com/btexec/btexec/pkg/dds"
 	"github.com/btexec/btexec/pkg/ros"
 )
 
@@ -36,7 +36,7 @@ func BenchmarkWire(b *testing.B) {
 		{"cancel", cancelLatency}, {"lateness", tickLateness}, {"field", oneField},
 		{"mission", missionCost}, {"startup", startup}, {"parameter", parameterChange}, {"watchdog", watchdogLatency},
 	} {
-		for _, vendor := range dds.Vendors() {
+		for _, vendor := range middleware.Vendors() {
 			b.Run(part.name+"/"+vendor.RMW(), func(b *testing.B) { part.run(bench{b, vendor, &rows}) })
 		}
 	}

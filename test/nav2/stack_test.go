@@ -40,7 +40,9 @@ func installed(t *testing.T, file string) string {
 	return ""
 }
 
-func stockParams(t *testing.T) string { return installed(t, "share/nav2_bringup/params/nav2_params.yaml") }
+func stockParams(t *testing.T) string {
+	return installed(t, "share/nav2_bringup/params/nav2_params.yaml")
+}
 
 // A stack is a robot, the programs of Nav2 that have been started, and a node for the test.
 type stack struct {

@@ -25,6 +25,13 @@ const goalInfoSize = 24
 // statusQoS is deeper than the usual one, so that one server's status cannot push out another's.
 var statusQoS = ros.QoS{Latched: true, Depth: 32}
 
+// A GoalState is one entry of a server's status topic.
+type GoalState struct {
+	ID       ros.GoalID
+	Accepted ros.Stamp
+	Status   ros.GoalStatus
+}
+
 // Handlers receive what servers say. Any may be nil. Each gets the ros.GUID of the writer it came
 // from, whose Prefix identifies the server. Slices are valid only during the call.
 type Handlers struct {
@@ -33,11 +40,11 @@ type Handlers struct {
 	// Result is the answer to GetResult. The payload is a GetResult response, with the field `result`.
 	Result func(from ros.GUID, id ros.GoalID, status ros.GoalStatus, payload []byte)
 	// Cancel is the answer to Cancel, with the goals that began to cancel because of it.
-	Cancel func(from ros.GUID, id ros.GoalID, code ros.CancelCode, canceling []ros.GoalID)
+	Cancel func(from ros.GUID, id ros.GoalID, code roswire.CancelCode, canceling []ros.GoalID)
 	// Feedback gets a FeedbackMessage, with the field `feedback`, for any client's goal.
 	Feedback func(from ros.GUID, id ros.GoalID, payload []byte)
 	// Status lists all the goals that one server remembers.
-	Status func(from ros.GUID, goals []ros.GoalState)
+	Status func(from ros.GUID, goals []GoalState)
 	// Gone says that the writer of a server's status has left the graph.
 	Gone func(from ros.GUID)
 	// Present is a server's answer to RollCall.
@@ -57,7 +64,7 @@ type Client struct {
 	warnedOfStray bool // that a server which is still there misreads cancels
 
 	buf    []byte
-	states []ros.GoalState
+	states []GoalState
 	ids    []ros.GoalID
 }
 
@@ -305,7 +312,7 @@ func (c *Client) resultReplied(id ros.GoalID, reply ros.Reply) {
 
 func (c *Client) cancelReplied(id ros.GoalID, reply ros.Reply) {
 	r := rosmsg.NewReader(reply.Payload)
-	code := ros.CancelCode(r.Uint(1))
+	code := roswire.CancelCode(r.Uint(1))
 	c.ids = c.ids[:0]
 	for range r.Count(goalInfoSize) {
 		c.ids = append(c.ids, roswire.ReadID(&r))
@@ -327,7 +334,7 @@ func (c *Client) statusReceived(payload []byte, from ros.GUID) {
 	r := rosmsg.NewReader(payload)
 	c.states = c.states[:0]
 	for range r.Count(goalInfoSize + 1) {
-		c.states = append(c.states, ros.GoalState{ID: roswire.ReadID(&r), Accepted: roswire.ReadStamp(&r), Status: ros.GoalStatus(r.Uint(1))})
+		c.states = append(c.states, GoalState{ID: roswire.ReadID(&r), Accepted: roswire.ReadStamp(&r), Status: ros.GoalStatus(r.Uint(1))})
 	}
 	if c.whole(&r, roswire.StatusSuffix) && c.on.Status != nil {
 		c.on.Status(from, c.states)

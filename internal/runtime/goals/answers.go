@@ -3,6 +3,8 @@ package goals
 import (
 	"slices"
 
+	"github.com/btexec/btexec/internal/runtime/actionclient"
+	"github.com/btexec/btexec/internal/runtime/roswire"
 	"github.com/btexec/btexec/pkg/ros"
 )
 
@@ -71,15 +73,15 @@ func (v *Server) resultArrived(from ros.GUID, id ros.GoalID, status ros.GoalStat
 	}
 }
 
-func (v *Server) cancelAnswered(from ros.GUID, id ros.GoalID, code ros.CancelCode, canceling []ros.GoalID) {
+func (v *Server) cancelAnswered(from ros.GUID, id ros.GoalID, code roswire.CancelCode, canceling []ros.GoalID) {
 	h := v.heard(from)
 	h.reached(h.heardAt)
 	g := v.find(id, h)
 	switch {
 	case g == nil:
-	case code == ros.CancelUnknownGoal:
+	case code == roswire.CancelUnknownGoal:
 		v.denied(g, h)
-	case code == ros.CancelTerminated || slices.Contains(canceling, id):
+	case code == roswire.CancelTerminated || slices.Contains(canceling, id):
 		// Terminated is also the answer for a goal that is still canceling, so it ends nothing.
 		if known := v.accept(id, h); known != nil {
 			known.refusedAt = ros.Never
@@ -122,7 +124,7 @@ func (v *Server) forgotten(g *Goal) {
 	v.supervisor.close(g)
 }
 
-func (v *Server) statusArrived(from ros.GUID, states []ros.GoalState) {
+func (v *Server) statusArrived(from ros.GUID, states []actionclient.GoalState) {
 	h := v.heard(from)
 	h.listed = true
 	for _, state := range states {
@@ -132,14 +134,14 @@ func (v *Server) statusArrived(from ros.GUID, states []ros.GoalState) {
 	}
 	for _, g := range v.supervisor.goals {
 		wasListed := g.host == h && g.listedBy != (ros.GUID{}) && g.phase == accepted
-		if wasListed && !slices.ContainsFunc(states, func(state ros.GoalState) bool { return state.ID == g.id }) {
+		if wasListed && !slices.ContainsFunc(states, func(state actionclient.GoalState) bool { return state.ID == g.id }) {
 			v.forgotten(g)
 		}
 	}
 }
 
 // listed takes one line of a host's status, about a goal that an executor of our name sent.
-func (v *Server) listed(h *host, writer ros.GUID, state ros.GoalState) {
+func (v *Server) listed(h *host, writer ros.GUID, state actionclient.GoalState) {
 	g := v.find(state.ID, h)
 	if g == nil || g.host != h {
 		// A goal may end on another host than was expected, before anything else has shown it there.

@@ -1,5 +1,5 @@
 // Package rmw is the ros.Transport on the robot's own rcl, and so on any RMW: Zenoh, Connext, or a
-// DDS version that the direct shims of package dds cannot use. It is built with the tag rmw, which
+// DDS version that the direct shims of package middleware cannot use. It is built with the tag rmw, which
 // colcon sets; cmake/rcl.cmake finds the flags that it needs.
 //
 //	transport.go   the Transport

@@ -93,7 +93,7 @@ func (s *session) join(name, namespace string) error {
 	defer free(cName)
 	defer free(cNamespace)
 	options := C.rcl_node_get_default_options()
-	options.use_global_arguments, options.enable_rosout = false, false
+	options.enable_rosout = false
 	node := alloc[C.rcl_node_t]()
 	if err := call(func() C.rcl_ret_t { return C.rcl_node_init(node, cName, cNamespace, s.context, &options) }); err != nil {
 		free(node)

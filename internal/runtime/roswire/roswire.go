@@ -1,7 +1,10 @@
-// Package roswire holds the names and layouts that both ends of an action share.
+// Package roswire holds the names and layouts that package ros and both ends of an action share.
 package roswire
 
-import "github.com/btexec/btexec/pkg/rosmsg"
+import (
+	"github.com/btexec/btexec/pkg/rosmsg"
+	"github.com/btexec/btexec/pkg/script"
+)
 
 // These turn an action's name into those of its three services and two topics.
 const (
@@ -16,6 +19,18 @@ const (
 const (
 	CancelType = "action_msgs/srv/CancelGoal"
 	StatusType = "action_msgs/msg/GoalStatusArray"
+)
+
+// CancelCode is the return code of action_msgs/srv/CancelGoal.
+type CancelCode int8
+
+// The answers to a cancel request. rclpy refuses with CancelAccepted and no goals, and rcl says
+// CancelTerminated of a goal that is already canceling, too.
+const (
+	CancelAccepted CancelCode = iota
+	CancelRejected
+	CancelUnknownGoal
+	CancelTerminated
 )
 
 // An ID is a goal id, a GUID, or the tag of a Cyclone DDS request.
@@ -42,6 +57,14 @@ func ReadStamp(r *rosmsg.Reader) Stamp {
 func WriteStamp(w *rosmsg.Writer, s Stamp) {
 	w.Uint(4, uint64(s.Sec))
 	w.Uint(4, uint64(s.Nanosec))
+}
+
+// Encode overwrites buf with a script.Value or a struct. Nil is a message of defaults.
+func Encode(buf []byte, t *rosmsg.Type, message any) ([]byte, error) {
+	if value, ok := message.(script.Value); ok || message == nil {
+		return t.Append(buf[:0], value)
+	}
+	return t.Marshal(buf[:0], message)
 }
 
 // WithID overwrites buf with a payload whose message is an id followed by the message of another

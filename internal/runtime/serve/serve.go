@@ -12,6 +12,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/btexec/btexec/internal/runtime/actionserver"
 	"github.com/btexec/btexec/pkg/bt"
 	"github.com/btexec/btexec/pkg/executor"
 	"github.com/btexec/btexec/pkg/ros"
@@ -31,14 +32,14 @@ type server struct {
 	executor *executor.Executor
 	director *executor.Director
 	node     *ros.Node
-	server   *ros.ActionServer
+	server   *actionserver.Server
 
 	current *mission // whose run it is
 }
 
 // A mission is an accepted goal.
 type mission struct {
-	*ros.ServerGoal
+	*actionserver.ServerGoal
 	began    ros.Elapsed
 	reports  *ros.Timer
 	warned   bool // of faulty feedback
@@ -60,7 +61,7 @@ func (s *server) attach(e *executor.Executor) (err error) {
 	if err := s.declare(s.node); err != nil || s.action == nil {
 		return err
 	}
-	s.server, err = s.node.NewActionServer(s.name, s.action, ros.ServerHandlers{
+	s.server, err = actionserver.New(s.node, s.name, s.action, actionserver.Handlers{
 		Goal: s.receive, Canceling: s.cancel, KeepResults: keepResults,
 	})
 	if err != nil {
@@ -76,7 +77,7 @@ func (s *server) attach(e *executor.Executor) (err error) {
 	return nil
 }
 
-func (s *server) receive(g *ros.ServerGoal) {
+func (s *server) receive(g *actionserver.ServerGoal) {
 	entries, err := s.admit(g)
 	takesOver := s.current != nil && s.onNewGoal() == updateRun
 	if err == nil && !takesOver {
@@ -106,7 +107,7 @@ func (s *server) receive(g *ros.ServerGoal) {
 }
 
 // admit returns the entries that a goal puts on the blackboard, or why it is rejected.
-func (s *server) admit(g *ros.ServerGoal) ([]entry, error) {
+func (s *server) admit(g *actionserver.ServerGoal) ([]entry, error) {
 	switch {
 	case s.executor.Tree() == nil:
 		return nil, errors.New("no tree is loaded")
@@ -120,7 +121,7 @@ func (s *server) admit(g *ros.ServerGoal) ([]entry, error) {
 	return s.entriesOf(g.Goal)
 }
 
-func (s *server) cancel(g *ros.ServerGoal) {
+func (s *server) cancel(g *actionserver.ServerGoal) {
 	if s.current != nil && s.current.ServerGoal == g {
 		s.executor.Stop("its goal was cancelled", nil)
 	}

@@ -1,4 +1,4 @@
-// Package shim is the cgo half of package dds: a Go face on one C header, which a small C++ file
+// Package shim is the cgo half of package middleware: a Go face on one C header, which a small C++ file
 // implements for each middleware.
 //
 //	shim.h                 the C interface

@@ -9,6 +9,7 @@ import (
 	"go.uber.org/zap/zapcore"
 
 	"github.com/btexec/btexec/internal/runtime/actionclient"
+	"github.com/btexec/btexec/internal/runtime/roswire"
 	"github.com/btexec/btexec/pkg/ros"
 )
 
@@ -93,12 +94,12 @@ func (c *canceller) ask(o *orphan) {
 	}
 }
 
-func (c *canceller) answered(_ ros.GUID, id ros.GoalID, code ros.CancelCode, _ []ros.GoalID) {
+func (c *canceller) answered(_ ros.GUID, id ros.GoalID, code roswire.CancelCode, _ []ros.GoalID) {
 	o := c.orphans[id]
 	if o == nil {
 		return
 	}
-	if code != ros.CancelUnknownGoal || len(o.runBy) > 0 {
+	if code != roswire.CancelUnknownGoal || len(o.runBy) > 0 {
 		o.deniedSince = ros.Never
 		return
 	}
@@ -109,7 +110,7 @@ func (c *canceller) answered(_ ros.GUID, id ros.GoalID, code ros.CancelCode, _ [
 	}
 }
 
-func (c *canceller) listed(from ros.GUID, states []ros.GoalState) {
+func (c *canceller) listed(from ros.GUID, states []actionclient.GoalState) {
 	server := from.Prefix()
 	for _, state := range states {
 		o := c.orphans[state.ID]

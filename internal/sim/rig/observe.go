@@ -29,7 +29,7 @@ type Observations struct {
 	Status      Status
 	Transitions []Transition
 	// Drives are the robot's navigate_to_pose goals, oldest first, as its server reports them.
-	Drives []ros.GoalState
+	Drives []actionclient.GoalState
 
 	X, Y, Speed   float64
 	Battery       float64
@@ -59,9 +59,9 @@ func (r *Rig) observe() error {
 }
 
 // noteDrives keeps goals that the server has forgotten.
-func (r *Rig) noteDrives(_ ros.GUID, goals []ros.GoalState) {
+func (r *Rig) noteDrives(_ ros.GUID, goals []actionclient.GoalState) {
 	for _, goal := range goals {
-		if i := slices.IndexFunc(r.Drives, func(known ros.GoalState) bool { return known.ID == goal.ID }); i >= 0 {
+		if i := slices.IndexFunc(r.Drives, func(known actionclient.GoalState) bool { return known.ID == goal.ID }); i >= 0 {
 			r.Drives[i] = goal
 		} else {
 			r.Drives = append(r.Drives, goal)

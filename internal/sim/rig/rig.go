@@ -17,8 +17,8 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/btexec/btexec/internal/runtime/middleware"
 	"github.com/btexec/btexec/internal/testkit/loopback"
-	"github.com/btexec/btexec/pkg/dds"
 	"github.com/btexec/btexec/pkg/ros"
 	"github.com/btexec/btexec/pkg/rosmsg"
 )
@@ -55,7 +55,7 @@ func (r *Rig) open() error {
 	}
 	r.cleanups = append(r.cleanups, func() error { domain.Release(); return nil })
 	r.env = append(domain.Environ(), ResourcePath)
-	transport, err := dds.OpenEnv("", r.getenv)
+	transport, err := middleware.Open("", r.getenv)
 	if err != nil {
 		return err
 	}

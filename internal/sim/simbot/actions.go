@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/btexec/btexec/internal/runtime/actionserver"
 	"github.com/btexec/btexec/pkg/ros"
 )
 
@@ -38,13 +39,13 @@ type action struct {
 }
 
 type running struct {
-	*ros.ServerGoal
+	*actionserver.ServerGoal
 	task Task
 	stop func()
 }
 
 // ServeAction offers a cancellable action. plan turns a goal into a task, or says why it is rejected.
-func ServeAction[G any](r *Robot, name, typeName string, plan func(G, *ros.ServerGoal) (Task, error)) error {
+func ServeAction[G any](r *Robot, name, typeName string, plan func(G, *actionserver.ServerGoal) (Task, error)) error {
 	t, err := r.node.Types().Action(typeName)
 	if err != nil {
 		return err
@@ -54,9 +55,9 @@ func ServeAction[G any](r *Robot, name, typeName string, plan func(G, *ros.Serve
 		parks: r.lifecycle != nil && strings.HasPrefix(typeName, "nav2_msgs/"),
 	}
 	r.actions = append(r.actions, a)
-	_, err = r.node.NewActionServer(name, t, ros.ServerHandlers{
+	_, err = actionserver.New(r.node, name, t, actionserver.Handlers{
 		Canceling: a.cancel,
-		Goal: func(g *ros.ServerGoal) {
+		Goal: func(g *actionserver.ServerGoal) {
 			goal, malformed := ros.Decode[G](t.Goal, g.Payload)
 			task, refused := plan(goal, g)
 			if err := cmp.Or(r.inactive(), r.fault, malformed, refused); err != nil {
@@ -87,7 +88,7 @@ func (a *action) accept(g *running) {
 	g.stop = g.task.Start(func(err error) { a.end(g, err) })
 }
 
-func (a *action) cancel(goal *ros.ServerGoal) {
+func (a *action) cancel(goal *actionserver.ServerGoal) {
 	if g := a.live[goal.ID]; g != nil && !g.task.Deaf {
 		g.stop()
 		a.end(g, errCanceled)

@@ -6,6 +6,7 @@ import (
 	"math"
 	"time"
 
+	"github.com/btexec/btexec/internal/runtime/actionserver"
 	"github.com/btexec/btexec/pkg/ros"
 )
 
@@ -37,7 +38,7 @@ func (r *Robot) driveTask(motion Motion) Task {
 	return Task{Start: func(ended func(error)) func() { return r.Drive(motion, ended) }, Result: driveResult}
 }
 
-func (r *Robot) navigate(goal struct{ Pose PoseStamped }, g *ros.ServerGoal) (Task, error) {
+func (r *Robot) navigate(goal struct{ Pose PoseStamped }, g *actionserver.ServerGoal) (Task, error) {
 	target, err := goal.Pose.Planar()
 	if err != nil {
 		return Task{}, err
@@ -61,7 +62,7 @@ type dockRequest struct {
 
 // dock ends, as Nav2's does, when charging begins. There is one dock, whichever the goal names; like
 // Nav2's, the server accepts a goal that names none and then aborts it.
-func (r *Robot) dock(goal dockRequest, _ *ros.ServerGoal) (Task, error) {
+func (r *Robot) dock(goal dockRequest, _ *actionserver.ServerGoal) (Task, error) {
 	if !goal.UseDockID || goal.DockID != "" {
 		return r.driveTask(r.Approach(Dock)), nil
 	}
@@ -85,12 +86,12 @@ func (r *Robot) serveGripper() error {
 	const name = "gripper_command"
 	if !r.node.Types().After("jazzy") {
 		return ServeAction(r, name, "control_msgs/action/GripperCommand",
-			func(goal struct{ Command struct{ Position float64 } }, _ *ros.ServerGoal) (Task, error) {
+			func(goal struct{ Command struct{ Position float64 } }, _ *actionserver.ServerGoal) (Task, error) {
 				return r.grip(goal.Command.Position)
 			})
 	}
 	return ServeAction(r, name, "control_msgs/action/ParallelGripperCommand",
-		func(goal struct{ Command joints }, _ *ros.ServerGoal) (Task, error) {
+		func(goal struct{ Command joints }, _ *actionserver.ServerGoal) (Task, error) {
 			if len(goal.Command.Position) != 1 {
 				return Task{}, fmt.Errorf("the command has %d positions, not one", len(goal.Command.Position))
 			}

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/btexec/btexec/internal/runtime/actionserver"
 	"github.com/btexec/btexec/pkg/ros"
 )
 
@@ -46,7 +47,7 @@ type Plan struct {
 
 // A Goal is the record of one goal. Times are the node's monotonic ones, and ros.Never until then.
 type Goal struct {
-	*ros.ServerGoal
+	*actionserver.ServerGoal
 	// Plan may be changed at any time, and then governs the steps still to come.
 	Plan Plan
 
@@ -64,14 +65,14 @@ type Options struct {
 	Plan func(*Goal) Plan
 	// Changed, if set, is called when a goal is received, accepted, rejected, asked to cancel or ended.
 	Changed func(*Goal)
-	// RefuseLikeRclpy and KeepResults are as in ros.ServerHandlers.
+	// RefuseLikeRclpy and KeepResults are as in actionserver.Handlers.
 	RefuseLikeRclpy bool
 	KeepResults     time.Duration
 }
 
 // A Server is a scriptable action server.
 type Server struct {
-	*ros.ActionServer
+	*actionserver.Server
 	// Plan is for the goals still to come.
 	Plan Plan
 
@@ -97,10 +98,10 @@ func NewServer(node *ros.Node, name, typeName string, opts Options) (*Server, er
 		return nil, err
 	}
 	s := &Server{node: node, opts: opts, byID: map[ros.GoalID]*Goal{}}
-	s.ActionServer, err = node.NewActionServer(name, t, ros.ServerHandlers{
+	s.Server, err = actionserver.New(node, name, t, actionserver.Handlers{
 		Goal:            s.received,
-		Cancel:          func(g *ros.ServerGoal) bool { return s.Find(g.ID).Plan.Cancel != CancelRefuse },
-		Canceling:       func(g *ros.ServerGoal) { s.Find(g.ID).stop() },
+		Cancel:          func(g *actionserver.ServerGoal) bool { return s.Find(g.ID).Plan.Cancel != CancelRefuse },
+		Canceling:       func(g *actionserver.ServerGoal) { s.Find(g.ID).stop() },
 		Intercept:       s.intercept,
 		RefuseLikeRclpy: opts.RefuseLikeRclpy,
 		KeepResults:     opts.KeepResults,
@@ -150,7 +151,7 @@ func (s *Server) changed(g *Goal) {
 	}
 }
 
-func (s *Server) received(goal *ros.ServerGoal) {
+func (s *Server) received(goal *actionserver.ServerGoal) {
 	g := &Goal{ServerGoal: goal, Plan: s.Plan, server: s}
 	g.Received, g.Accepted, g.FirstCancel, g.Ended = s.node.Now(), ros.Never, ros.Never, ros.Never
 	s.Goals, s.live, s.byID[g.ID] = append(s.Goals, g), append(s.live, g), g
@@ -167,19 +168,19 @@ func (s *Server) received(goal *ros.ServerGoal) {
 	})
 }
 
-func (s *Server) intercept(step ros.ServerStep, id ros.GoalID, proceed func()) {
+func (s *Server) intercept(step actionserver.Step, id ros.GoalID, proceed func()) {
 	switch g := s.Find(id); {
-	case step == ros.StepDuplicate:
+	case step == actionserver.StepDuplicate:
 		s.Duplicates++
 		proceed()
 	case g == nil:
-		if step == ros.StepCancel && id == (ros.GoalID{}) {
+		if step == actionserver.StepCancel && id == (ros.GoalID{}) {
 			s.CancelAlls++
 		}
 		proceed()
-	case step == ros.StepGoalReply:
+	case step == actionserver.StepGoalReply:
 		s.after(g.Plan.ReplyAfter, proceed)
-	case step == ros.StepResultReply:
+	case step == actionserver.StepResultReply:
 		s.after(g.Plan.ResultAfter, proceed)
 	default:
 		g.Cancels++

@@ -19,8 +19,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/btexec/btexec/internal/runtime/middleware"
 	"github.com/btexec/btexec/internal/testkit/loopback"
-	"github.com/btexec/btexec/pkg/dds"
 	"github.com/btexec/btexec/pkg/ros"
 )
 
@@ -46,7 +46,7 @@ func Main(m *testing.M, roles ...Role) {
 // Each runs test once for each middleware that is built in, as parallel subtests.
 func Each(t *testing.T, test func(*testing.T, *Net)) {
 	t.Helper()
-	for _, vendor := range dds.Vendors() {
+	for _, vendor := range middleware.Vendors() {
 		t.Run(vendor.RMW(), func(t *testing.T) {
 			t.Parallel()
 			test(t, New(t, vendor))
@@ -83,7 +83,7 @@ func New(t testing.TB, vendor ros.Vendor) *Net {
 // On is the same graph reached through vendor. It skips the test if that is not built in.
 func (n *Net) On(t testing.TB, vendor ros.Vendor) *Net {
 	t.Helper()
-	if !slices.Contains(dds.Vendors(), vendor) {
+	if !slices.Contains(middleware.Vendors(), vendor) {
 		t.Skipf("%s is not built in", vendor.RMW())
 	}
 	other := n.With("RMW_IMPLEMENTATION=" + vendor.RMW())
@@ -109,7 +109,7 @@ func (n *Net) Open(t testing.TB) ros.Transport {
 		t.Fatal("only a child process can be on another host")
 	}
 	// rcl loads one RMW for a whole process, so only the children follow BTEXEC_TRANSPORT.
-	transport, err := dds.OpenEnv("", n.With("BTEXEC_TRANSPORT=").Getenv)
+	transport, err := middleware.Open("", n.With("BTEXEC_TRANSPORT=").Getenv)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -5,8 +5,8 @@ import (
 	"math"
 	"time"
 
+	"github.com/btexec/btexec/internal/runtime/actionserver"
 	"github.com/btexec/btexec/internal/sim/simbot"
-	"github.com/btexec/btexec/pkg/ros"
 )
 
 const spinRate = 1.0 // rad/s
@@ -27,7 +27,7 @@ type behaviorRequest struct {
 
 // behave drives at one velocity until done says so, or the allowance, if not zero, has run out.
 func (s *servers) behave(
-	g *ros.ServerGoal, name string, codes uint16, allowance time.Duration, v simbot.Velocity, done func(start, now simbot.State) bool,
+	g *actionserver.ServerGoal, name string, codes uint16, allowance time.Duration, v simbot.Velocity, done func(start, now simbot.State) bool,
 ) simbot.Task {
 	start := s.robot.State()
 	reported := start.Time
@@ -47,7 +47,7 @@ func (s *servers) behave(
 	}, codes)
 }
 
-func (s *servers) spin(request behaviorRequest, g *ros.ServerGoal) (simbot.Task, error) {
+func (s *servers) spin(request behaviorRequest, g *actionserver.ServerGoal) (simbot.Task, error) {
 	v := simbot.Velocity{Angular: math.Copysign(spinRate, request.TargetYaw)}
 	turned, last := 0.0, s.robot.State().Pose
 	return s.behave(g, "spin", spinErrors, request.TimeAllowance, v, func(_, now simbot.State) bool {
@@ -56,23 +56,23 @@ func (s *servers) spin(request behaviorRequest, g *ros.ServerGoal) (simbot.Task,
 	}), nil
 }
 
-func (s *servers) wait(request behaviorRequest, g *ros.ServerGoal) (simbot.Task, error) {
+func (s *servers) wait(request behaviorRequest, g *actionserver.ServerGoal) (simbot.Task, error) {
 	return s.behave(g, "wait", waitErrors, 0, simbot.Velocity{}, func(start, now simbot.State) bool {
 		return now.Time-start.Time >= request.Time
 	}), nil
 }
 
 // backUp goes backwards whatever the signs, as Nav2's does.
-func (s *servers) backUp(request behaviorRequest, g *ros.ServerGoal) (simbot.Task, error) {
+func (s *servers) backUp(request behaviorRequest, g *actionserver.ServerGoal) (simbot.Task, error) {
 	request.Target.X, request.Speed = -math.Abs(request.Target.X), -math.Abs(request.Speed)
 	return s.straight(g, "backup", backUpErrors, request)
 }
 
-func (s *servers) driveOnHeading(request behaviorRequest, g *ros.ServerGoal) (simbot.Task, error) {
+func (s *servers) driveOnHeading(request behaviorRequest, g *actionserver.ServerGoal) (simbot.Task, error) {
 	return s.straight(g, "drive_on_heading", headingErrors, request)
 }
 
-func (s *servers) straight(g *ros.ServerGoal, name string, codes uint16, request behaviorRequest) (simbot.Task, error) {
+func (s *servers) straight(g *actionserver.ServerGoal, name string, codes uint16, request behaviorRequest) (simbot.Task, error) {
 	if sameWay := request.Target.X*request.Speed >= 0; !sameWay {
 		return simbot.Task{}, errors.New("the distance and the speed must be numbers of the same sign")
 	}

@@ -3,6 +3,7 @@ package navigation
 import (
 	"time"
 
+	"github.com/btexec/btexec/internal/runtime/actionserver"
 	"github.com/btexec/btexec/internal/sim/simbot"
 	"github.com/btexec/btexec/pkg/ros"
 )
@@ -45,7 +46,7 @@ func (s *servers) drive(step move, codes uint16) simbot.Task {
 }
 
 // follow drives along a path. As with Nav2, a new goal takes over and the old one is aborted.
-func (s *servers) follow(request struct{ Path path }, g *ros.ServerGoal) (simbot.Task, error) {
+func (s *servers) follow(request struct{ Path path }, g *actionserver.ServerGoal) (simbot.Task, error) {
 	ahead, err := planar(request.Path.Poses)
 	if err != nil {
 		return s.answerSoon(resultOf(path{}, controllerErrors), &failure{controlTFError, err.Error()}), nil

@@ -5,6 +5,7 @@ import (
 	"math"
 	"time"
 
+	"github.com/btexec/btexec/internal/runtime/actionserver"
 	"github.com/btexec/btexec/internal/sim/simbot"
 	"github.com/btexec/btexec/pkg/ros"
 )
@@ -39,7 +40,7 @@ type planRequest struct {
 	UseStart, UsePoses bool
 }
 
-func (s *servers) planToPose(request planRequest, _ *ros.ServerGoal) (simbot.Task, error) {
+func (s *servers) planToPose(request planRequest, _ *actionserver.ServerGoal) (simbot.Task, error) {
 	request.Goals = []simbot.PoseStamped{request.Goal}
 	p, err := s.plan(request, toPoseErrors)
 	return s.answerSoon(resultOf(p, toPoseErrors), err), nil
@@ -61,18 +62,18 @@ func (s *servers) serveThroughPoses() error {
 	if _, err := action.Goal.Lookup("goals.goals"); err != nil {
 		return simbot.ServeAction(s.robot, name, typeName, s.planThroughPoses)
 	}
-	return simbot.ServeAction(s.robot, name, typeName, func(r laterRequest, g *ros.ServerGoal) (simbot.Task, error) {
+	return simbot.ServeAction(s.robot, name, typeName, func(r laterRequest, g *actionserver.ServerGoal) (simbot.Task, error) {
 		return s.planThroughPoses(planRequest{Start: r.Start, Goals: r.Goals.Goals, UseStart: r.UseStart}, g)
 	})
 }
 
-func (s *servers) planThroughPoses(request planRequest, _ *ros.ServerGoal) (simbot.Task, error) {
+func (s *servers) planThroughPoses(request planRequest, _ *actionserver.ServerGoal) (simbot.Task, error) {
 	p, err := s.plan(request, throughPosesErrors)
 	return s.answerSoon(resultOf(p, throughPosesErrors), err), nil
 }
 
 // route takes the straight line for the only edge of its graph.
-func (s *servers) route(request planRequest, _ *ros.ServerGoal) (simbot.Task, error) {
+func (s *servers) route(request planRequest, _ *actionserver.ServerGoal) (simbot.Task, error) {
 	request.Goals = []simbot.PoseStamped{request.Goal}
 	p, err := s.plan(request, routeErrors)
 	if !request.UsePoses {
@@ -85,7 +86,7 @@ func (s *servers) route(request planRequest, _ *ros.ServerGoal) (simbot.Task, er
 }
 
 // smooth returns the path as it is: a straight one is as smooth as can be.
-func (s *servers) smooth(request struct{ Path path }, _ *ros.ServerGoal) (simbot.Task, error) {
+func (s *servers) smooth(request struct{ Path path }, _ *actionserver.ServerGoal) (simbot.Task, error) {
 	return s.answerSoon(resultOf(request.Path, smootherErrors), nil), nil
 }
 

@@ -34,22 +34,3 @@ func (s GoalStatus) String() string {
 	}
 	return names[s]
 }
-
-// CancelCode is the return code of action_msgs/srv/CancelGoal.
-type CancelCode int8
-
-// The answers to a cancel request. rclpy refuses with CancelAccepted and no goals, and rcl says
-// CancelTerminated of a goal that is already canceling, too.
-const (
-	CancelAccepted CancelCode = iota
-	CancelRejected
-	CancelUnknownGoal
-	CancelTerminated
-)
-
-// A GoalState is one entry of a server's status topic.
-type GoalState struct {
-	ID       GoalID
-	Accepted Stamp
-	Status   GoalStatus
-}

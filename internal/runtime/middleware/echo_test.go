@@ -1,6 +1,6 @@
 //go:build cgo && linux
 
-package dds_test
+package middleware_test
 
 import (
 	"fmt"
@@ -9,8 +9,8 @@ import (
 	"syscall"
 	"testing"
 
+	"github.com/btexec/btexec/internal/runtime/middleware"
 	"github.com/btexec/btexec/internal/testkit/wiretest"
-	"github.com/btexec/btexec/pkg/dds"
 	"github.com/btexec/btexec/pkg/ros"
 )
 
@@ -45,7 +45,7 @@ var idleRole = role("idle", topic("in", reliable), topic("out", reliable), func(
 // then with each sample of in.
 func role(name string, in, out ros.Endpoint, act func(w ros.Writer, heard []byte) error) wiretest.Role {
 	return wiretest.Role{Name: name, Main: func() error {
-		transport, err := dds.Open(append(os.Args, "")[1])
+		transport, err := middleware.Open(append(os.Args, "")[1], os.Getenv)
 		if err != nil {
 			return err
 		}

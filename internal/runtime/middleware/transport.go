@@ -1,6 +1,6 @@
 //go:build cgo && linux
 
-package dds
+package middleware
 
 import (
 	"errors"

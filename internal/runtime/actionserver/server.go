@@ -1,4 +1,5 @@
-package ros
+// Package actionserver is the server's side of the action protocol.
+package actionserver
 
 import (
 	"cmp"
@@ -8,22 +9,23 @@ import (
 	"time"
 
 	"github.com/btexec/btexec/internal/runtime/roswire"
+	"github.com/btexec/btexec/pkg/ros"
 	"github.com/btexec/btexec/pkg/rosmsg"
 )
 
-// A ServerStep is a moment of the action protocol at which ServerHandlers.Intercept is asked.
-type ServerStep uint8
+// A Step is a moment of the action protocol at which Handlers.Intercept is asked.
+type Step uint8
 
 // The steps that can be delayed or dropped.
 const (
-	StepGoalReply   ServerStep = iota // sending the acceptance or rejection
-	StepDuplicate                     // rejecting a goal whose id is in use
-	StepCancel                        // acting on a cancel request and answering it
-	StepResultReply                   // sending the result of a goal that has ended
+	StepGoalReply   Step = iota // sending the acceptance or rejection
+	StepDuplicate               // rejecting a goal whose id is in use
+	StepCancel                  // acting on a cancel request and answering it
+	StepResultReply             // sending the result of a goal that has ended
 )
 
-// ServerHandlers decide what an ActionServer does. Only Goal is required.
-type ServerHandlers struct {
+// Handlers decide what a Server does. Only Goal is required.
+type Handlers struct {
 	// Goal gets each new goal, and must Accept or Reject it, now or later.
 	Goal func(*ServerGoal)
 	// Cancel says whether a goal may be cancelled. Without it, every goal may.
@@ -36,25 +38,25 @@ type ServerHandlers struct {
 	// RefuseLikeRclpy answers a refused cancel with CancelAccepted and no goals.
 	RefuseLikeRclpy bool
 	// Intercept lets a test delay a step by calling proceed later, or drop it by never doing so.
-	Intercept func(step ServerStep, id GoalID, proceed func())
+	Intercept func(step Step, id ros.GoalID, proceed func())
 }
 
-// An ActionServer keeps the state of goals and answers clients as rcl_action does.
-type ActionServer struct {
-	node                 *Node
+// A Server keeps the state of goals and answers clients as rcl_action does.
+type Server struct {
+	node                 *ros.Node
 	name                 string
 	typ                  *rosmsg.Action
-	on                   ServerHandlers
-	goal, result, cancel *Service
-	status, feedback     *Publisher
+	on                   Handlers
+	goal, result, cancel *ros.Service
+	status, feedback     *ros.Publisher
 	goals                []*ServerGoal // by age, from their arrival until they expire
-	buf                  []byte
+	buf, body            []byte
 }
 
-// NewActionServer offers an action.
-func (n *Node) NewActionServer(name string, t *rosmsg.Action, on ServerHandlers) (*ActionServer, error) {
+// New offers an action.
+func New(n *ros.Node, name string, t *rosmsg.Action, on Handlers) (*Server, error) {
 	on.KeepResults = cmp.Or(on.KeepResults, 10*time.Second)
-	s := &ActionServer{node: n, typ: t, on: on}
+	s := &Server{node: n, typ: t, on: on}
 	names, err := n.ActionNames(name)
 	if err != nil {
 		return nil, err
@@ -66,47 +68,47 @@ func (n *Node) NewActionServer(name string, t *rosmsg.Action, on ServerHandlers)
 	return s, nil
 }
 
-func (s *ActionServer) open(names ActionNames) error {
+func (s *Server) open(names ros.ActionNames) error {
 	n := s.node
-	cancel, err := n.types.Service(roswire.CancelType)
+	cancel, err := n.Types().Service(roswire.CancelType)
 	if err != nil {
 		return err
 	}
-	status, err := n.types.Message(roswire.StatusType)
+	status, err := n.Types().Message(roswire.StatusType)
 	if err != nil {
 		return err
 	}
-	if s.status, err = n.newPublisher(names.Status, status, LatchedQoS); err != nil {
+	if s.status, err = n.NewPublisherAt(names.Status, status, ros.LatchedQoS); err != nil {
 		return err
 	}
-	if s.feedback, err = n.newPublisher(names.Feedback, s.typ.FeedbackMessage, DefaultQoS); err != nil {
+	if s.feedback, err = n.NewPublisherAt(names.Feedback, s.typ.FeedbackMessage, ros.DefaultQoS); err != nil {
 		return err
 	}
-	if s.cancel, err = n.newService(names.Cancel, cancel, s.cancelRequested); err != nil {
+	if s.cancel, err = n.NewServiceAt(names.Cancel, cancel, s.cancelRequested); err != nil {
 		return err
 	}
-	if s.result, err = n.newService(names.GetResult, s.typ.GetResult, s.resultRequested); err != nil {
+	if s.result, err = n.NewServiceAt(names.GetResult, s.typ.GetResult, s.resultRequested); err != nil {
 		return err
 	}
-	if s.goal, err = n.newService(names.SendGoal, s.typ.SendGoal, s.goalRequested); err != nil {
+	if s.goal, err = n.NewServiceAt(names.SendGoal, s.typ.SendGoal, s.goalRequested); err != nil {
 		return err
 	}
-	s.goal.answersMismatched = true
+	s.goal.Refuse = s.goalRequested // which rejects the goal
 	return nil
 }
 
 // Name returns the action's absolute name.
-func (s *ActionServer) Name() string { return s.name }
+func (s *Server) Name() string { return s.name }
 
 // Acknowledged reports whether clients have received every result and status.
-func (s *ActionServer) Acknowledged() bool { return s.result.Acknowledged() && s.status.Acknowledged() }
+func (s *Server) Acknowledged() bool { return s.result.Acknowledged() && s.status.Acknowledged() }
 
 // Close withdraws the server. Its clients hear no more of their goals.
-func (s *ActionServer) Close() error {
+func (s *Server) Close() error {
 	return errors.Join(s.goal.Close(), s.result.Close(), s.cancel.Close(), s.status.Close(), s.feedback.Close())
 }
 
-func (s *ActionServer) step(step ServerStep, id GoalID, proceed func()) {
+func (s *Server) step(step Step, id ros.GoalID, proceed func()) {
 	if s.on.Intercept == nil {
 		proceed()
 		return
@@ -115,13 +117,13 @@ func (s *ActionServer) step(step ServerStep, id GoalID, proceed func()) {
 }
 
 // report logs an error, unless it only says that the server was closed under a goal.
-func (s *ActionServer) report(err error) {
-	if err != nil && !errors.Is(err, ErrClosed) {
+func (s *Server) report(err error) {
+	if err != nil && !errors.Is(err, ros.ErrClosed) {
 		s.node.Warn(fmt.Errorf("%s: %w", s.name, err))
 	}
 }
 
-func (s *ActionServer) find(id GoalID) *ServerGoal {
+func (s *Server) find(id ros.GoalID) *ServerGoal {
 	for _, g := range s.goals {
 		if g.ID == id {
 			return g
@@ -130,11 +132,11 @@ func (s *ActionServer) find(id GoalID) *ServerGoal {
 	return nil
 }
 
-func (s *ActionServer) goalRequested(payload []byte, from Request) {
+func (s *Server) goalRequested(payload []byte, from ros.Request) {
 	r := rosmsg.NewReader(payload)
 	g := &ServerGoal{ID: roswire.ReadID(&r), Client: from.Client, server: s, request: from}
 	request, err := s.typ.SendGoal.Request.Decode(payload)
-	err = cmp.Or(s.goal.mismatch(from.Client), s.result.mismatch(from.Client), err)
+	err = cmp.Or(s.goal.Mismatch(from.Client), s.result.Mismatch(from.Client), err)
 	switch {
 	case err != nil:
 		s.report(fmt.Errorf("rejected a goal: %w", err))
@@ -149,12 +151,12 @@ func (s *ActionServer) goalRequested(payload []byte, from Request) {
 	}
 }
 
-func (s *ActionServer) resultRequested(payload []byte, from Request) {
+func (s *Server) resultRequested(payload []byte, from ros.Request) {
 	r := rosmsg.NewReader(payload)
 	switch g := s.find(roswire.ReadID(&r)); {
 	case r.Err() != nil:
 		s.report(r.Err())
-	case g == nil || g.status == GoalUnknown:
+	case g == nil || g.status == ros.GoalUnknown:
 		s.report(from.Reply(nil))
 	default:
 		g.waiting = append(g.waiting, from)
@@ -167,9 +169,9 @@ func (s *ActionServer) resultRequested(payload []byte, from Request) {
 	}
 }
 
-func (s *ActionServer) cancelRequested(payload []byte, from Request) {
+func (s *Server) cancelRequested(payload []byte, from ros.Request) {
 	r := rosmsg.NewReader(payload)
-	id, before := GoalID(roswire.ReadID(&r)), Stamp(roswire.ReadStamp(&r))
+	id, before := ros.GoalID(roswire.ReadID(&r)), ros.Stamp(roswire.ReadStamp(&r))
 	switch {
 	case r.Err() != nil:
 		s.report(r.Err())
@@ -181,36 +183,36 @@ func (s *ActionServer) cancelRequested(payload []byte, from Request) {
 }
 
 // cancelCandidates returns the goal with the id and those accepted by the stamp, or with neither, all.
-func (s *ActionServer) cancelCandidates(id GoalID, before Stamp) ([]*ServerGoal, CancelCode) {
-	byID, byTime := id != GoalID{}, before != Stamp{}
+func (s *Server) cancelCandidates(id ros.GoalID, before ros.Stamp) ([]*ServerGoal, roswire.CancelCode) {
+	byID, byTime := id != ros.GoalID{}, before != ros.Stamp{}
 	var goals []*ServerGoal
 	for _, g := range s.goals {
-		if g.status == GoalExecuting && (g.ID == id || !byID && !byTime || byTime && g.stamp.Time() <= before.Time()) {
+		if g.status == ros.GoalExecuting && (g.ID == id || !byID && !byTime || byTime && g.stamp.Time() <= before.Time()) {
 			goals = append(goals, g)
 		}
 	}
 	if len(goals) > 0 || !byID || byTime {
-		return goals, CancelAccepted
+		return goals, roswire.CancelAccepted
 	}
-	if g := s.find(id); g != nil && g.status != GoalUnknown {
-		return nil, CancelTerminated
+	if g := s.find(id); g != nil && g.status != ros.GoalUnknown {
+		return nil, roswire.CancelTerminated
 	}
-	return nil, CancelUnknownGoal
+	return nil, roswire.CancelUnknownGoal
 }
 
-func (s *ActionServer) answerCancel(id GoalID, before Stamp, from Request) {
+func (s *Server) answerCancel(id ros.GoalID, before ros.Stamp, from ros.Request) {
 	goals, code := s.cancelCandidates(id, before)
 	if len(goals) > 0 && s.on.Cancel != nil {
-		goals = slices.DeleteFunc(goals, func(g *ServerGoal) bool { return !s.on.Cancel(g) || g.status != GoalExecuting })
+		goals = slices.DeleteFunc(goals, func(g *ServerGoal) bool { return !s.on.Cancel(g) || g.status != ros.GoalExecuting })
 		if len(goals) == 0 && !s.on.RefuseLikeRclpy {
-			code = CancelRejected
+			code = roswire.CancelRejected
 		}
 	}
 	w := rosmsg.NewWriter(s.buf[:0])
 	w.Uint(1, uint64(code))
 	w.Uint(4, uint64(len(goals)))
 	for _, g := range goals {
-		g.status = GoalCanceling
+		g.status = ros.GoalCanceling
 		g.writeInfo(&w)
 	}
 	s.buf = w.Payload()
@@ -219,23 +221,23 @@ func (s *ActionServer) answerCancel(id GoalID, before Stamp, from Request) {
 		s.publishStatus()
 	}
 	for _, g := range goals {
-		if s.on.Canceling != nil && g.status == GoalCanceling {
+		if s.on.Canceling != nil && g.status == ros.GoalCanceling {
 			s.on.Canceling(g)
 		}
 	}
 }
 
-func (s *ActionServer) publishStatus() {
+func (s *Server) publishStatus() {
 	count := 0
 	for _, g := range s.goals {
-		if g.status != GoalUnknown {
+		if g.status != ros.GoalUnknown {
 			count++
 		}
 	}
 	w := rosmsg.NewWriter(s.buf[:0])
 	w.Uint(4, uint64(count))
 	for _, g := range s.goals {
-		if g.status != GoalUnknown {
+		if g.status != ros.GoalUnknown {
 			g.writeInfo(&w)
 			w.Uint(1, uint64(g.status))
 		}

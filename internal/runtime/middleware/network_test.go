@@ -1,6 +1,6 @@
 //go:build cgo && linux
 
-package dds_test
+package middleware_test
 
 import (
 	"fmt"
@@ -10,9 +10,9 @@ import (
 	"testing"
 	"time"
 
+	"github.com/btexec/btexec/internal/runtime/middleware"
 	"github.com/btexec/btexec/internal/testkit/loopback"
 	"github.com/btexec/btexec/internal/testkit/wiretest"
-	"github.com/btexec/btexec/pkg/dds"
 	"github.com/btexec/btexec/pkg/ros"
 )
 
@@ -109,7 +109,7 @@ func TestDiscoveryServer(t *testing.T) {
 
 // surveyRole has no endpoints, and lists the topics that are written.
 var surveyRole = wiretest.Role{Name: "survey", Main: func() error {
-	transport, err := dds.Open("")
+	transport, err := middleware.Open("", os.Getenv)
 	if err != nil {
 		return err
 	}

@@ -1,6 +1,6 @@
 //go:build cgo && linux
 
-package dds_test
+package middleware_test
 
 import (
 	"bytes"
@@ -10,8 +10,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/btexec/btexec/internal/runtime/middleware"
 	"github.com/btexec/btexec/internal/testkit/wiretest"
-	"github.com/btexec/btexec/pkg/dds"
 	"github.com/btexec/btexec/pkg/ros"
 )
 
@@ -203,7 +203,7 @@ func TestMisuseIsAnError(t *testing.T) {
 }
 
 func TestSteadyTrafficDoesNotAllocate(t *testing.T) {
-	for _, vendor := range dds.Vendors() { // not in parallel: allocations are counted for the process
+	for _, vendor := range middleware.Vendors() { // not in parallel: allocations are counted for the process
 		p := newProbe(t, wiretest.New(t, vendor))
 		w, _ := connect(p, p, topic("x", reliable))
 		payload, ev := numbered(1, 100), new(ros.Event)

@@ -1,6 +1,6 @@
 //go:build cgo && linux
 
-package dds_test
+package middleware_test
 
 import (
 	"syscall"
