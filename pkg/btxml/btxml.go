@@ -136,6 +136,14 @@ func (d *Definition) Main(id string) (string, error) {
 		strings.Join(d.Trees(), ", "))
 }
 
+// ModelledPorts returns the ports that a TreeNodesModel gives a tree, or nil if none describes it.
+func (d *Definition) ModelledPorts(id string) []bt.PortInfo {
+	if model := d.models[id]; model != nil && model.Kind == bt.KindSubTree {
+		return model.Ports
+	}
+	return nil
+}
+
 // Spec returns the root of the tree that Main chooses. The caller must not change it.
 func (d *Definition) Spec(id string) (*bt.Spec, error) {
 	id, err := d.Main(id)

@@ -18,9 +18,11 @@ const blackboardPrefix = "blackboard"
 // A blackboard is the parameters blackboard.KEY: one for each root entry. What is set from outside
 // is remembered, and given to every tree that is loaded later.
 type blackboard struct {
-	node    *ros.Node
-	program *Program
-	given   []ros.Setting // named by key alone
+	node      *ros.Node
+	program   *Program
+	given     []ros.Setting // named by key alone
+	loans     []loan        // of a Director
+	manyTrees bool          // runs choose their trees, so an entry may be meant for another
 
 	// unfit says, by key, why a remembered value was not given to the loaded tree. No run starts
 	// until each has been set anew: refusing the tree instead would leave no order in which to
@@ -96,7 +98,7 @@ func (b *blackboard) remember(key string, value any) {
 
 // fill gives the remembered values to a newly loaded program, which may be nil.
 func (b *blackboard) fill(program *Program) {
-	b.program, b.unfit = program, nil
+	b.program, b.unfit, b.loans = program, nil, nil
 	b.write(b.given)
 }
 
@@ -106,6 +108,7 @@ func (b *blackboard) write(entries []ros.Setting) {
 	}
 	for _, s := range entries {
 		b.unfit = slices.DeleteFunc(b.unfit, named(s.Name))
+		b.loans = slices.DeleteFunc(b.loans, func(l loan) bool { return l.key == s.Name })
 		value, err := entryValue(b.program, s.Name, s.Value)
 		if err != nil {
 			why := fmt.Sprintf("parameter %s.%s does not fit %s and must be set anew: %v", blackboardPrefix, s.Name, b.program.Name, err)
@@ -117,7 +120,7 @@ func (b *blackboard) write(entries []ros.Setting) {
 		root, _, _ := strings.Cut(s.Name, ".")
 		if record, isField := data.Replace(board.Get(root), s.Name, value); isField {
 			board.Set(root, record)
-		} else if board.Find(s.Name) == nil {
+		} else if board.Find(s.Name) == nil && !b.manyTrees {
 			b.node.Log().Warn(fmt.Sprintf("no node of %s mentions {%s}%s", b.program.Name, s.Name, source.Suggest(s.Name, b.treeKeys())))
 		}
 		board.Set(s.Name, value)
@@ -137,6 +140,27 @@ func checkEntries(program *Program, entries []ros.Setting) error {
 	for _, s := range entries {
 		if _, err := entryValue(program, s.Name, s.Value); err != nil {
 			return s.Pos.Errorf("parameter %s.%s: %v", blackboardPrefix, s.Name, err)
+		}
+	}
+	return nil
+}
+
+// CheckEntry returns why a port that reads a root entry cannot take a value, or nil.
+func (p *Program) CheckEntry(key string, value script.Value) error {
+	return p.checkPorts(key, func(port *bt.Port) error { return port.Check(value) })
+}
+
+// checkPorts tries each port that reads a root entry.
+func (p *Program) checkPorts(key string, check func(*bt.Port) error) error {
+	for n := range p.Tree.Nodes() {
+		for _, port := range n.Ports() {
+			entry, info := port.Entry(), port.Info()
+			if entry == nil || entry.Key != key || entry.Board != p.Tree.Blackboard() || info.Direction == bt.Out {
+				continue
+			}
+			if err := check(port); err != nil {
+				return fmt.Errorf("%w, for port %s of %s at %s", err, info.Name, n.Name(), n.Pos())
+			}
 		}
 	}
 	return nil
@@ -162,20 +186,11 @@ func entryValue(program *Program, key string, value any) (script.Value, error) {
 	case old.Kind() == script.KindInt && v.Float() == float64(v.Int()):
 		v = script.Int(v.Int())
 	}
-	for n := range tree.Nodes() {
-		for _, port := range n.Ports() {
-			entry, info := port.Entry(), port.Info()
-			if entry == nil || entry.Key != key || entry.Board != tree.Blackboard() || info.Direction == bt.Out {
-				continue
-			}
-			err := port.Check(v)
-			if numeric := info.Type == bt.TypeFloat || info.Type == bt.TypeInt; numeric && (truth || !v.IsNumber() && !constants.MayBeName(v.Text())) {
-				err = fmt.Errorf("%q is not a number", fmt.Sprint(value))
-			}
-			if err != nil {
-				return v, fmt.Errorf("%w, for port %s of %s at %s", err, info.Name, n.Name(), n.Pos())
-			}
+	return v, program.checkPorts(key, func(port *bt.Port) error {
+		numeric := port.Info().Type == bt.TypeFloat || port.Info().Type == bt.TypeInt
+		if numeric && (truth || !v.IsNumber() && !constants.MayBeName(v.Text())) {
+			return fmt.Errorf("%q is not a number", fmt.Sprint(value))
 		}
-	}
-	return v, nil
+		return port.Check(v)
+	})
 }

@@ -1,6 +1,8 @@
 package executor
 
 import (
+	"slices"
+
 	"github.com/btexec/btexec/pkg/bt"
 	"github.com/btexec/btexec/pkg/script"
 )
@@ -11,7 +13,10 @@ import (
 type Director struct {
 	executor *Executor
 	ended    func(Ending)
-	keys     []string
+
+	keys           []string // the entries that it sets
+	suppliesInputs bool     // and any other that a tree reads
+	choosesTrees   bool
 }
 
 // Direct hands the starting of runs to the caller, from an Extension's Attach. ended is called
@@ -23,6 +28,9 @@ func (e *Executor) Direct(ended func(Ending)) *Director {
 
 // Supplies names the root entries that the director will Set, so that no tree is warned of reading them.
 func (d *Director) Supplies(keys ...string) { d.keys = append(d.keys, keys...) }
+
+// SuppliesInputs is Supplies for every entry that a tree reads.
+func (d *Director) SuppliesInputs() { d.suppliesInputs = true }
 
 // Start is Executor.Start. With fresh, the tree first forgets its earlier runs: every node and
 // every subtree's blackboard is as it was loaded. Root entries stay.
@@ -56,9 +64,52 @@ func (d *Director) rewind() {
 	e.runtime.Rewind()
 }
 
-// Set writes a root entry. No goal leaves until a tick has seen it.
-func (d *Director) Set(key string, value script.Value) {
-	d.Edit(func(root *bt.Blackboard) { root.Set(key, value) })
+// A loan is a root entry that belongs to one run, and the value that it had before.
+type loan struct {
+	key    string
+	before script.Value
+}
+
+func (b *blackboard) loanOf(key string) int {
+	return slices.IndexFunc(b.loans, func(l loan) bool { return l.key == key })
+}
+
+// Lend writes a root entry until TakeBack. No goal leaves until a tick has seen it.
+func (d *Director) Lend(key string, value script.Value) {
+	b := &d.executor.blackboard
+	d.Edit(func(root *bt.Blackboard) {
+		if b.loanOf(key) < 0 {
+			b.loans = append(b.loans, loan{key, root.Get(key)})
+		}
+		root.Set(key, value)
+	})
+}
+
+// TakeBack gives the entries that were lent what they held before, unless a parameter has set them since.
+func (d *Director) TakeBack() {
+	b := &d.executor.blackboard
+	d.Edit(func(root *bt.Blackboard) {
+		for _, l := range b.loans {
+			if l.before.Kind() == script.KindNone {
+				root.Entry(l.key).Clear()
+			} else {
+				root.Set(l.key, l.before)
+			}
+		}
+		b.loans = nil
+	})
+}
+
+// Lasting returns a root entry as it will be after TakeBack.
+func (d *Director) Lasting(key string) script.Value {
+	e := d.executor
+	if i := e.blackboard.loanOf(key); i >= 0 {
+		return e.blackboard.loans[i].before
+	}
+	if e.program == nil {
+		return script.Value{}
+	}
+	return e.program.Tree.Blackboard().Get(key)
 }
 
 // Edit changes root entries. For a run that has yet to start, that waits until the last run has

@@ -7,7 +7,7 @@
 //	control.go      start, stop, pause and resume, and what follows a run
 //	waiting.go      what a run waits for before it starts
 //	holds.go        what it waits for once it runs; clean_up.go has what waits for a Finally
-//	director.go     runs that an extension starts
+//	director.go     runs that an extension starts; choice.go lets it choose their trees
 //	load.go         reading, swapping and reloading trees; files.go reads the files
 //	params.go       the parameters; blackboard.go has blackboard.*
 //	services.go     ~/start and its siblings, and the managed lifecycle
@@ -68,6 +68,7 @@ type Executor struct {
 	settings   settings
 	blackboard blackboard
 	program    *Program // nil while no tree is loaded
+	library    *Program // the one that the parameters name; program too, unless a Director has chosen another
 	configured bool     // trees are loaded: always, unless a managed node has yet to be configured
 
 	// The run.

@@ -21,11 +21,20 @@ func LoadFiles(catalog *leaves.Catalog, s Source) (*Program, error) {
 	if errs.Add(source.Pos{File: s.TreeFile}, err); len(errs) > 0 {
 		return nil, errs
 	}
+	_, noMain := definition.Main("")
+	guessed := noMain != nil && s.AnyMain && s.MainTree == "" && len(definition.Trees()) > 1
+	if guessed {
+		s.MainTree = definition.Trees()[0]
+	}
 	program, err := NewProgram(catalog, definition, s.MainTree)
-	if err == nil && program.Name == "MainTree" { // which says nothing, and is also the ID of a bare node
+	if err != nil {
+		return nil, err
+	}
+	program.file, program.guessed = s.TreeFile, guessed
+	if program.Name == "MainTree" { // which says nothing, and is also the ID of a bare node
 		program.Name = strings.TrimSuffix(filepath.Base(s.TreeFile), filepath.Ext(s.TreeFile))
 	}
-	return program, err
+	return program, nil
 }
 
 // NewProgram builds a tree of a definition that was read with the catalog's Nodes.
@@ -38,7 +47,7 @@ func NewProgram(catalog *leaves.Catalog, definition *btxml.Definition, mainTree 
 	if err != nil {
 		return nil, err
 	}
-	return &Program{Tree: tree, Catalog: catalog, Definition: definition, Name: id}, nil
+	return &Program{Tree: tree, Catalog: catalog, Definition: definition, Name: id, id: id, mentioned: mentionedEntries(tree)}, nil
 }
 
 // LoadLeaves adds the leaves of each file to a catalog, or with no files the shipped ones.

@@ -18,6 +18,8 @@ type Source struct {
 	LeavesFiles []string
 	DataFiles   []string
 	MainTree    string
+	// AnyMain is set if, where neither MainTree nor the file names a main tree, any will do.
+	AnyMain bool
 }
 
 func (s Source) equal(other Source) bool {
@@ -34,7 +36,15 @@ type Program struct {
 	Definition *btxml.Definition // nil for a tree that was built in Go
 
 	advice   []btxml.Finding // what `btexec check` would say of it
-	asLoaded []byte          // the tree's state before any run
+	said     map[btxml.Finding]bool
+	asLoaded []byte // the tree's state before any run
+
+	id, file  string // the tree's ID in Definition, and the file that was read
+	chosenAs  string // what a Director asked for; "" for the tree that the parameters name
+	guessed   bool   // nothing names a main tree, so this one only holds the place
+	mentioned []*bt.Entry
+	data      data.Entries
+	onLoop    *func(func()) // how Catalog's Go nodes reach the loop while a tree is being built
 }
 
 // source returns the parameters as they are, or as a batch would make them.
@@ -54,6 +64,7 @@ func (e *Executor) source(batch []ros.Setting) Source {
 	return Source{
 		TreeFile: get("tree_file").(string), MainTree: get("main_tree").(string),
 		LeavesFiles: files("leaves_files"), DataFiles: files("data_files"),
+		AnyMain: e.director != nil && e.director.choosesTrees,
 	}
 }
 
@@ -63,6 +74,8 @@ type loading struct {
 	catalog  *leaves.Catalog
 	source   Source
 	supplied map[string]script.Value // the entries that parameters or goals will write, for the advice
+	anyInput bool                    // a goal may write any other too
+	library  *Program                // if set, the tree is built from its files, as they were read
 
 	program *Program // nil if there is no tree to load
 	err     error
@@ -74,6 +87,7 @@ func (e *Executor) newLoading(batch []ros.Setting) *loading {
 		l.supplied[s.Name] = script.Value{}
 	}
 	if e.director != nil {
+		l.anyInput = e.director.suppliesInputs
 		for _, key := range e.director.keys {
 			l.supplied[key] = script.Value{}
 		}
@@ -87,32 +101,57 @@ func (l *loading) work(onLoop func(func())) {
 	if l.err != nil {
 		return
 	}
-	buildOnLoop(l.catalog.Nodes, onLoop)
+	if l.library != nil {
+		l.buildFromLibrary(onLoop)
+	} else {
+		l.read(onLoop)
+	}
+	program := l.program
+	if program == nil || l.err != nil {
+		return
+	}
+	program.asLoaded = program.Tree.Save(nil)
+	program.data.Fill(program.Tree.Blackboard())
+	if l.anyInput {
+		for _, entry := range program.mentioned {
+			l.supplied[entry.Key] = script.Value{}
+		}
+	}
+	if program.Definition != nil {
+		program.advice = program.Definition.Advice(program.Tree, l.supplied)
+	}
+}
+
+func (l *loading) read(onLoop func(func())) {
+	buildOnLoop(l.catalog.Nodes, &onLoop)
 	entries, dataErr := data.Load(l.source.DataFiles)
 	l.program, l.err = l.load(l.catalog, l.source)
 	if dataErr != nil {
 		l.err = errors.Join(l.err, dataErr)
 	}
-	if l.program == nil || l.err != nil {
-		return
+	if l.program != nil {
+		l.program.data, l.program.onLoop = entries, &onLoop
 	}
-	l.program.asLoaded = l.program.Tree.Save(nil)
-	entries.Fill(l.program.Tree.Blackboard())
-	if l.program.Definition != nil {
-		l.program.advice = l.program.Definition.Advice(l.program.Tree, l.supplied)
+}
+
+func (l *loading) buildFromLibrary(onLoop func(func())) {
+	*l.library.onLoop = onLoop
+	l.program, l.err = NewProgram(l.library.Catalog, l.library.Definition, l.source.MainTree)
+	if l.err == nil {
+		l.program.data = l.library.data
 	}
 }
 
 // buildOnLoop makes the extensions' nodes be built on the loop's goroutine, since their Build
 // functions may use the ROS node.
-func buildOnLoop(nodes *bt.Registry, onLoop func(func())) {
+func buildOnLoop(nodes *bt.Registry, onLoop *func(func())) {
 	for _, m := range nodes.Manifests() {
 		if m.Builtin() || m.Build == nil {
 			continue
 		}
 		relayed := *m
 		relayed.Build = func(b *bt.Builder) (behavior bt.Behavior, err error) {
-			onLoop(func() { behavior, err = m.Build(b) })
+			(*onLoop)(func() { behavior, err = m.Build(b) })
 			return behavior, err
 		}
 		nodes.Replace(&relayed)
@@ -139,7 +178,7 @@ func (e *Executor) configure(l *loading) error {
 		return err
 	}
 	e.configured = true
-	e.install(l.program)
+	e.install(l.program, nil)
 	return nil
 }
 
@@ -168,7 +207,7 @@ func (e *Executor) Reload(done func(error)) {
 func (e *Executor) replace(program *Program, done func(error)) {
 	hadRun, wasPaused := e.run.exists(), e.Paused()
 	e.Stop("the tree was replaced", done)
-	e.afterCleanUps(func() { e.takeOver(program) })
+	e.afterCleanUps(func() { e.takeOver(program, nil) })
 	if !hadRun || e.starter == byDirector {
 		e.autostart()
 		return
@@ -181,22 +220,30 @@ func (e *Executor) replace(program *Program, done func(error)) {
 
 // takeOver installs a program. If it had to wait for the old tree's clean-ups, a run may have been
 // asked for since, which becomes a run of the new one.
-func (e *Executor) takeOver(program *Program) {
+func (e *Executor) takeOver(program, before *Program) {
 	if program == nil && e.run.exists() {
 		e.Stop("the tree was unloaded", nil)
 	}
-	e.install(program)
+	e.install(program, before)
 	if e.run.state == Waiting {
 		e.beginWaiting(0)
 	}
 }
 
 // install makes a program, which may be nil, the loaded one. No run is underway, and no clean-up.
-func (e *Executor) install(program *Program) {
+// A program
+// that a Director has chosen takes the root entries of the one before it; any other is the library.
+func (e *Executor) install(program, before *Program) {
+	if before == nil && (program == nil || program.chosenAs == "") {
+		e.library = program
+	}
 	e.program, e.gate = program, gate{}
 	e.run.last.decider, e.status.changed = nil, true
 	e.diagnostics.treeChanged(e.Tree())
 	e.blackboard.fill(program)
+	if before != nil {
+		copyEntries(program.Tree.Blackboard(), before.Tree.Blackboard())
+	}
 	e.runtime.Install(e.Tree())
 	for _, h := range e.hooks {
 		if h.Loaded != nil {
@@ -208,10 +255,26 @@ func (e *Executor) install(program *Program) {
 	}
 	program.Tree.OnLog(e.logMessage)
 	for _, finding := range program.advice {
+		if e.library != nil && e.library.alreadySaid(finding) {
+			continue
+		}
 		if finding.Severity == btxml.Note {
 			e.log.Info(finding.String())
 		} else {
 			e.log.Warn(finding.String())
 		}
 	}
+}
+
+// alreadySaid keeps the advice on a file from being logged again for each tree that a goal chooses.
+func (p *Program) alreadySaid(finding btxml.Finding) bool {
+	const most = 10_000
+	if p.said == nil {
+		p.said = map[btxml.Finding]bool{}
+	}
+	if p.said[finding] || len(p.said) >= most {
+		return true
+	}
+	p.said[finding] = true
+	return false
 }

@@ -4,6 +4,8 @@ import (
 	"errors"
 	"strings"
 
+	"go.yaml.in/yaml/v3"
+
 	"github.com/btexec/btexec/pkg/ros"
 )
 
@@ -30,6 +32,7 @@ func (e *Executor) openServices() error {
 		}),
 		e.serveTrigger("~/resume", func(reply answer) { reply("resumed", e.Resume()) }),
 		e.serveTrigger("~/reload", func(reply answer) { e.Reload(reply.saying("reloaded")) }),
+		e.serveTrigger("~/list_trees", e.listTreesCalled),
 		e.serveTrigger("~/forget_publishers", func(reply answer) { reply(e.ForgetPublishers(), nil) }),
 	}
 	if ros.ParamAs[bool](e.node.Params(), "lifecycle") {
@@ -69,6 +72,16 @@ func (e *Executor) stopCalled(reply answer) {
 	e.Stop("~/stop was called", reply.saying("stopped"))
 }
 
+func (e *Executor) listTreesCalled(reply answer) {
+	e.listTrees(func(trees map[string]treeListing, err error) {
+		var text []byte
+		if err == nil {
+			text, err = yaml.Marshal(trees)
+		}
+		reply(string(text), err)
+	})
+}
+
 // ForgetPublishers lets conditions do without the publishers that have left. It logs and returns
 // a sentence that names them.
 func (e *Executor) ForgetPublishers() string {
@@ -95,7 +108,7 @@ func (e *Executor) transition(passing ros.LifecycleState, done func(error)) {
 		done(nil)
 	case ros.CleaningUp:
 		e.configured = false
-		e.afterCleanUps(func() { e.takeOver(nil) })
+		e.afterCleanUps(func() { e.takeOver(nil, nil) })
 		done(nil)
 	default:
 		// The node is inactive even if a goal will not stop: /diagnostics names it, and cancelling goes on.

@@ -2,6 +2,7 @@ package serve
 
 import (
 	"errors"
+	"fmt"
 	"slices"
 	"time"
 
@@ -16,83 +17,136 @@ const (
 	rejectGoal = "reject"
 )
 
-// The groups of parameters that hold expressions.
+// The keys of one action's parameters that hold an expression, and the groups that hold several.
 const (
-	setGroup      = "serve.set"
-	feedbackGroup = "serve.feedback"
-	resultGroup   = "serve.result"
+	acceptKey    = "accept_if"
+	doneKey      = "done_if"
+	treeKey      = "tree"
+	argumentsKey = "arguments"
+
+	setGroup      = "set"
+	feedbackGroup = "feedback"
+	resultGroup   = "result"
 )
 
-const acceptIf, doneIf = "serve.accept_if", "serve.done_if"
+const (
+	firstPrefix = "serve"
+	runTreeType = "btexec/action/RunTree"
+)
 
+// A config is the parameters of one served action.
 type config struct {
 	params *ros.Params
+	prefix string // serve, or serve.NAME
 	name   string
 	action *rosmsg.Action // nil if nothing is served
 	groups map[string][]ros.Setting
 }
 
-func (c *config) declare(node *ros.Node) (err error) {
-	c.params, c.groups = node.Params(), map[string][]ros.Setting{}
+// declareAll declares the parameters, and returns those of each action that is served.
+func declareAll(node *ros.Node) (served []*config, err error) {
+	first := &config{params: node.Params(), prefix: firstPrefix}
+	list := first.param("actions")
+	err = first.params.Declare(ros.Param{
+		Name: list, Default: []string{}, ReadOnly: true,
+		Description: "Names for further served actions. Each has the parameters of the first under serve.NAME.",
+	})
+	configs := []*config{first}
+	for _, name := range ros.ParamAs[[]string](first.params, list) {
+		if name != "" { // `ros2 launch` cannot pass an empty list
+			configs = append(configs, &config{params: first.params, prefix: first.param(name)})
+		}
+	}
+	for _, c := range configs {
+		err = errors.Join(err, c.declare(node.Types()))
+		if c.action != nil {
+			served = append(served, c)
+		} else if c != first && err == nil {
+			err = c.fault(list, fmt.Errorf("%s and %s must be set", c.param("action"), c.param("type")))
+		}
+	}
+	return served, err
+}
+
+func (c *config) param(key string) string { return c.prefix + "." + key }
+
+func (c *config) text(key string) string { return ros.ParamAs[string](c.params, c.param(key)) }
+
+func (c *config) declareText(key, initial, description string) error {
+	return c.params.Declare(ros.Param{Name: c.param(key), Default: initial, ReadOnly: true, Description: description})
+}
+
+func (c *config) declare(types *rosmsg.Registry) (err error) {
+	if err := c.declareText("type", "", "The type of "+c.param("action")+"."); err != nil {
+		return err
+	}
+	if typeName := c.text("type"); typeName != "" {
+		if c.action, err = types.Action(typeName); err != nil {
+			return c.fault(c.param("type"), err)
+		}
+	}
+	var name, tree, arguments string
+	if c.action != nil && c.action.Name == runTreeType {
+		name, tree, arguments = "~/run_tree", "tree", "arguments"
+	}
+	c.groups = map[string][]ros.Setting{}
 	err = errors.Join(
+		c.declareText("action", name, "The name of an action whose goals run the tree."),
+		c.declareText(acceptKey, "", "A condition that a goal must meet."),
+		c.declareText(doneKey, "", "What shows that a run has served a goal that it took over."),
+		c.declareText(treeKey, tree, "An expression over the goal that gives the ID or the file of its tree."),
+		c.declareText(argumentsKey, arguments, "An expression over the goal that gives root entries, as a YAML mapping."),
 		c.params.Declare(
-			ros.Param{Name: "serve.action", Default: "", ReadOnly: true, Description: "The name of an action whose goals run the tree."},
-			ros.Param{Name: "serve.type", Default: "", ReadOnly: true, Description: "The type of serve.action."},
-			ros.Param{Name: acceptIf, Default: "", ReadOnly: true, Description: "A condition that a goal must meet."},
-			ros.Param{Name: doneIf, Default: "", ReadOnly: true, Description: "What shows that a run has served a goal that it took over."},
 			ros.Param{
-				Name: "serve.on_new_goal", Default: preemptRun, Choices: []string{preemptRun, updateRun, rejectGoal},
+				Name: c.param("on_new_goal"), Default: preemptRun, Choices: []string{preemptRun, updateRun, rejectGoal},
 				Description: "What a goal does during a run: start the tree over, change the running tree's blackboard, or be rejected.",
 			},
-			ros.Param{Name: "serve.feedback_rate", Default: 10.0, Min: 0.01, Max: 1000, Description: "Feedback messages per second, from the next goal on."},
+			ros.Param{Name: c.param("feedback_rate"), Default: 10.0, Min: 0.01, Max: 1000, Description: "Feedback messages per second, from the next goal on."},
 		),
 		c.declareGroup(setGroup, "An expression for a blackboard entry, evaluated for each goal."),
 		c.declareGroup(feedbackGroup, "An expression for a field of the feedback."),
 		c.declareGroup(resultGroup, "An expression for a field of the result."),
 	)
-	c.name = ros.ParamAs[string](c.params, "serve.action")
-	switch typeName := ros.ParamAs[string](c.params, "serve.type"); {
+	c.name = c.text("action")
+	switch {
 	case err != nil:
-	case c.name == "" && typeName != "":
-		err = c.fault("serve.type", errors.New("serve.action must name the action too"))
-	case c.name != "" && typeName == "":
-		err = c.fault("serve.action", errors.New("serve.type must give its type, such as nav2_msgs/action/NavigateToPose"))
-	case c.name != "":
-		c.action, err = node.Types().Action(typeName)
-		err = c.fault("serve.type", err)
+	case c.name == "" && c.action != nil:
+		err = c.fault(c.param("type"), fmt.Errorf("%s must name the action too", c.param("action")))
+	case c.name != "" && c.action == nil:
+		err = c.fault(c.param("action"), fmt.Errorf("%s must give its type, such as nav2_msgs/action/NavigateToPose", c.param("type")))
 	}
 	return err
 }
 
-func (c *config) declareGroup(prefix, description string) error {
+func (c *config) declareGroup(group, description string) error {
 	starting := true
 	defer func() { starting = false }()
 	find := func(key string) int {
-		return slices.IndexFunc(c.groups[prefix], func(s ros.Setting) bool { return s.Name == key })
+		return slices.IndexFunc(c.groups[group], func(s ros.Setting) bool { return s.Name == key })
 	}
 	return c.params.DeclareGroup(ros.ParamGroup{
-		Prefix: prefix, Description: description,
+		Prefix: c.param(group), Description: description,
 		Keys: func() (keys []string) {
-			for _, s := range c.groups[prefix] {
+			for _, s := range c.groups[group] {
 				keys = append(keys, s.Name)
 			}
 			return keys
 		},
 		Get: func(key string) any {
 			if i := find(key); i >= 0 {
-				return c.groups[prefix][i].Value
+				return c.groups[group][i].Value
 			}
 			return nil
 		},
 		Check: func(key string, value any) error {
-			if i := find(key); starting || i >= 0 && text(c.groups[prefix][i].Value) == text(value) {
+			if i := find(key); starting || i >= 0 && text(c.groups[group][i].Value) == text(value) {
 				return nil
 			}
 			return errors.New("it can only be given at start")
 		},
 		Set: func(key string, value any) {
 			if find(key) < 0 {
-				c.groups[prefix] = append(c.groups[prefix], ros.Setting{Name: key, Value: value})
+				c.groups[group] = append(c.groups[group], ros.Setting{Name: key, Value: value})
 			}
 		},
 	})
@@ -110,8 +164,8 @@ func (c *config) fault(name string, err error) error {
 	return given.Pos.Errorf("parameter %s: %v", name, err)
 }
 
-func (c *config) onNewGoal() string { return ros.ParamAs[string](c.params, "serve.on_new_goal") }
+func (c *config) onNewGoal() string { return c.text("on_new_goal") }
 
 func (c *config) feedbackPeriod() time.Duration {
-	return time.Duration(float64(time.Second) / ros.ParamAs[float64](c.params, "serve.feedback_rate"))
+	return time.Duration(float64(time.Second) / ros.ParamAs[float64](c.params, c.param("feedback_rate")))
 }

@@ -10,7 +10,6 @@ import (
 	"github.com/btexec/btexec/internal/lang/template"
 	"github.com/btexec/btexec/pkg/bt"
 	"github.com/btexec/btexec/pkg/leaves"
-	"github.com/btexec/btexec/pkg/ros"
 	"github.com/btexec/btexec/pkg/rosmsg"
 	"github.com/btexec/btexec/pkg/script"
 	"github.com/btexec/btexec/pkg/source"
@@ -19,9 +18,9 @@ import (
 // A mapping is the compiled expressions.
 type mapping struct {
 	accept, done     *formula
+	tree, arguments  *formula
 	set              []*formula
 	feedback, result *layout
-	given            map[string]bool // the entries that were set as parameters while running
 }
 
 // A formula is an expression with the names that it reads, which get their values before each use.
@@ -80,60 +79,54 @@ type fieldSource struct {
 }
 
 // compile runs when the first tree is loaded, since only then are the functions known.
-func (s *server) compile(catalog *leaves.Catalog) error {
-	if s.action == nil || s.result != nil {
+func (o *offer) compile(catalog *leaves.Catalog) error {
+	if o.result != nil {
 		return nil
 	}
 	var errs []error
 	compile := func(param, key string, value any) *formula {
-		f := &formula{param: param, key: key, vars: script.Vars{}, functions: s.functionsOf(catalog)}
+		f := &formula{param: param, key: key, vars: script.Vars{}, functions: o.functionsOf(catalog)}
 		parsed, err := script.Parse(text(value))
 		if err == nil {
 			f.Program, err = parsed.BindStrict(f)
 		}
-		errs = append(errs, s.fault(param, err))
+		errs = append(errs, o.fault(param, err))
 		return f
 	}
 	layoutOf := func(group string, t *rosmsg.Type) *layout {
 		l := byName(t)
-		for _, setting := range s.groups[group] {
+		for _, setting := range o.groups[group] {
 			path, lax := strings.CutSuffix(setting.Name, "?")
-			param := group + "." + setting.Name
+			param := o.param(group + "." + setting.Name)
 			if f, err := t.Lookup(path); err == nil {
-				errs = append(errs, s.fault(param, l.place(path, &fieldSource{f, compile(param, path, setting.Value)})))
+				errs = append(errs, o.fault(param, l.place(path, &fieldSource{f, compile(param, path, setting.Value)})))
 			} else if !lax {
-				errs = append(errs, s.fault(param, err))
+				errs = append(errs, o.fault(param, err))
 			}
 		}
 		return l
 	}
-	m := mapping{feedback: layoutOf(feedbackGroup, s.action.Feedback), result: layoutOf(resultGroup, s.action.Result)}
-	if condition := s.params.Get(acceptIf); condition != "" {
-		m.accept = compile(acceptIf, "", condition)
+	m := mapping{feedback: layoutOf(feedbackGroup, o.action.Feedback), result: layoutOf(resultGroup, o.action.Result)}
+	for key, f := range map[string]**formula{acceptKey: &m.accept, doneKey: &m.done, treeKey: &m.tree, argumentsKey: &m.arguments} {
+		if expression := o.text(key); expression != "" {
+			*f = compile(o.param(key), "", expression)
+		}
 	}
-	if condition := s.params.Get(doneIf); condition != "" {
-		m.done = compile(doneIf, "", condition)
-	}
-	for _, setting := range s.groups[setGroup] {
-		m.set = append(m.set, compile(setGroup+"."+setting.Name, setting.Name, setting.Value))
+	for _, setting := range o.groups[setGroup] {
+		m.set = append(m.set, compile(o.param(setGroup+"."+setting.Name), setting.Name, setting.Value))
 	}
 	if err := errors.Join(errs...); err != nil {
 		return err
 	}
-	s.mapping, s.given = m, map[string]bool{}
-	s.params.Observe(func(batch []ros.Setting) {
-		for _, setting := range batch {
-			s.given[setting.Name] = true
-		}
-	})
+	o.mapping = m
 	return nil
 }
 
-func (s *server) functionsOf(catalog *leaves.Catalog) func(string) *script.Func {
+func (o *offer) functionsOf(catalog *leaves.Catalog) func(string) *script.Func {
 	return func(name string) *script.Func {
 		f := catalog.Functions[name]
 		if f == nil {
-			return leaves.Builtin(name, func() float64 { return s.node.Time().Seconds() })
+			return leaves.Builtin(name, func() float64 { return o.node.Time().Seconds() })
 		}
 		if f.Used != nil {
 			f.Used()
@@ -182,9 +175,9 @@ func (s *fieldSource) Fill(valueOf lookup) (v script.Value, err error) {
 	return v, err
 }
 
-// outputs returns the formulas of the feedback and the result, and the entries that they read by name alone.
-func (s *server) outputs() (formulas []*formula, keys []string) {
-	for _, l := range []*layout{s.feedback, s.result} {
+// reads returns the formulas of the feedback and the result, and the entries that they read by name alone.
+func (o *offer) reads() (formulas []*formula, keys []string) {
+	for _, l := range []*layout{o.feedback, o.result} {
 		for _, path := range slices.Sorted(maps.Keys(l.sources)) {
 			if f := l.sources[path].formula; f != nil {
 				formulas = append(formulas, f)
@@ -196,127 +189,41 @@ func (s *server) outputs() (formulas []*formula, keys []string) {
 	return formulas, keys
 }
 
-// An entry is a value for the blackboard.
-type entry struct {
-	key   string
-	value script.Value
-}
-
-// entriesOf returns what a goal puts on the blackboard, without touching that: the goal may yet be rejected.
-func (s *server) entriesOf(goal script.Value) (entries []entry, err error) {
-	valueOf := func(name string) script.Value {
-		if v := goal.Get(name); v.Kind() != script.KindNone {
-			return v
-		}
-		return s.executor.Tree().Blackboard().Get(name)
-	}
-	if s.accept != nil {
-		holds, err := s.accept.holds(valueOf)
-		if err != nil {
-			return nil, err
-		}
-		if !holds {
-			return nil, fmt.Errorf("it does not meet %s: %s", acceptIf, s.params.Get(acceptIf))
-		}
-	}
-	for i, name := range goal.Shape().Fields {
-		entries = append(entries, entry{name, goal.Items()[i]})
-	}
-	for _, f := range s.set {
-		v, err := f.eval(valueOf)
-		if err != nil {
-			return nil, err
-		}
-		entries = append(entries, entry{f.key, v})
-	}
-	return entries, nil
-}
-
 // clearOutputs unsets what the tree wrote for an earlier goal's feedback and result. An entry that
 // was given as a parameter is meant to last.
-func (s *server) clearOutputs(root *bt.Blackboard) {
-	formulas, keys := s.outputs()
+func (o *offer) clearOutputs(root *bt.Blackboard) {
+	if o.action.Name == runTreeType {
+		return // its result reads no entry
+	}
+	formulas, keys := o.reads()
 	for _, f := range formulas {
 		keys = append(keys, f.names...)
 	}
 	for _, e := range root.Entries() {
 		param := "blackboard." + e.Key
-		if _, given := s.params.Given(param); e.Writer != nil && slices.Contains(keys, e.Key) && !given && !s.given[param] {
+		if _, given := o.params.Given(param); e.Writer != nil && slices.Contains(keys, e.Key) && !given && !o.given[param] {
 			e.Clear()
 		}
 	}
 }
 
-// The names that feedback and result expressions may read, beside entries.
-const (
-	outcomeName = "outcome"
-	reasonName  = "reason"
-	elapsedName = "elapsed"
-)
-
-// The fields in which results commonly say whether something went wrong, and what.
-const successField = "success"
-
-var reasonFields = []string{"message", "error_msg"}
-
-// message returns the feedback or, if there is an outcome, the result.
-func (s *server) message(l *layout, m *mission, outcome, reason string) (script.Value, error) {
-	return l.fill(func(name string) script.Value {
-		switch v := s.executor.Tree().Blackboard().Get(name); {
-		case v.Kind() != script.KindNone:
-			return v
-		case name == elapsedName:
-			return script.Float(max(0, s.node.Elapsed().Sub(ros.Elapsed(m.began))).Seconds())
-		case outcome == "":
-		case name == outcomeName:
-			return script.String(outcome)
-		case name == reasonName || slices.Contains(reasonFields, name) && s.isText(name):
-			return script.String(reason)
-		case name == successField:
-			return script.Bool(m.status == ros.GoalSucceeded)
-		}
-		return script.Value{}
-	})
-}
-
-func (s *server) isText(resultField string) bool {
-	f, err := s.action.Result.Field(resultField)
-	return err == nil && f.Kind == rosmsg.String && f.Array == rosmsg.Single
-}
-
-// failed returns a result that tells of a failure, as far as it has the fields for that.
-func (s *server) failed(result script.Value, reason string) script.Value {
-	values := slices.Clone(result.Items())
-	for i, name := range result.Shape().Fields {
-		if slices.Contains(reasonFields, name) && s.isText(name) {
-			values[i] = script.String(reason)
-		} else if name == successField && s.action.Result.Fields[i].TypeName() == "bool" {
-			values[i] = script.Bool(false)
-		}
-	}
-	return script.Record(result.Shape(), values...)
-}
-
-// loaded notes which entries a goal writes, and warns of a name that nothing will ever give a value.
-func (s *server) loaded(tree *bt.Tree) {
-	if tree == nil {
-		return
-	}
-	known := []string{outcomeName, reasonName, elapsedName}
-	for _, name := range s.action.Goal.Shape.Fields {
+// checkNames notes which entries a goal writes, and warns of a name that nothing will ever give a value.
+func (o *offer) checkNames(tree *bt.Tree) {
+	known := []string{outcomeName, reasonName, elapsedName, outputsName}
+	for _, name := range o.action.Goal.Shape.Fields {
 		tree.Root().Entry(name, bt.Out)
 	}
-	for _, f := range s.set {
+	for _, f := range o.set {
 		tree.Root().Entry(f.key, bt.Out)
 	}
 	for _, e := range tree.Blackboard().Entries() {
 		known = append(known, e.Key)
 	}
-	formulas, _ := s.outputs()
+	formulas, _ := o.reads()
 	for _, f := range formulas {
 		for _, name := range slices.Compact(slices.Sorted(slices.Values(f.names))) {
-			if _, given := s.params.Given("blackboard." + name); !given && !slices.Contains(known, name) {
-				s.node.Log().Warn(fmt.Sprintf("%s reads %s, which the tree does not use%s", f.param, name, source.Suggest(name, known)))
+			if _, given := o.params.Given("blackboard." + name); !given && !slices.Contains(known, name) {
+				o.node.Log().Warn(fmt.Sprintf("%s reads %s, which the tree does not use%s", f.param, name, source.Suggest(name, known)))
 			}
 		}
 	}

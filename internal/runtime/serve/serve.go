@@ -1,22 +1,23 @@
-// Package serve offers an executor's tree as an action of any type: each goal is one run.
+// Package serve offers an executor's trees as actions of any type: each goal is one run.
 // docs/serving.md describes the parameters.
 //
-//	serve.go    the extension: accepting, preempting, cancelling and ending goals
-//	config.go   the serve.* parameters
-//	mapping.go  from a goal to the blackboard, and from that to feedback and the result
+//	serve.go      the extension, and which goal has the run
+//	config.go     the serve.* parameters of one action
+//	mission.go    an accepted goal: its feedback, and how it ends
+//	mapping.go    from a goal to the blackboard, and from that to feedback and the result
+//	arguments.go  entries that last for one goal, and the tree's outputs
 package serve
 
 import (
 	"errors"
 	"fmt"
-	"strings"
 	"time"
 
 	"github.com/btexec/btexec/internal/runtime/actionserver"
 	"github.com/btexec/btexec/pkg/bt"
 	"github.com/btexec/btexec/pkg/executor"
+	"github.com/btexec/btexec/pkg/leaves"
 	"github.com/btexec/btexec/pkg/ros"
-	"github.com/btexec/btexec/pkg/script"
 )
 
 const (
@@ -26,99 +27,198 @@ const (
 	lingerLimit = 200 * time.Millisecond
 )
 
+// A server is what the served actions share: one executor, and so one run at a time.
 type server struct {
-	config
-	mapping
 	executor *executor.Executor
 	director *executor.Director
 	node     *ros.Node
-	server   *actionserver.Server
+	offers   []*offer
 
-	current *mission // whose run it is
+	current *mission        // whose run it is
+	given   map[string]bool // the parameters that were set while running
 }
 
-// A mission is an accepted goal.
-type mission struct {
-	*actionserver.ServerGoal
-	began    ros.Elapsed
-	reports  *ros.Timer
-	warned   bool // of faulty feedback
-	tookOver bool // its run began for another goal
-
-	status ros.GoalStatus
-	result script.Value
+// An offer is one served action.
+type offer struct {
+	*server
+	config
+	mapping
+	endpoint *actionserver.Server
 }
 
-// Extension serves the tree of one executor, if the parameter serve.action is set. Its expressions
-// can call the functions of the extensions that are listed before it.
+// Extension serves the trees of one executor, if the serve.* parameters ask for that. Its
+// expressions can call the functions of the extensions that are listed before it.
 func Extension() executor.Extension {
-	s := &server{}
+	s := &server{given: map[string]bool{}}
 	return executor.Extension{Register: s.compile, Attach: s.attach}
 }
 
-func (s *server) attach(e *executor.Executor) (err error) {
+func (s *server) attach(e *executor.Executor) error {
 	s.executor, s.node = e, e.Node()
-	if err := s.declare(s.node); err != nil || s.action == nil {
+	configs, err := declareAll(s.node)
+	if err != nil || len(configs) == 0 {
 		return err
 	}
-	s.server, err = actionserver.New(s.node, s.name, s.action, actionserver.Handlers{
-		Goal: s.receive, Canceling: s.cancel, KeepResults: keepResults,
+	s.director = e.Direct(s.runEnded)
+	for _, c := range configs {
+		if err := s.open(&offer{server: s, config: *c}); err != nil {
+			return err
+		}
+	}
+	s.node.Params().Observe(s.paramsSet)
+	e.Observe(executor.Hooks{Loaded: s.loaded, Close: s.close})
+	return nil
+}
+
+func (s *server) open(o *offer) (err error) {
+	o.endpoint, err = actionserver.New(s.node, o.name, o.action, actionserver.Handlers{
+		Goal: o.receive, Canceling: s.cancel, KeepResults: keepResults,
 	})
 	if err != nil {
 		return err
 	}
-	s.director = e.Direct(s.runEnded)
-	s.director.Supplies(s.action.Goal.Shape.Fields...)
-	for _, setting := range s.groups[setGroup] {
+	for _, other := range s.offers {
+		if other.endpoint.Name() == o.endpoint.Name() {
+			return o.fault(o.param("action"), fmt.Errorf("%s is served already", o.endpoint.Name()))
+		}
+	}
+	s.offers = append(s.offers, o)
+	s.director.Supplies(o.action.Goal.Shape.Fields...)
+	for _, setting := range o.groups[setGroup] {
 		s.director.Supplies(setting.Name)
 	}
-	e.Observe(executor.Hooks{Loaded: s.loaded, Close: s.close})
-	s.node.Log().Info(fmt.Sprintf("serving %s as %s; each goal is a run", s.server.Name(), s.action.Name))
+	if o.text(treeKey) != "" {
+		s.director.ChoosesTrees()
+	}
+	if o.text(argumentsKey) != "" {
+		s.director.SuppliesInputs()
+	}
+	s.node.Log().Info(fmt.Sprintf("serving %s as %s; each goal is a run", o.endpoint.Name(), o.action.Name))
 	return nil
 }
 
-func (s *server) receive(g *actionserver.ServerGoal) {
-	entries, err := s.admit(g)
-	takesOver := s.current != nil && s.onNewGoal() == updateRun
-	if err == nil && !takesOver {
-		if s.current != nil {
-			s.executor.Stop("goal "+g.ID.String()+" preempted it", nil)
-		}
-		err = s.director.Start(s.onNewGoal() != updateRun)
+func (s *server) compile(catalog *leaves.Catalog) error {
+	var errs []error
+	for _, o := range s.offers {
+		errs = append(errs, o.compile(catalog))
 	}
-	if err != nil {
-		s.node.Log().Warn(fmt.Sprintf("%s: goal %v rejected: %v", s.server.Name(), g.ID, err))
-		g.Reject()
+	return errors.Join(errs...)
+}
+
+func (s *server) loaded(tree *bt.Tree) {
+	for _, o := range s.offers {
+		if tree != nil && o.tree == nil {
+			o.checkNames(tree)
+		}
+	}
+}
+
+// receive finds a goal's tree, which may take a while, and then decides on the goal.
+func (o *offer) receive(g *actionserver.ServerGoal) {
+	if g.Client.Prefix() == o.node.Transport().Participant().Prefix() {
+		o.reject(g, errors.New("it comes from a leaf of the tree that it would run"))
 		return
 	}
-	m := &mission{ServerGoal: g, began: s.node.Elapsed(), tookOver: takesOver}
+	name, err := o.treeOf(g.Goal)
+	if err != nil {
+		o.reject(g, err)
+		return
+	}
+	o.director.Load(name, func(program *executor.Program, err error) {
+		if busy := o.busy(program); busy != nil {
+			o.reject(g, busy)
+			return
+		}
+		var arguments []entry
+		if err == nil {
+			arguments, err = o.argumentsOf(g.Goal, program)
+		}
+		switch {
+		case err != nil && o.executor.Tree() == nil && name == "":
+			o.reject(g, err)
+		case err != nil:
+			o.refuse(g, err)
+		default:
+			o.take(g, program, arguments)
+		}
+	})
+}
+
+// busy returns why the run that exists leaves no room for a goal with some tree, or nil.
+func (o *offer) busy(program *executor.Program) error {
+	switch running := o.current; {
+	case o.executor.State() == executor.Inactive:
+		return errors.New("the node is not active")
+	case o.executor.Paused():
+		return errors.New("the run is paused; resume or stop it")
+	case running == nil && o.hasRun() && o.onNewGoal() == rejectGoal:
+		return errors.New("the run of a goal from before a crash is still going on")
+	case running == nil || o.takesOver(program):
+		return nil
+	case o.onNewGoal() == rejectGoal || running.offer != o && running.onNewGoal() != preemptRun:
+		return fmt.Errorf("goal %v is still running", running.ID)
+	}
+	return nil
+}
+
+func (s *server) hasRun() bool {
+	return s.executor.State() == executor.Waiting || s.executor.State() == executor.Running
+}
+
+// takesOver reports whether a goal for some tree goes on with the current goal's run.
+func (o *offer) takesOver(program *executor.Program) bool {
+	return o.current != nil && o.current.offer == o && o.onNewGoal() == updateRun && program == o.current.program
+}
+
+// take gives a goal the run.
+func (o *offer) take(g *actionserver.ServerGoal, program *executor.Program, arguments []entry) {
+	entries, err := o.entriesOf(g.Goal)
+	takesOver := o.takesOver(program)
+	if err == nil && !takesOver {
+		err = o.startRun(g, program)
+	}
+	if err != nil {
+		o.reject(g, err)
+		return
+	}
 	if takesOver {
-		s.end(s.conclude(ros.GoalAborted, "goal "+g.ID.String()+" took over the run"))
-	} else {
-		s.director.Edit(s.clearOutputs)
+		o.current.conclude(ros.GoalAborted, "goal "+g.ID.String()+" took over the run").end()
 	}
-	for _, entry := range entries {
-		s.director.Set(entry.key, entry.value)
+	for _, entry := range append(entries, arguments...) {
+		o.director.Lend(entry.key, entry.value)
 	}
-	m.reports = s.node.Every(s.feedbackPeriod(), s.report)
-	s.current = m
-	s.node.Log().Info(fmt.Sprintf("%s: goal %v accepted", s.server.Name(), g.ID))
+	o.current = o.newMission(g, program, takesOver)
+	o.node.Log().Info(fmt.Sprintf("%s: goal %v accepted", o.endpoint.Name(), g.ID))
 	g.Accept()
 }
 
-// admit returns the entries that a goal puts on the blackboard, or why it is rejected.
-func (s *server) admit(g *actionserver.ServerGoal) ([]entry, error) {
-	switch {
-	case s.executor.Tree() == nil:
-		return nil, errors.New("no tree is loaded")
-	case g.Client.Prefix() == s.node.Transport().Participant().Prefix():
-		return nil, errors.New("it comes from a leaf of the tree that it would run")
-	case s.executor.Paused():
-		return nil, errors.New("the run is paused; resume or stop it")
-	case s.current != nil && s.onNewGoal() == rejectGoal:
-		return nil, fmt.Errorf("goal %v is still running", s.current.ID)
+func (o *offer) startRun(g *actionserver.ServerGoal, program *executor.Program) error {
+	if o.hasRun() {
+		o.executor.Stop("goal "+g.ID.String()+" preempted it", nil)
 	}
-	return s.entriesOf(g.Goal)
+	o.director.TakeBack()
+	o.director.Switch(program)
+	o.director.Edit(o.clearOutputs)
+	return o.director.Start(o.onNewGoal() != updateRun)
+}
+
+func (o *offer) reject(g *actionserver.ServerGoal, why error) {
+	o.node.Log().Warn(fmt.Sprintf("%s: goal %v rejected: %v", o.endpoint.Name(), g.ID, why))
+	g.Reject()
+}
+
+// refuse turns away a goal whose tree or arguments are faulty. A rejection carries no reason, so
+// where the result can, the goal is accepted and aborted at once.
+func (o *offer) refuse(g *actionserver.ServerGoal, why error) {
+	if !o.resultHasReason() {
+		o.reject(g, why)
+		return
+	}
+	m := &mission{ServerGoal: g, offer: o, began: o.node.Elapsed(), status: ros.GoalAborted}
+	m.result, _ = m.message(o.result, noEntries, "aborted", why.Error()) // a faulty field keeps its default
+	o.node.Log().Warn(fmt.Sprintf("%s: goal %v cannot run: %v", o.endpoint.Name(), g.ID, why))
+	g.Accept()
+	m.end()
 }
 
 func (s *server) cancel(g *actionserver.ServerGoal) {
@@ -127,88 +227,19 @@ func (s *server) cancel(g *actionserver.ServerGoal) {
 	}
 }
 
-func (s *server) report() {
-	m := s.current
-	feedback, err := s.message(s.feedback, m, "", "")
-	if err = errors.Join(err, m.Feedback(feedback)); err != nil && !m.warned {
-		m.warned = true
-		s.node.Log().Warn(fmt.Sprintf("%s: feedback: %v", s.server.Name(), err))
-	}
-}
-
-// runEnded concludes the current goal. Its result is sent once the robot has stopped, which is what
-// a client takes it to mean; if one of the run's own goals will not stop, the goal is aborted.
 func (s *server) runEnded(run executor.Ending) {
-	m := s.current
-	if m == nil {
-		return
+	if s.current != nil {
+		s.current.runEnded(run)
 	}
-	canceling := m.Status() == ros.GoalCanceling
-	status, reason := ros.GoalAborted, run.Reason()
-	switch {
-	case m.tookOver && run.Status == bt.Success && !canceling && !s.served():
-		m.tookOver = false
-		s.node.Log().Info(fmt.Sprintf("%s: %s does not hold, so the tree starts over for goal %v", s.server.Name(), doneIf, m.ID))
-		err := s.director.Start(false)
-		if err == nil {
-			return
-		}
-		reason = err.Error()
-	case run.Status == bt.Success || run.Status == bt.Skipped:
-		status, reason = ros.GoalSucceeded, ""
-	case canceling:
-		status = ros.GoalCanceled
-	}
-	s.conclude(status, reason)
-	s.director.WhenStopped(run, func(unstopped error) {
-		if unstopped != nil {
-			s.abort(m, unstopped.Error())
-		}
-		s.end(m)
-	})
-}
-
-// served reports whether a run that has succeeded did so for the goal that it took over.
-func (s *server) served() bool {
-	if s.done == nil {
-		return true
-	}
-	holds, err := s.done.holds(s.executor.Tree().Blackboard().Get)
-	if err != nil {
-		s.node.Log().Warn(err.Error())
-	}
-	return holds
-}
-
-// conclude takes the current goal's result from the blackboard, before another run changes that.
-func (s *server) conclude(status ros.GoalStatus, reason string) *mission {
-	m := s.current
-	s.current = nil
-	m.reports.Stop()
-	var err error
-	m.status = status
-	if m.result, err = s.message(s.result, m, strings.ToLower(status.String()), reason); err != nil {
-		s.abort(m, "its result cannot be made: "+err.Error())
-	}
-	return m
-}
-
-// abort overrules how a concluded goal ends.
-func (s *server) abort(m *mission, reason string) {
-	s.node.Log().Error(fmt.Sprintf("%s: goal %v: %s", s.server.Name(), m.ID, reason))
-	m.status, m.result = ros.GoalAborted, s.failed(m.result, reason)
-}
-
-func (s *server) end(m *mission) {
-	if err := m.End(m.status, m.result); err != nil {
-		s.node.Log().Error(fmt.Sprintf("%s: result: %v", s.server.Name(), err))
-	}
-	s.node.Log().Info(fmt.Sprintf("%s: goal %v %v", s.server.Name(), m.ID, m.Status()))
 }
 
 func (s *server) close() {
 	const poll = 5 * time.Millisecond
-	for end := time.Duration(s.node.Now()) + lingerLimit; !s.server.Acknowledged() && time.Duration(s.node.Now()) < end; s.node.Spin() {
-		s.node.Wait(ros.Monotonic(time.Duration(s.node.Now()) + poll))
+	end := s.node.Now().Add(lingerLimit)
+	for _, o := range s.offers {
+		for !o.endpoint.Acknowledged() && s.node.Now() < end {
+			s.node.Wait(s.node.Now().Add(poll))
+			s.node.Spin()
+		}
 	}
 }
