@@ -26,7 +26,7 @@ type halt struct {
 	cause  *Node // nil until it is asked for
 }
 
-func (c *causes) reset() {
+func (c *causes) forgetCauses() {
 	c.origin, c.aborter, c.halts, c.tickedEarlier = nil, nil, c.halts[:0], c.tickedEarlier[:0]
 }
 
@@ -143,7 +143,7 @@ func (t *Tree) decisiveChild(n *Node, end int) int {
 		return changed
 	}
 	traits := n.Manifest().Traits
-	choseAnother := !t.tickedEarlier[t.trail[first].id()] && !(traits.Memory || traits.Concurrent)
+	choseAnother := !t.tickedEarlier[t.trail[first].id()] && !traits.Memory && !traits.Concurrent
 	tickedNone := !slices.ContainsFunc(n.children, func(child Node) bool { return t.tickedEarlier[child.id] })
 	if t.tickedEarlier[n.id] && (allEarlier || choseAnother || tickedNone) {
 		return -1
@@ -154,6 +154,9 @@ func (t *Tree) decisiveChild(n *Node, end int) int {
 // tickedChild reports whether the result at an index of the trail followed one of a child.
 func (t *Tree) tickedChild(at int) bool {
 	n := t.details[t.trail[at].id()].node
+	if at > 0 && t.trail[at-1].isResult() { // a descendant can come just before only if it is a child
+		return t.details[t.trail[at-1].id()].parent == n
+	}
 	lastID := n.lastDescendant().id
 	for i := at - 1; i >= 0 && n.id < t.trail[i].id() && t.trail[i].id() <= lastID; i-- {
 		if t.trail[i].isResult() {

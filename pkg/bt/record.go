@@ -134,7 +134,7 @@ func (r *recording) beginRecording(tick bool) {
 	r.events = r.events[:0]
 	if r.clock != nil || len(r.halts) > 0 || r.aborter != nil {
 		r.slowest, r.longest = nil, 0
-		r.causes.reset()
+		r.forgetCauses()
 	}
 }
 

@@ -26,10 +26,10 @@ func patternOf(n *yaml.Node) script.Value {
 			items = append(items, patternOf(item))
 		}
 	}
-	switch {
-	case n.Kind == yaml.MappingNode:
+	if n.Kind == yaml.MappingNode {
 		return script.Record(shape, items...)
-	case n.Kind == yaml.SequenceNode:
+	}
+	if n.Kind == yaml.SequenceNode {
 		return script.List(items...)
 	}
 	switch v := source.Scalar(n).(type) {

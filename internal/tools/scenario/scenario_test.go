@@ -71,14 +71,14 @@ func TestCases(t *testing.T) {
 }
 
 // run writes a scenario beside copies of the tree and its leaves.
-func run(t *testing.T, text string, opts scenario.Options) scenario.Result {
+func run(t *testing.T, text string) scenario.Result {
 	dir := t.TempDir()
 	check(t, os.CopyFS(dir, os.DirFS("testdata")))
 	path := filepath.Join(dir, "s.yaml")
 	check(t, os.WriteFile(path, []byte(text), 0o600))
 	check(t, os.WriteFile(filepath.Join(dir, "robot.yaml"), []byte(
 		"/**: {ros__parameters: {use_sim_time: true, tree_file: /opt/x.xml, main_tree: Apologise, cpus: [1]}}"), 0o600))
-	return scenario.Run(path, opts)
+	return scenario.Run(path, scenario.Options{})
 }
 
 func TestBadHeads(t *testing.T) {
@@ -93,7 +93,7 @@ func TestBadHeads(t *testing.T) {
 		"tree: tree.xml\nleaves: leaves.yaml\nparams: {tick_rate: 0}\nsteps: {expect_end: any}": "s.yaml:3: parameter tick_rate: 0 is outside",
 		"tree: tree.xml\nleaves: leaves.yaml\nparams: {tickrate: 1}\nsteps: {expect_end: any}":  "s.yaml:3: there is no parameter tickrate",
 	} {
-		if r := run(t, text, scenario.Options{}); r.Failed() || !strings.Contains(r.Report(), want) {
+		if r := run(t, text); r.Failed() || !strings.Contains(r.Report(), want) {
 			t.Errorf("%q: got %q, want %q", text, r.Report(), want)
 		}
 	}
@@ -101,7 +101,7 @@ func TestBadHeads(t *testing.T) {
 
 func TestDeployedParamsFileAndExit(t *testing.T) {
 	r := run(t, `{tree: tree.xml, leaves: leaves.yaml, params_file: robot.yaml, params: {on_finish: exit},
-		steps: [{expect_message: speech, with: {data: sorry}}, expect_end: SUCCESS, wait: 1h]}`, scenario.Options{})
+		steps: [{expect_message: speech, with: {data: sorry}}, expect_end: SUCCESS, wait: 1h]}`)
 	if r.Err != nil || r.Name != "s" || r.MissionTime.Hours() < 1 {
 		t.Errorf("%+v", r)
 	}
@@ -116,7 +116,7 @@ func TestScenarioMustShowSomething(t *testing.T) {
 		"[{expect_no_goal: any, for: 10s}, expect_log: /clear]":         "",
 		"[expect_no_goal: any, " + allClear + ", expect_running: Grip]": "",
 	} {
-		r := run(t, "{tree: tree.xml, leaves: leaves.yaml, steps: "+steps+"}", scenario.Options{})
+		r := run(t, "{tree: tree.xml, leaves: leaves.yaml, steps: "+steps+"}")
 		if (r.Err == nil) != (want == "") || !strings.Contains(r.Report(), want) {
 			t.Errorf("%s: got %q, want %q", steps, r.Report(), want)
 		}
@@ -147,7 +147,7 @@ func TestInclude(t *testing.T) {
 		"empty.yaml":  "empty.yaml has no steps",
 		"absent.yaml": "s.yaml:1: cannot include it",
 	} {
-		r := run(t, "{tree: tree.xml, leaves: leaves.yaml, steps: {include: "+filepath.Join(dir, name)+"}}", scenario.Options{})
+		r := run(t, "{tree: tree.xml, leaves: leaves.yaml, steps: {include: "+filepath.Join(dir, name)+"}}")
 		if (r.Err == nil) != (name == "both.yaml") || !strings.Contains(r.Report(), want) {
 			t.Errorf("%s: got %q, want %q", name, r.Report(), want)
 		}
@@ -234,7 +234,7 @@ func TestCoverageAddsUp(t *testing.T) {
 }
 
 func TestJUnit(t *testing.T) {
-	failed := run(t, "{name: <a> & b, tree: tree.xml, leaves: leaves.yaml, steps: {expect_goal: grip}}", scenario.Options{})
+	failed := run(t, "{name: <a> & b, tree: tree.xml, leaves: leaves.yaml, steps: {expect_goal: grip}}")
 	var out bytes.Buffer
 	check(t, scenario.WriteJUnit(&out, []scenario.Result{{Name: "fine"}, failed, {Err: errors.New("bad \x00 file")}}))
 	var suite struct {

@@ -151,11 +151,12 @@ func (s *search) checkValues() {
 			s.busiest = e
 		}
 		growing := len(text) > maxValueSize && len(s.values[e]) > 10
-		if s.wary && (growing || len(s.values[e]) > statesPerValue) && s.flow.unknown[e] == "" {
+		switch {
+		case s.wary && (growing || len(s.values[e]) > statesPerValue) && s.flow.unknown[e] == "":
 			s.gaveUp, s.stopped, s.runaway = "cut short", true, e
-		} else if growing {
+		case growing:
 			s.gaveUp, s.stopped = fmt.Sprintf("{%s} seems to grow without bound: it is past %d bytes", e.Key, maxValueSize), true
-		} else if len(s.values[e]) > s.budget()/statesPerValue {
+		case len(s.values[e]) > s.budget()/statesPerValue:
 			s.giveUp("a script's values seem to be unbounded")
 		}
 	}

@@ -236,7 +236,8 @@ func (p *mover) left(n *bt.Node, result bt.Status) {
 
 // memory returns what the play has done so far that can bear on the rest of it, and is in no node.
 func (p *mover) memory() []byte {
-	rest := append(p.rest[:0], byte(p.guarded))
+	rest := p.rest[:0]
+	rest = append(rest, byte(p.guarded))
 	for _, class := range p.asked {
 		if g := p.given[class]; g.binds {
 			rest = append(binary.AppendUvarint(rest, uint64(class)), byte(g.word))

@@ -72,7 +72,7 @@ func (e *endgame) applyPolicy(p policy) {
 		}
 	}
 	loses := make([]bool, len(steps))
-	for todo := append(losers, endlessStates(steps)...); len(todo) > 0; todo = todo[1:] {
+	for todo := slices.Concat(losers, endlessStates(steps)); len(todo) > 0; todo = todo[1:] {
 		if at := todo[0]; !loses[at] {
 			loses[at], todo = true, append(todo, sources[at]...)
 		}

@@ -182,7 +182,10 @@ type partScope struct {
 }
 
 func (s partScope) Resolve(path script.Path, write bool) (*script.Var, int, error) {
-	use := bt.Use{Entry: s.node.Blackboard().Entry(path[0].Field), Direction: bt.In}
+	use := bt.Use{Entry: s.node.Blackboard().Find(path[0].Field), Direction: bt.In}
+	if use.Entry == nil { // it is the type of a constant, as in BatteryState.POWER_SUPPLY_STATUS_FULL
+		return new(script.Var), 1, nil
+	}
 	if write {
 		use.Direction = bt.Out
 	}

@@ -12,7 +12,8 @@ import (
 // ParseValue reads a blackboard entry's first value: a number, true or false, a list or a record as
 // YAML writes it on one line, or else text.
 func ParseValue(text string) (script.Value, error) {
-	if !strings.HasPrefix(text, "[") && !(strings.HasPrefix(text, "{") && strings.Contains(text, ":")) {
+	isRecord := strings.HasPrefix(text, "{") && strings.Contains(text, ":")
+	if !strings.HasPrefix(text, "[") && !isRecord {
 		return scalarOf(text), nil
 	}
 	top, err := source.ParseYAML("the value", []byte(text))

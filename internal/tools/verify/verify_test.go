@@ -121,6 +121,8 @@ func TestVerdicts(t *testing.T) {
 		"a While with an index of its own": {opts: verify.Options{Guards: []string{"G"}, Exclusive: [][]string{{"A", "B"}}, Finishes: true},
 			xml:  guarded(`<Sequence><Script code="i := 0"/><While condition="i &lt; len(q)"><Sequence><A/><B _onSuccess="i += 1"/></Sequence></While></Sequence>`),
 			want: []string{"proved: no action", "proved: A and B", "proved: the tree"}},
+		"a constant is known": {opts: verify.Options{Guards: []string{"IsBatteryAbove"}}, want: []string{"proved"},
+			xml: `<ReactiveSequence><IsBatteryAbove _skipIf="BatteryState.POWER_SUPPLY_STATUS_FULL != POWER_SUPPLY_STATUS_FULL"/><A/></ReactiveSequence>`},
 		"a count that decides nothing": {xml: `<KeepRunningUntilFailure><Sequence><A _onSuccess="n += 1"/><B/></Sequence></KeepRunningUntilFailure>`,
 			opts: verify.Options{Exclusive: [][]string{{"A", "B"}}, Finishes: true}, given: map[string]script.Value{"n": script.Int(0)},
 			want: []string{"proved", "proved: the tree can always"}},
