@@ -78,6 +78,13 @@ func (t *Tree) blame(n *Node) {
 	}
 }
 
+// blameChangeUnder makes what has changed under a node the cause of the halts that follow.
+func (t *Tree) blameChangeUnder(n *Node) {
+	if t.records {
+		t.halts = append(t.halts, halt{at: len(t.trail), origin: n})
+	}
+}
+
 // decider returns the node at or under n that settled the result which n has just given.
 func (n *Node) decider() *Node {
 	t, lastID := n.tree, n.lastDescendant().id

@@ -54,7 +54,7 @@ func inputOf(n *bt.Node) (int, bool) {
 func TestTheCauseOfAHaltIsAnInputWhoseEarlierAnswerWouldHavePreventedIt(t *testing.T) {
 	types := []string{
 		"ReactiveSequence 0", "ReactiveSequence 0", "ReactiveFallback 0", "ReactiveFallback 0", "Sequence 0", "Fallback 0", "Inverter 1",
-		"ForceSuccess 1", "SubTree 1", "Parallel 0", "WhileDoElse 3", "IfThenElse 3", "KeepRunningUntilFailure 1",
+		"ForceSuccess 1", "SubTree 1", "Parallel 0", "WhileDoElse 3", "IfThenElse 3", "KeepRunningUntilFailure 1", "PauseUnless 2", "PauseUnless 3",
 		"Switch2 3 variable={@k} case_1=0 case_2=1", "Sequence 0 _while=@k!=1", "Inverter 1 _skipIf=@k==2", "Precondition 1 if=@k>0",
 	}
 	checked := 0
@@ -79,13 +79,20 @@ func TestTheCauseOfAHaltIsAnInputWhoseEarlierAnswerWouldHavePreventedIt(t *testi
 				if !atRest || !e.Halted() || e.Node.NumChildren() > 0 {
 					continue
 				}
-				// saves reports whether the leaf would have gone on, had one input stayed as it was.
+				// saves reports whether the leaf would have gone on, had one input stayed as it was. The
+				// changes of leaves that were not ticked cannot have been seen, and are left out.
 				saves := func(input int) bool {
 					twin.tree.Restore(before)
 					if twin.tree.Node(e.Node.ID()).Status() != bt.Running || now[input] == earlier[input] {
 						return false
 					}
-					kept := maps.Clone(now)
+					kept := maps.Clone(earlier)
+					kept[entryK] = now[entryK]
+					for _, seen := range p.tree.Events() {
+						if !seen.Halted() {
+							kept[seen.Node.ID()] = now[seen.Node.ID()]
+						}
+					}
 					kept[input] = earlier[input]
 					halted := slices.ContainsFunc(twin.tick(t, kept), func(h bt.Event) bool { return h.Halted() && h.Node.ID() == e.Node.ID() })
 					return !halted && twin.tree.Node(e.Node.ID()).Status() == bt.Running

@@ -92,7 +92,11 @@ func (p *pauseUnless) tickGuard(n *Node) (status Status) {
 func (p *pauseUnless) pauseChildren(children []Node) {
 	t := p.Node.tree
 	outer := t.origin
-	t.blame(p.By)
+	if p.Unknown != nil {
+		t.blame(p.By)
+	} else {
+		t.blameChangeUnder(p.Node)
+	}
 	t.origin = p.Node
 	for i := range children {
 		children[i].pause()

@@ -70,10 +70,9 @@ func (e *endgame) findEnd(start int, certain bool, cameFrom map[int]int) bool {
 	e.seen = func(from, to int, status bt.Status, err error) bool {
 		_, visited := cameFrom[to]
 		switch {
-		case err != nil: // being interrupted is not finishing
-		case status != bt.Running || e.wins[to]:
+		case finished(status, err) || err == nil && e.wins[to]:
 			last = from
-		case !visited:
+		case err == nil && !visited:
 			cameFrom[to], queue = from, append(queue, to)
 		}
 		return last >= 0

@@ -46,7 +46,7 @@ func (m *model) describeScope(p safety) []string {
 			covers = append(covers, n.Name())
 		}
 		switch {
-		case q == nil || manifest.Builtin() || q.alike != nil:
+		case q == nil || manifest.Builtin() || q.alike != nil || manifest.Awaits != "":
 		case manifest.Service != "":
 			services = append(services, n.Name())
 		case covered[n.ID()]:

@@ -44,6 +44,7 @@ func (s sketch) blurs(n *bt.Node) bool { return s.blurred[n.ID()] }
 func (m *model) sketchFor(p safety) sketch {
 	s := m.sketch
 	s.standIns, s.cover, s.blurred = map[int]role{}, map[int]int{}, map[int]bool{}
+	watched := append(slices.Concat(p.groups...), p.broken(func(int) bool { return true }, unasked)...)
 	var visit func(n *bt.Node, blurred bool)
 	visit = func(n *bt.Node, blurred bool) {
 		s.blurred[n.ID()] = blurred
@@ -56,6 +57,9 @@ func (m *model) sketchFor(p safety) sketch {
 		}
 		under := func(id int) bool { return n.ID() < id && id <= last.ID() }
 		matters, acts := p.guard.name == "" && p.broken(under, unasked) != nil, m.sites[n.ID()].obstructed
+		// A clean-up goes on after its box has been halted or paused.
+		outlasts := func(id int) bool { return under(id) && m.tree.Node(id).InCleanUp() }
+		matters = matters || slices.ContainsFunc(watched, outlasts)
 		for id := n.ID() + 1; under(id); id++ {
 			q := m.sites[id].leaf
 			matters, acts = matters || p.guard.uses[id], acts || m.sites[id].obstructed || q != nil && q.async()

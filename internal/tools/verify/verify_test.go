@@ -123,6 +123,8 @@ func TestVerdicts(t *testing.T) {
 			want: []string{"proved: no action", "proved: A and B", "proved: the tree"}},
 		"a constant is known": {opts: verify.Options{Guards: []string{"IsBatteryAbove"}}, want: []string{"proved"},
 			xml: `<ReactiveSequence><IsBatteryAbove _skipIf="BatteryState.POWER_SUPPLY_STATUS_FULL != POWER_SUPPLY_STATUS_FULL"/><A/></ReactiveSequence>`},
+		"a clean-up outlasts its Finally": {opts: verify.Options{Exclusive: [][]string{{"R", "B"}}}.Hasty(), want: []string{"refuted"},
+			xml: `<ReactiveFallback><ReactiveSequence><Condition ID="C"/><Finally><A/><R/></Finally></ReactiveSequence><B/></ReactiveFallback>`},
 		"a count that decides nothing": {xml: `<KeepRunningUntilFailure><Sequence><A _onSuccess="n += 1"/><B/></Sequence></KeepRunningUntilFailure>`,
 			opts: verify.Options{Exclusive: [][]string{{"A", "B"}}, Finishes: true}, given: map[string]script.Value{"n": script.Int(0)},
 			want: []string{"proved", "proved: the tree can always"}},

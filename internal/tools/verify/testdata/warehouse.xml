@@ -1,21 +1,24 @@
-<ReactiveSequence>
+<PauseUnless>
   <IsEmergencyStopInactive/>
   <Sequence>
     <GetOrder order="{order}"/>
     <ForEach items="{order.picks}" item="{pick}" index="{i}">
       <Sequence>
-        <ReactiveSequence>
-          <ReactiveFallback><IsBatteryReady threshold="20"/><ForceFailure><Dock/></ForceFailure></ReactiveFallback>
+        <PauseUnless>
+          <IsBatteryReady threshold="20"/>
           <MoveTo x="{stations[pick.station].x}" y="{stations[pick.station].y}"/>
-        </ReactiveSequence>
-        <TryCatch catch_on_halt="true">
-          <ReserveAisle aisle="{stations[pick.station].aisle}"/>
-          <RetryUntilSuccessful num_attempts="3"><Pick sku="{pick.sku}"/></RetryUntilSuccessful>
-          <WaitForButton/>
-          <Log message="picked {pick.sku}, number {i}"/>
+          <Dock/>
+        </PauseUnless>
+        <Finally>
+          <Sequence>
+            <ReserveAisle aisle="{stations[pick.station].aisle}"/>
+            <RetryUntilSuccessful num_attempts="3"><Pick sku="{pick.sku}"/></RetryUntilSuccessful>
+            <WaitForButton/>
+            <Log message="picked {pick.sku}, number {i}"/>
+          </Sequence>
           <ReleaseAisle/>
-        </TryCatch>
+        </Finally>
       </Sequence>
     </ForEach>
   </Sequence>
-</ReactiveSequence>
+</PauseUnless>
