@@ -182,7 +182,7 @@ func TestAPressedButtonWinsTheRaceAtStartUp(t *testing.T) {
 				for range *starts {
 					executor := f.run(guarded(race.keys))
 					// Either is what it says once it has heard the pressed button.
-					executor.Expect(f, "waiting to start: .*/door|ended in FAILURE")
+					executor.Expect(f, "disagree|ended in FAILURE")
 					executor.Stop(syscall.SIGINT, wiretest.Patience)
 				}
 				f.Logf("%d of %d starts sent a goal", f.server.Update().Started, *starts)
