@@ -22,10 +22,12 @@ func (e *Executor) State() State {
 func (e *Executor) Paused() bool { return e.run.state == Paused }
 
 // HoldStart keeps autostart from applying until a run has been started some other way, and logs why.
+// A managed node or a served action waits for a command in any case, so there it does nothing.
 func (e *Executor) HoldStart(why string) {
-	if e.starter == byAutostart {
-		e.starter = byOperator
+	if e.starter == byDirector || e.lifecycle != nil {
+		return
 	}
+	e.starter = byOperator
 	e.log.Warn(why)
 }
 

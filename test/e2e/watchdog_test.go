@@ -42,8 +42,11 @@ func TestAKilledExecutorsGoalsAreCancelled(t *testing.T) {
 		net.Start(t, wiretest.Build(t, "cmd/btexec"), append(drive.Args(t), "-r", "__node:=other")...)
 		others := server.Await(t, "start")
 		mission := actor.Mission{Tree: "<Parallel><Drive/><Arm/></Parallel>", Leaves: "Arm: {<<: *drive, action: arm}"}
-		executor := net.Start(t, wiretest.Build(t, "cmd/btexec"), append(mission.Args(t),
-			"-r", "__ns:=/robot", "-r", "arm:=left_arm", "-r", actor.Action+":=/"+actor.Action)...)
+		args := append(mission.Args(t), "-r", "__ns:=/robot", "-r", actor.Action+":=/"+actor.Action)
+		for _, part := range []string{"send_goal", "get_result", "cancel_goal", "feedback", "status"} {
+			args = append(args, "-r", "arm/_action/"+part+":=left_arm/_action/"+part) // as Humble's users must
+		}
+		executor := net.Start(t, wiretest.Build(t, "cmd/btexec"), args...)
 		driving, reaching := server.Await(t, "start"), arm.Await(t, "start")
 		watchdog := watchdogOf(t, executor, 0)
 
