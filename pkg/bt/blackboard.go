@@ -196,22 +196,22 @@ func (e *Entry) restore(value script.Value) {
 
 func (e *Entry) updates() uint64 { return e.Writes() - e.restores }
 
-// A Watch notices writes to an entry. It must be given to Builder.Keep.
-type Watch struct {
+// A watch notices writes to an entry. It must be given to Builder.Keep.
+type watch struct {
 	entry *Entry
 	seen  uint64
 }
 
-// Watch returns a Watch to which every write so far is new.
-func (e *Entry) Watch() Watch { return Watch{entry: e} }
+// watch returns a watch to which every write so far is new.
+func (e *Entry) watch() watch { return watch{entry: e} }
 
-// Updated reports whether the entry has a value that was written since the last call.
-func (w *Watch) Updated() bool {
+// updated reports whether the entry has a value that was written since the last call.
+func (w *watch) updated() bool {
 	updated := w.pending()
 	w.seen = w.entry.updates()
 	return updated
 }
 
-func (w *Watch) pending() bool {
+func (w *watch) pending() bool {
 	return w.seen != w.entry.updates() && w.entry.Get().Kind() != script.KindNone
 }

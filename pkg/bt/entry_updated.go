@@ -14,7 +14,7 @@ func updatedManifest(tag string, kind Kind, otherwise Status, description string
 		Tag: tag, Kind: kind, Description: description, Traits: Traits{Instant: kind == KindAction, Waits: otherwise == Running},
 		Ports: []PortInfo{{Name: "entry", Type: TypeKey, Required: true, Description: "The entry to watch."}},
 		Build: func(b *Builder) (Behavior, error) {
-			u := &entryUpdated{b.Port("entry").Entry().Watch(), otherwise}
+			u := &entryUpdated{b.Port("entry").Entry().watch(), otherwise}
 			b.Keep(&u.watch)
 			return u, nil
 		},
@@ -22,15 +22,15 @@ func updatedManifest(tag string, kind Kind, otherwise Status, description string
 }
 
 type entryUpdated struct {
-	watch     Watch
+	watch     watch
 	otherwise Status
 }
 
 func (u *entryUpdated) Tick(n *Node) Status {
 	switch {
 	case len(n.children) == 0:
-		return SuccessIf(u.watch.Updated())
-	case n.children[0].status == Running || u.watch.Updated():
+		return SuccessIf(u.watch.updated())
+	case n.children[0].status == Running || u.watch.updated():
 		return n.tickChild()
 	}
 	return u.otherwise

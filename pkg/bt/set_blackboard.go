@@ -37,6 +37,8 @@ var _ = builtin(Manifest{
 type setBlackboard struct {
 	value, key *Port
 	target     *Entry // nil if the key comes from the blackboard
+
+	lastText, lastStored script.Value // so that the same text is not converted again
 }
 
 func (s *setBlackboard) Tick(n *Node) Status {
@@ -48,13 +50,24 @@ func (s *setBlackboard) Tick(n *Node) Status {
 	case script.KindNone:
 		return Failure
 	case script.KindString:
-		if isBlank(value) {
-			target.Set(value) // a port that takes no blank reads it as its default
-		} else if err := target.SetText(value); err != nil {
-			n.Abort(fmt.Errorf("%s keeps its type: %w", target.Key, err))
+		if value == s.lastText && target.Get() == s.lastStored {
+			target.Set(s.lastStored)
+		} else {
+			s.setText(n, target, value)
 		}
 	default:
 		target.Set(value)
 	}
 	return Success
+}
+
+func (s *setBlackboard) setText(n *Node, target *Entry, text script.Value) {
+	if isBlank(text) {
+		target.Set(text) // a port that takes no blank reads it as its default
+	} else if err := target.SetText(text); err != nil {
+		n.Abort(fmt.Errorf("%s keeps its type: %w", target.Key, err))
+	}
+	if target == s.target {
+		s.lastText, s.lastStored = text, target.Get()
+	}
 }

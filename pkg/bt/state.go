@@ -37,15 +37,15 @@ type keptVariable struct {
 }
 
 // Keep declares variables that hold the node's state between ticks, so that Save and Restore
-// cover them. Each is a pointer to an int, bool, float64, time.Duration, Status, script.Value, Timer
-// or Watch. A node should zero what it no longer needs, so that equal situations save equally.
+// cover them. Each is a pointer to an int, bool, float64, time.Duration, Status, script.Value or
+// Timer. A node should zero what it no longer needs, so that equal situations save equally.
 func (b *Builder) Keep(variables ...any) {
 	for _, v := range variables {
 		b.tree.kept = append(b.tree.kept, keptVariable{b.id, v})
 		switch v := v.(type) {
 		case *int:
 			b.tree.ints = append(b.tree.ints, v)
-		case *bool, *float64, *time.Duration, *Status, *script.Value, *Watch:
+		case *bool, *float64, *time.Duration, *Status, *script.Value, *watch:
 			b.tree.others = append(b.tree.others, v)
 		case *Timer:
 			v.node = b.Node
@@ -58,7 +58,7 @@ func (b *Builder) Keep(variables ...any) {
 
 // Save appends the state of the run to buf: statuses, blackboards and all that nodes Keep. Two
 // moments give the same bytes exactly when they have the same state, where only the time left on a
-// timer counts, and of write counts only whether each Watch has an update to see. The bytes mean
+// timer counts, and of write counts only whether each watch has an update to see. The bytes mean
 // something only to this tree, which remembers every string, list and record that it has saved.
 // They say which leaves are paused, but not whether the tree is between Suspend and a tick.
 func (t *Tree) Save(buf []byte) []byte {
@@ -80,7 +80,7 @@ func (t *Tree) Save(buf []byte) []byte {
 	buf = append(buf, endOfItems)
 	for i, timer := range t.timers {
 		if timer.started {
-			buf = saveItem(buf, i, int64(timer.Remaining()))
+			buf = saveItem(buf, i, int64(timer.remaining()))
 		}
 	}
 	buf = append(buf, endOfItems)
@@ -131,7 +131,7 @@ func (s *state) saveOther(buf []byte, variable any) []byte {
 		word = int64(*v)
 	case *Timer:
 		if v.started {
-			word = 1 + int64(v.Remaining())
+			word = 1 + int64(v.remaining())
 		}
 	case *bool:
 		word = script.Bool(*v).Int()
@@ -141,7 +141,7 @@ func (s *state) saveOther(buf []byte, variable any) []byte {
 		word = int64(*v)
 	case *Status:
 		word = int64(*v)
-	case *Watch:
+	case *watch:
 		word = script.Bool(v.pending()).Int()
 	case *script.Value:
 		return s.saveValue(buf, *v)
@@ -272,7 +272,7 @@ func (r *restorer) other(variable any) {
 		*v = time.Duration(r.word())
 	case *Status:
 		*v = Status(r.word())
-	case *Watch:
+	case *watch:
 		v.seen = v.entry.updates() - uint64(r.word())
 	case *script.Value:
 		*v = r.value()

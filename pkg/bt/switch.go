@@ -3,6 +3,7 @@ package bt
 import (
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/btexec/btexec/pkg/script"
 )
@@ -28,6 +29,7 @@ func buildSwitch(b *Builder) (Behavior, error) {
 	for _, p := range b.Ports() {
 		s.operands = append(s.operands, switchOperand{port: p, number: math.NaN()})
 	}
+	s.literalCases = !slices.ContainsFunc(b.Ports()[1:], func(p *Port) bool { return p.entry != nil })
 	b.Keep(&s.chosen)
 	return s, nil
 }
@@ -35,14 +37,17 @@ func buildSwitch(b *Builder) (Behavior, error) {
 type switchNode struct {
 	operands []switchOperand // the variable, then the cases
 	chosen   int             // the child that is running, else 0
+
+	// With literal cases, the last choice holds for as long as the variable stays the same.
+	literalCases, choiceHolds bool
+	choice                    int
 }
 
 func (s *switchNode) Tick(n *Node) Status {
-	variable, cases := s.operands[0].read(), s.operands[1:]
-	choice := 0
-	for choice < len(cases) && !variable.matches(cases[choice].read()) {
-		choice++
+	if variable := &s.operands[0]; !s.choiceHolds || variable.port.v.Get() != variable.value {
+		s.choose()
 	}
+	choice := s.choice
 	if choice != s.chosen && n.children[s.chosen].status == Running {
 		n.children[s.chosen].Reset()
 	}
@@ -56,6 +61,16 @@ func (s *switchNode) Tick(n *Node) Status {
 	return status
 }
 
+func (s *switchNode) choose() {
+	s.choiceHolds = false // in case reading aborts
+	variable, cases := s.operands[0].read(), s.operands[1:]
+	choice := 0
+	for choice < len(cases) && !variable.matches(cases[choice].read()) {
+		choice++
+	}
+	s.choice, s.choiceHolds = choice, s.literalCases && !variable.port.indirect
+}
+
 func (s *switchNode) Halt(*Node) { s.chosen = 0 }
 
 // A switchOperand remembers what its value stands for, so that text is not parsed on every tick.
@@ -64,8 +79,8 @@ type switchOperand struct {
 	value  script.Value
 	number float64 // NaN if it spells none
 
-	constant script.Value // that it names, or none
-	unclear  error        // set if it names several
+	constant script.Value // that it names, or none; valid only while it spells no number
+	unclear  error        // set if several constants have that name
 }
 
 func (o *switchOperand) read() *switchOperand {
@@ -80,7 +95,7 @@ func (o *switchOperand) update() {
 	if value == o.value {
 		return
 	}
-	*o = switchOperand{port: o.port, value: value, number: math.NaN()}
+	o.value, o.number = value, math.NaN()
 	if value.Kind() == script.KindInt {
 		o.number = value.Float()
 	} else if value.Kind() == script.KindFloat {
@@ -98,7 +113,8 @@ func (o *switchOperand) update() {
 const largestExact = 1 << 53
 
 func (o *switchOperand) matches(other *switchOperand) bool {
-	switch isNumber, otherIsNumber := !math.IsNaN(o.number), !math.IsNaN(other.number); {
+	isNumber, otherIsNumber := !math.IsNaN(o.number), !math.IsNaN(other.number)
+	switch {
 	case isNumber && otherIsNumber:
 		return script.Close(o.number, other.number) && (math.Abs(o.number) < largestExact || script.SameNumber(o.value, other.value))
 	case isNumber:
@@ -108,11 +124,15 @@ func (o *switchOperand) matches(other *switchOperand) bool {
 	case o.value.Kind() != script.KindString || other.value.Kind() != script.KindString:
 		return false
 	}
-	return o.value.Text() == other.value.Text() || other.constant.Kind() == script.KindString && other.constant.Text() == o.value.Text()
+	text := o.value.Text()
+	return text == other.value.Text() || other.constant.Kind() == script.KindString && other.constant.Text() == text
 }
 
 // names reports whether o is a word for a number: a constant, or the true or false that it was read from.
 func (o *switchOperand) names(number *switchOperand) bool {
+	if o.value.Kind() != script.KindString {
+		return false
+	}
 	if o.unclear != nil {
 		o.port.node.Abort(o.unclear)
 	}

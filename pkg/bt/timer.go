@@ -33,8 +33,8 @@ func (t *Timer) Expired() bool { return t.started && t.node.Now() >= t.deadline 
 // Fire makes a pending timer expire now, so that a verifier can try every order without a clock.
 func (t *Timer) Fire() { t.deadline = min(t.deadline, t.node.Now()) }
 
-// Remaining returns how long after the last tick a pending timer expires, and otherwise 0.
-func (t *Timer) Remaining() time.Duration {
+// remaining returns how long after the last tick a pending timer expires, and otherwise 0.
+func (t *Timer) remaining() time.Duration {
 	if !t.Pending() {
 		return 0
 	}

@@ -22,12 +22,12 @@ import (
 
 // The limits that this package adds to source.MaxFileSize, bt.MaxNodes and bt.MaxDepth.
 const (
-	MaxAttributes      = 500                // of one element
-	MaxExpandedText    = source.MaxFileSize // bytes of tags and attributes in a tree with its subtrees expanded
-	MaxExpandedSymbols = 2_000_000          // in the ports and scripts of such a tree
-	MaxSubtreePaths    = 64 << 20           // bytes of the names on the way to each of its subtrees, together
-	MaxModelledPorts   = 500_000            // that TreeNodesModels give to all the SubTree nodes together
-	MaxCheckedTrees    = 4                  // Check expands at most as much as this many trees at the limits
+	maxAttributes      = 500                // of one element
+	maxExpandedText    = source.MaxFileSize // bytes of tags and attributes in a tree with its subtrees expanded
+	maxExpandedSymbols = 2_000_000          // in the ports and scripts of such a tree
+	maxSubtreePaths    = 64 << 20           // bytes of the names on the way to each of its subtrees, together
+	maxModelledPorts   = 500_000            // that TreeNodesModels give to all the SubTree nodes together
+	maxCheckedTrees    = 4                  // Check expands at most as much as this many trees at the limits
 )
 
 // Options say what the tags in a file mean.

@@ -40,7 +40,7 @@ func (d *Definition) outermost() (trees []*tree) {
 			continue
 		}
 		total.add(t.size)
-		if limit := total.excess(MaxCheckedTrees); limit != "" {
+		if limit := total.excess(maxCheckedTrees); limit != "" {
 			d.findings.errorf(t.pos, "with their subtrees expanded, the trees up to %q together have more than the limit of %s", t.id, limit)
 			return nil
 		}

@@ -12,7 +12,7 @@ import (
 // call that is recursive or passes a limit, so that what is left can be built.
 func (l *loader) expand() {
 	for _, t := range l.trees {
-		t.tooLarge = l.modelledPorts > MaxModelledPorts
+		t.tooLarge = l.modelledPorts > maxModelledPorts
 	}
 	for _, t := range l.trees {
 		l.expandTree(t, nil)

@@ -65,6 +65,17 @@ func TestLimits(t *testing.T) {
 	}
 }
 
+func TestCheckingValuesThatDoubleOftenEnds(t *testing.T) {
+	code := "b0 := {x: 1};"
+	for i := range 80 {
+		code += fmt.Sprintf("b%d := {x: b%d, y: [b%[2]d]};", i+1, i)
+	}
+	path := write(t, t.TempDir(), "t.xml", `<Sequence><Script code="`+code+` z := b80[b80]; b80.q"/><Log message="x" level="{b80}"/></Sequence>`)
+	if found := btxml.Check(path, btxml.Options{}); !strings.Contains(fmt.Sprint(found), `no key "q"`) {
+		t.Errorf("got %v", found)
+	}
+}
+
 func TestAFileThatCannotBeReadIsTriedOnce(t *testing.T) {
 	path := write(t, t.TempDir(), "t.xml", "<root>"+strings.Repeat("<include path='none.xml'/>\n", 100)+"</root>")
 	if found := btxml.Check(path, btxml.Options{}); len(found) != 1 {

@@ -70,7 +70,7 @@ func (l *linter) checkWiring(n *bt.Node, p *bt.Port, report func(infer.Fault)) {
 	var cause error
 	fits := false
 	for _, g := range l.flow.port(n, p) {
-		if !l.flow.Afford(1 + 20*len(g.Value.Items())) {
+		if !l.flow.AffordVisit(g.Value) {
 			return
 		}
 		// Any text may turn out to be right, and a blank stands for the default.
@@ -123,9 +123,7 @@ func (l *linter) partThatFits(p *bt.Port, record script.Value) string {
 	for i := 0; i < len(parts) && l.flow.Afford(mostTried); i++ {
 		value := parts[i].value
 		shape := value.Shape()
-		sameKind := shape == nil && p.Info().TypeName == "" && (value.Kind() == script.KindString) == (p.Info().Type == bt.TypeString) ||
-			shape != nil && !isOtherMessage(p.Info().TypeName, cmp.Or(shape.Type, p.Info().TypeName))
-		if i > 0 && sameKind && p.Check(value) == nil {
+		if i > 0 && isOfKind(p.Info(), value) && p.Check(value) == nil {
 			return fmt.Sprintf("; did you mean {%s}?", parts[i].path)
 		}
 		for j := 0; shape != nil && j < len(shape.Fields) && len(parts) < mostTried; j++ {
@@ -135,6 +133,19 @@ func (l *linter) partThatFits(p *bt.Port, record script.Value) string {
 		}
 	}
 	return ""
+}
+
+// isOfKind reports whether a port is meant for such a value, and would not merely convert it.
+func isOfKind(port *bt.PortInfo, v script.Value) bool {
+	switch v.Kind() {
+	case script.KindRecord:
+		return port.TypeName != "" && port.TypeName == cmp.Or(v.Shape().Type, port.TypeName)
+	case script.KindList:
+		return port.Type == bt.TypeAny
+	case script.KindString:
+		return port.Type == bt.TypeString
+	}
+	return v.IsNumber() && port.Type != bt.TypeString && port.Type != bt.TypeAny
 }
 
 // keyInText matches {id}, but not what ROS itself fills into a name, such as {node}.

@@ -72,8 +72,8 @@ func (l *loader) readPorts(f *file, model element) (ports []bt.PortInfo) {
 		case !ok:
 		case name == "":
 			l.findings.errorf(f.pos(e), "<%s> needs the attribute name", e.name())
-		case len(ports) == MaxAttributes:
-			l.findings.errorf(f.pos(e), "%s has more ports than the limit of %d", model.attr("ID"), MaxAttributes)
+		case len(ports) == maxAttributes:
+			l.findings.errorf(f.pos(e), "%s has more ports than the limit of %d", model.attr("ID"), maxAttributes)
 			return nil
 		default:
 			ports = append(ports, bt.PortInfo{Name: name, Direction: direction, Default: e.attr("default"), TypeName: e.attr("type")})

@@ -127,10 +127,10 @@ func (p *parser) attribute(t *tag, start int) error {
 		return p.tagError(t, line, `%s needs a value in straight quotes: %s="..."`, name, name)
 	case len(quoted) < 2 || quoted[len(quoted)-1] != quoted[0]:
 		return p.tagError(t, line, "the value of %s has no closing quote", name)
-	case len(t.attrs) >= MaxAttributes:
-		return p.errorf(line, "<%s> has more attributes than the limit of %d", t.name, MaxAttributes)
+	case len(t.attrs) >= maxAttributes:
+		return p.errorf(line, "<%s> has more attributes than the limit of %d", t.name, maxAttributes)
 	}
-	if p.attrCount++; p.attrCount > MaxExpandedSymbols/symbolsPerAttr {
+	if p.attrCount++; p.attrCount > maxExpandedSymbols/symbolsPerAttr {
 		return p.errorf(line, "the file has more attributes than the limit of %d", p.attrCount-1)
 	}
 	for _, a := range t.attrs {
@@ -139,7 +139,7 @@ func (p *parser) attribute(t *tag, start int) error {
 		}
 	}
 	if len(p.attrs) == cap(p.attrs) { // earlier tags keep the full block
-		p.attrs = append(make([]bt.Attr, 0, min(2*cap(p.attrs)+16, 4*MaxAttributes)), t.attrs...)
+		p.attrs = append(make([]bt.Attr, 0, min(2*cap(p.attrs)+16, 4*maxAttributes)), t.attrs...)
 	}
 	p.attrs = append(p.attrs, bt.Attr{Name: name, Value: unescape(quoted[1 : len(quoted)-1]), Line: line})
 	t.attrs = p.attrs[len(p.attrs)-len(t.attrs)-1 : len(p.attrs) : len(p.attrs)]

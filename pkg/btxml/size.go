@@ -72,12 +72,12 @@ func (z size) excess(trees int) string {
 	switch {
 	case z.nodes > trees*bt.MaxNodes:
 		return fmt.Sprintf("%d nodes", trees*bt.MaxNodes)
-	case z.text > trees*MaxExpandedText:
-		return fmt.Sprintf("%d MiB of tags and attributes", trees*MaxExpandedText>>20)
-	case z.symbols > trees*MaxExpandedSymbols:
-		return fmt.Sprintf("%d symbols in ports and scripts", trees*MaxExpandedSymbols)
-	case z.paths > trees*MaxSubtreePaths:
-		return fmt.Sprintf("%d MiB of paths to subtrees", trees*MaxSubtreePaths>>20)
+	case z.text > trees*maxExpandedText:
+		return fmt.Sprintf("%d MiB of tags and attributes", trees*maxExpandedText>>20)
+	case z.symbols > trees*maxExpandedSymbols:
+		return fmt.Sprintf("%d symbols in ports and scripts", trees*maxExpandedSymbols)
+	case z.paths > trees*maxSubtreePaths:
+		return fmt.Sprintf("%d MiB of paths to subtrees", trees*maxSubtreePaths>>20)
 	}
 	return ""
 }

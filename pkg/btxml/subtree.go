@@ -60,11 +60,11 @@ func fillBlanks(s *bt.Spec, model *bt.Manifest) {
 
 // applyModel gives a SubTree node the defaults of the ports that it leaves out.
 func (l *loader) applyModel(s *bt.Spec, model *bt.Manifest) {
-	if l.modelledPorts > MaxModelledPorts {
+	if l.modelledPorts > maxModelledPorts {
 		return
 	}
-	if l.modelledPorts += len(model.Ports); l.modelledPorts > MaxModelledPorts {
-		l.findings.errorf(s.Pos, "the SubTree nodes up to here have more ports than the limit of %d", MaxModelledPorts)
+	if l.modelledPorts += len(model.Ports); l.modelledPorts > maxModelledPorts {
+		l.findings.errorf(s.Pos, "the SubTree nodes up to here have more ports than the limit of %d", maxModelledPorts)
 	}
 	given := s.Attrs
 	for _, port := range model.Ports {

@@ -33,6 +33,7 @@ func (e *Executor) betweenRuns(f func()) {
 
 // cleanUpsTicked follows a tick of the clean-ups alone.
 func (e *Executor) cleanUpsTicked() {
+	e.reportLogLines()
 	for range e.program.Tree.Changes() {
 		e.schedule.tick = Tick{Number: e.schedule.tick.Number, Between: true}
 		e.report()

@@ -86,6 +86,7 @@ type Executor struct {
 	lifecycle   *ros.Lifecycle // nil unless the node is managed
 	status      statusTopics
 	diagnostics diagnostics
+	logLines    []logLine
 }
 
 // New starts a node on a transport of its own and loads its tree. Nothing runs until Turn or Run.

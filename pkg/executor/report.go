@@ -28,6 +28,7 @@ func (e *Executor) LeafOf(g *Goal) int {
 
 // report tells the log, the topics and the hooks what a tick, or a halt between ticks, did.
 func (e *Executor) report() {
+	e.reportLogLines()
 	changed := false
 	for event := range e.program.Tree.Changes() {
 		changed = true
@@ -73,11 +74,25 @@ func (e *Executor) reportAttempt(end bt.Event) {
 
 var logLevels = map[string]zapcore.Level{"debug": zap.DebugLevel, "info": zap.InfoLevel, "warn": zap.WarnLevel, "error": zap.ErrorLevel}
 
-// logMessage passes on what a Log node says. What a Fail says is reported as a cause.
+// A logLine is what a Log node has said in the pass that is under way.
+type logLine struct {
+	level zapcore.Level
+	event Event
+}
+
+// logMessage takes down what a Log node says. What a Fail says is reported as a cause.
 func (e *Executor) logMessage(n *bt.Node, level, text string) {
 	if zapLevel, isLog := logLevels[level]; isLog && e.log.Core().Enabled(zapLevel) {
-		e.emit(zapLevel, Event{Kind: Logged, Node: n.ID(), By: NoNode, Text: text})
+		e.logLines = append(e.logLines, logLine{zapLevel, Event{Kind: Logged, Node: n.ID(), By: NoNode, Text: text}})
 	}
+}
+
+// reportLogLines comes after a pass, so that the start of a run is told before its first message.
+func (e *Executor) reportLogLines() {
+	for _, line := range e.logLines {
+		e.emit(line.level, line.event)
+	}
+	e.logLines = e.logLines[:0]
 }
 
 // goalChanged puts a step in a goal's life into words.

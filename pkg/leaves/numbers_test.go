@@ -79,3 +79,24 @@ func TestOnlyANaNThatWasWrittenOrReceivedIsSent(t *testing.T) {
 		}
 	}
 }
+
+func TestFeedbackThatComputesNaNOnlyUnsetsItsOutput(t *testing.T) {
+	u := useOf(t, `Go: {action: go, type: nav2_msgs/action/Spin, outputs: {share: 0 / feedback.angular_distance_traveled}}`,
+		"Go", map[string]script.Value{"share": script.Float(1)})
+	u.received[1].clear()
+	if err := u.write(u.outputs); err != nil || u.node.Blackboard().Get("share").Kind() != script.KindNone {
+		t.Errorf("got %v, %v", u.node.Blackboard().Get("share"), err)
+	}
+}
+
+func TestOnlyAPortWithNoTypeTakesALiteralForANumber(t *testing.T) {
+	for portType, want := range map[string]bool{"any": true, "string": false} {
+		for _, literal := range []func(string) script.Value{script.Literal, script.LiteralText} {
+			u := useOf(t, "Same: {ports: {a: "+portType+", b: "+portType+"}, succeed_if: a == b && a != '1.1'}", "Same",
+				map[string]script.Value{"a": literal("1.10"), "b": literal("1.1")})
+			if got, err := u.test(u.succeedIf); got != want || err != nil {
+				t.Errorf("%s: got %v, %v", portType, got, err)
+			}
+		}
+	}
+}

@@ -37,6 +37,8 @@ func (p *portDecl) convert(v script.Value) (script.Value, error) {
 		return script.Float(rosmsg.Seconds(v)), nil
 	case p.TypeName == durationType:
 		return v.ToFloat()
+	case p.Type == bt.TypeString && isLiteral:
+		return script.String(v.String()), nil // its type is stated, so it no longer counts as a number
 	}
 	return p.Type.Convert(v)
 }

@@ -298,6 +298,10 @@ func (u *use) write(outputs []output) error {
 			continue
 		}
 		v, err := o.value.Fill(u)
+		if errors.Is(err, script.ErrNaN) && u.readsFeedback(o.value) {
+			in.port.Entry().Clear() // a progress of 0 / 0 is unknown, but no reason to stop the robot
+			continue
+		}
 		if err != nil {
 			return err
 		}
@@ -306,6 +310,10 @@ func (u *use) write(outputs []output) error {
 		}
 	}
 	return nil
+}
+
+func (u *use) readsFeedback(e *expression) bool {
+	return slices.ContainsFunc(u.bound[e.index].messages, func(m *message) bool { return m.name == "feedback" })
 }
 
 // outputsOf returns the outputs whose first-listed message among those they read is m, or that

@@ -11,8 +11,8 @@ import (
 // HeaderSize is the length of the encapsulation header that starts every payload.
 const HeaderSize = 4
 
-// ErrTruncated is the cause when a payload ends before its message does.
-var ErrTruncated = errors.New("the message is truncated")
+// errTruncated is the cause when a payload ends before its message does.
+var errTruncated = errors.New("the message is truncated")
 
 func align(offset, size int) int { return (offset + size - 1) &^ (size - 1) }
 
@@ -28,7 +28,7 @@ type Reader struct {
 // NewReader returns a Reader at the start of a payload's message.
 func NewReader(payload []byte) Reader {
 	if len(payload) < HeaderSize {
-		return Reader{err: ErrTruncated}
+		return Reader{err: errTruncated}
 	}
 	if payload[0] != 0 || payload[1] > 1 {
 		return Reader{err: fmt.Errorf("the encoding %#02x%02x is not the plain CDR that ROS 2 uses", payload[0], payload[1])}
@@ -49,7 +49,7 @@ func (r *Reader) fail(err error) {
 // seek moves forward to an offset, and reports whether the payload is that long.
 func (r *Reader) seek(offset int) bool {
 	if offset > len(r.body) || offset < r.offset {
-		r.fail(ErrTruncated)
+		r.fail(errTruncated)
 		return false
 	}
 	r.offset = offset
@@ -100,7 +100,7 @@ func (r *Reader) Count(itemSize int) int { return r.fit(r.Uint(4), itemSize) }
 
 func (r *Reader) fit(n uint64, itemSize int) int {
 	if n*uint64(itemSize) > uint64(len(r.body)-r.offset) {
-		r.fail(ErrTruncated)
+		r.fail(errTruncated)
 		return 0
 	}
 	return int(n)

@@ -7,7 +7,7 @@
 //	payload       CDR with its 4-byte header; Reader and Writer (cdr.go) work on it directly
 //	script.Value  Type.Decode (decode.go) and Type.Append (encode.go)
 //	Go struct     Type.Unmarshal and Type.Marshal (structs.go)
-//	YAML          Type.FromYAML and Type.ToYAML (yaml.go)
+//	YAML          Type.FromYAML (yaml.go)
 //
 // Where a Value is written, text may stand for a message, or for an array (text.go).
 // A Projection (projection.go) reads chosen fields of a payload without decoding the rest.

@@ -4,8 +4,8 @@ import (
 	"bytes"
 	"encoding/hex"
 	"encoding/json"
-	"errors"
 	"os"
+	"strings"
 	"testing"
 
 	"go.yaml.in/yaml/v3"
@@ -64,12 +64,11 @@ func TestRecordedVectors(t *testing.T) {
 				t.Errorf("encoded\n%x, want\n%x", got, v.payload)
 			}
 			got := must(v.typ.Decode(append(v.payload, 0xaa, 0xbb, 0xcc)))
-			text := must(yaml.Marshal(v.typ.ToYAML(got)))
-			if !got.Equal(want) || !must(fromYAML(v.typ, string(text))).Equal(want) {
-				t.Errorf("decoded\n%s\nwant %s", text, v.yaml)
+			if !got.Equal(want) {
+				t.Errorf("decoded\n%s\nwant %s", got, v.yaml)
 			}
 			for n := range v.payload {
-				if _, err := v.typ.Decode(v.payload[:n]); !errors.Is(err, rosmsg.ErrTruncated) {
+				if _, err := v.typ.Decode(v.payload[:n]); err == nil || !strings.Contains(err.Error(), "truncated") {
 					t.Fatalf("the first %d bytes: got %v, want a truncation", n, err)
 				}
 			}

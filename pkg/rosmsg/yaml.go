@@ -1,10 +1,6 @@
 package rosmsg
 
 import (
-	"math"
-	"strconv"
-	"strings"
-
 	"go.yaml.in/yaml/v3"
 
 	"github.com/btexec/btexec/pkg/script"
@@ -107,59 +103,4 @@ func scalar(f *Field, owner *Type, node *yaml.Node) script.Value {
 		}
 	}
 	return script.String(node.Value)
-}
-
-// ToYAML returns a message in the form that FromYAML reads, with the fields that v has.
-func (t *Type) ToYAML(v script.Value) *yaml.Node { return t.self.toYAML(v) }
-
-func (f *Field) toYAML(v script.Value) *yaml.Node {
-	node := &yaml.Node{Kind: yaml.ScalarNode}
-	switch kind := v.Kind(); {
-	case kind == script.KindList:
-		node.Kind = yaml.SequenceNode
-		for _, item := range v.Items() {
-			node.Content = append(node.Content, f.toYAML(item))
-		}
-	case kind == script.KindRecord && f.Kind == Message:
-		node.Kind = yaml.MappingNode
-		for i := range f.Type.Fields {
-			inner := &f.Type.Fields[i]
-			if value := v.Get(inner.Name); value.Kind() != script.KindNone {
-				node.Content = append(node.Content, &yaml.Node{Kind: yaml.ScalarNode, Value: inner.Name}, inner.toYAML(value))
-			}
-		}
-	case kind == script.KindString && f.Kind >= String:
-		node.SetString(v.Text())
-	case kind == script.KindString:
-		node.Value = v.Text()
-	case kind == script.KindInt && f.Kind == Bool:
-		node.Value = strconv.FormatBool(v.Int() != 0)
-	case kind == script.KindInt:
-		node.Value = describe(v)
-	case kind == script.KindFloat:
-		node.Value = yamlFloat(v.Float(), f.Kind)
-	default:
-		node.Value = "null"
-	}
-	return node
-}
-
-func yamlFloat(x float64, k Kind) string {
-	switch {
-	case math.IsNaN(x):
-		return ".nan"
-	case math.IsInf(x, 1):
-		return ".inf"
-	case math.IsInf(x, -1):
-		return "-.inf"
-	}
-	bits := 64
-	if k == Float32 {
-		bits = 32
-	}
-	text := strconv.FormatFloat(x, 'g', -1, bits)
-	if !strings.ContainsAny(text, ".e") {
-		text += ".0"
-	}
-	return text
 }

@@ -2,6 +2,7 @@ package script
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/btexec/btexec/internal/lang/syntax"
 )
@@ -65,6 +66,9 @@ func (s *Script) bind(scope Scope, strict bool) (*Program, error) {
 		return nil, b.err
 	}
 	program.code = b.code
+	if len(b.code) == 1 && b.code[0].op.compares() && b.code[0].dst == program.result.Value && !strict {
+		program.comparison = &b.code[0]
+	}
 	return program, nil
 }
 
@@ -72,6 +76,14 @@ func (s *Script) bind(scope Scope, strict bool) (*Program, error) {
 type operand struct {
 	*Value
 	text string // of the expression
+}
+
+// asFloat converts a small integer literal once, which arithmetic would do on every run.
+func (x operand) asFloat() operand {
+	if number, exact := x.number(); exact && x.text != "" && strings.Trim(x.text, "0123456789") == "" {
+		x.Value = new(Float(number))
+	}
+	return x
 }
 
 type binder struct {
@@ -91,6 +103,9 @@ func (b *binder) fail(err error) {
 
 // emit adds an instruction that computes the expression text from x and y into dst.
 func (b *binder) emit(op opcode, text string, dst *Value, x, y operand) operand {
+	if op <= opGreaterOrEqual {
+		x, y = x.asFloat(), y.asFloat()
+	}
 	b.code = append(b.code, instruction{op: op, dst: dst, x: x.Value, y: y.Value, site: &site{program: b.program, whole: text, x: x.text, y: y.text}})
 	return operand{dst, text}
 }

@@ -16,6 +16,9 @@ type Program struct {
 	strict  bool // see Script.BindStrict
 	assigns bool
 	steps   int // taken in this evaluation; see spend
+
+	// comparison is the whole of the code, if that is one comparison and not strict, as most guards are.
+	comparison *instruction
 }
 
 type opcode uint8
@@ -98,7 +101,28 @@ func (p *Program) Eval() (value Value, err error) {
 
 // Test runs the program as a condition. Its value must be the integer 0 or 1, or a float that is
 // not negative.
-func (p *Program) Test() (bool, error) { return p.run(true) }
+func (p *Program) Test() (bool, error) {
+	in := p.comparison
+	if in == nil {
+		return p.run(true)
+	}
+	x, xOK := in.x.number()
+	y, yOK := in.y.number()
+	if !xOK || !yOK {
+		return p.run(true)
+	}
+	switch in.op {
+	case opLess:
+		return x < y, nil
+	case opLessOrEqual:
+		return x <= y, nil
+	case opGreater:
+		return x > y, nil
+	case opGreaterOrEqual:
+		return x >= y, nil
+	}
+	return Close(x, y) == (in.op == opEqual), nil
+}
 
 func (p *Program) run(test bool) (bool, error) {
 	code := p.code
@@ -117,21 +141,13 @@ func (p *Program) run(test bool) (bool, error) {
 		}
 		x, xOK := in.x.number()
 		y, yOK := in.y.number()
-		if !xOK || !yOK {
+		if !xOK || !yOK || p.strict {
 			var done bool
 			var err error
-			if x, y, done, err = in.coerce(); err != nil {
+			if x, y, done, err = in.operands(); err != nil {
 				return false, err
 			} else if done {
 				continue
-			}
-		}
-		if p.strict && in.op != opJump {
-			if err := in.checkNumbers(x, y); err != nil {
-				return false, err
-			}
-			if in.op.compares() && withinRounding(x, y) {
-				y = x
 			}
 		}
 		switch in.op {
@@ -161,7 +177,7 @@ func (p *Program) run(test bool) (bool, error) {
 			if !isWhole(x) || !isWhole(y) {
 				return false, in.errorf("it needs whole numbers, not %v and %v", x, y)
 			}
-			x = float64(bitwise(in.op, in.x.asNumber().Int(), in.y.asNumber().Int()))
+			x = float64(bitwise(in.op, in.x.whole(x), in.y.whole(y)))
 		case opNegate:
 			x = -x
 		case opComplement:
@@ -193,6 +209,24 @@ func (p *Program) run(test bool) (bool, error) {
 	return p.result.bits<<1 != 0, nil // the shift drops the sign of -0.0
 }
 
+// operands returns the floats for an operator on numbers to work on, unless it has done the whole
+// operation.
+func (in *instruction) operands() (x, y float64, done bool, err error) {
+	x, xOK := in.x.number()
+	y, yOK := in.y.number()
+	if !xOK || !yOK {
+		x, y, done, err = in.coerce()
+	}
+	if done || err != nil || !in.site.program.strict || in.op == opJump {
+		return x, y, done, err
+	}
+	err = in.checkNumbers(x, y)
+	if in.op.compares() && withinRounding(x, y) {
+		y = x
+	}
+	return x, y, false, err
+}
+
 // testOddResult serves a condition whose value is not plainly a truth value.
 func (p *Program) testOddResult() (bool, error) {
 	result := p.result.asNumber()
@@ -218,6 +252,14 @@ func truthNumber(b bool) float64 {
 		return 1
 	}
 	return 0
+}
+
+// whole returns v exactly if it is an integer, and otherwise the float that it was read as.
+func (v *Value) whole(readAs float64) int64 {
+	if v.kind == KindInt {
+		return int64(v.bits)
+	}
+	return int64(readAs)
 }
 
 func bitwise(op opcode, x, y int64) int64 {

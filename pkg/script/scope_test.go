@@ -58,19 +58,3 @@ func TestAScopesErrorsComeOutUnchanged(t *testing.T) {
 		}
 	}
 }
-
-func Example() {
-	vars := script.Vars{}
-	low, err := script.Compile("battery < 20 && mode in ['drive', 'patrol']", vars)
-	if err != nil {
-		panic(err)
-	}
-	vars["mode"].Set(script.String("patrol"))
-	for _, level := range []float64{80, 12.5} {
-		vars["battery"].Set(script.Float(level))
-		fmt.Println(low.Test())
-	}
-	// Output:
-	// false <nil>
-	// true <nil>
-}

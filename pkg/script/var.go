@@ -70,13 +70,12 @@ func (v Value) literalContents() *contents {
 // assignNumber stores a number in a Var that holds one, and reports whether it could do so without
 // changing its kind.
 func (v *Var) assignNumber(value *Value) bool {
-	f, ok := value.Float(), value.IsNumber()
-	switch {
-	case ok && v.value.kind == value.kind:
+	switch f := math.Float64frombits(value.bits); {
+	case v.value.kind == value.kind && value.IsNumber():
 		v.value.bits = value.bits
-	case ok && v.value.kind == KindFloat:
-		v.value.bits = math.Float64bits(f)
-	case ok && v.value.kind == KindInt && isWhole(f):
+	case v.value.kind == KindFloat && value.kind == KindInt:
+		v.value.bits = math.Float64bits(float64(int64(value.bits)))
+	case v.value.kind == KindInt && value.kind == KindFloat && isWhole(f):
 		v.value.bits = uint64(int64(f))
 	default:
 		return false

@@ -124,6 +124,27 @@ func (s *Shared) Afford(work int) bool {
 	return true
 }
 
+// AffordVisit is Afford for going through all of a value. A list may hold another many times over,
+// so the count stops at what is left of the budget.
+func (s *Shared) AffordVisit(v script.Value) bool {
+	const small = 64
+	most := max(budget-s.spent, small)
+	left := most
+	countDown(v, &left)
+	s.spent += most - left
+	return left > 0
+}
+
+func countDown(v script.Value, left *int) {
+	*left--
+	for _, item := range v.Items() {
+		if *left <= 0 {
+			return
+		}
+		countDown(item, left)
+	}
+}
+
 // Expr returns what an expression can give.
 func (v *Evaluator) Expr(e *syntax.Expr) Set {
 	switch e.Kind {

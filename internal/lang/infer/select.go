@@ -96,7 +96,7 @@ func (v *Evaluator) part(whole, key Guess, isField bool) (found Set, exists bool
 	switch {
 	case !isRecord && (isField || !isList(whole.Value)):
 		return nil, false
-	case key.Origin == Sample || !isRecord && whole.Origin == Sample:
+	case key.Origin == Sample || key.Value.Kind() >= script.KindList || !isRecord && whole.Origin == Sample:
 		if !v.Afford(len(items)) {
 			return Anything, true
 		}
@@ -125,6 +125,9 @@ func (v *Evaluator) reportMisses(e *syntax.Expr, misses []miss, always bool) {
 	table := e.Args[0]
 	said := map[string]bool{}
 	for _, m := range misses {
+		if m.key.Value.Kind() >= script.KindList {
+			continue
+		}
 		shape, key := m.whole.Value.Shape(), m.key.Value.String()
 		isTable := shape != nil && shape.Type == ""
 		isIndexed := isList(m.whole.Value) && e.Kind == syntax.Index
@@ -170,7 +173,7 @@ func (v *Evaluator) describeMiss(e *syntax.Expr, m miss, always bool) string {
 	switch {
 	case shape.Type != "":
 		return fmt.Sprintf("%s has no field %.60q%s", shape.Type, key, hint)
-	case e.Kind == syntax.Field && !always:
+	case e.Kind == syntax.Field && !always && v.AffordVisit(m.whole.Value):
 		return fmt.Sprintf("in %.80s there is no key %.60q%s", m.whole.Value, key, hint)
 	}
 	return fmt.Sprintf("there is no key %.60q%s", key, hint)

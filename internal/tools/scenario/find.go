@@ -17,6 +17,9 @@ import (
 // Misnamed are the files that were passed over for their names, but look like scenarios.
 func Find(paths ...string) (scenarios, misnamed []string, err error) {
 	for _, root := range paths {
+		if located, err := source.Locate(root); err == nil { // reading it reports the error
+			root = located
+		}
 		if info, err := os.Stat(root); err != nil || !info.IsDir() {
 			scenarios = append(scenarios, root)
 			continue
