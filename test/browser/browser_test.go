@@ -50,6 +50,7 @@ func TestPage(t *testing.T) {
 				{"file", testATreeFile},
 				{"mission", testReferenceMission},
 				{"docking", testDockingMission},
+				{"pause", testAPausedMission},
 				{"data", testAMissionWithData},
 			} {
 				t.Run(flow.name, func(t *testing.T) { flow.run(t, b.newPage(t)) })

@@ -168,20 +168,47 @@ func testDockingMission(t *testing.T, p *page) {
 	p.shoot("dead")
 }
 
+// watchTree runs a tree, and opens its monitor.
+func (p *page) watchTree(net *wiretest.Net, xml string) {
+	tree := filepath.Join(p.t.TempDir(), "mission.xml")
+	if err := os.WriteFile(tree, []byte(xml), 0o644); err != nil {
+		p.t.Fatal(err)
+	}
+	executor := net.Start(p.t, wiretest.Build(p.t, "cmd/btexec"), "run", tree, "--ros-args", "-p", "monitor_address:=0")
+	p.open(executor.Expect(p.t, `monitor: (http\S+)`)[1])
+}
+
+func testAPausedMission(t *testing.T, p *page) {
+	robot := startRobot(t, "0.01")
+	p.watchTree(robot.Net, `<PauseUnless><IsEmergencyStopInactive/><Sequence><MoveToPickup/><GraspObject/></Sequence></PauseUnless>`)
+	const work = 2
+	p.expect("#goals", "MoveToPickup ▶ executing")
+	robot.setEmergencyStop("data: true")
+	p.expect("#state", "held")
+	p.expect("#cause", "MoveToPickup halted: IsEmergencyStopInactive turned false")
+	p.expect("#cause", "Waiting")
+	p.await(look(work), "PAUSED")
+	p.shoot("held")
+
+	robot.setEmergencyStop("data: false")
+	p.expect("#state", "running")
+	p.await(look(work), "RUNNING")
+	robot.process.Kill()
+	p.expect("#cause", "no message on /emergency_stop")
+	p.expect("#state", "goal in doubt")
+	p.await(look(1), "UNKNOWN")
+	p.await(look(work), "PAUSED")
+	p.shoot("held-unknown")
+}
+
 func testAMissionWithData(t *testing.T, p *page) {
-	tree := filepath.Join(t.TempDir(), "orders.xml")
-	const xml = `<Sequence>
+	p.watchTree(wiretest.New(t, ros.FastDDS), `<Sequence>
 		<Script code="stations := {a: {x: 1.5}, b: {x: 4.5}}; picks := [{sku: 'bolt', at: 'a'}, {sku: 'nut', at: 'b'}]; n := 0"/>
 		<While condition="2 > n"><Script code="n += 1"/></While>
 		<ForEach items="{picks}" item="{pick}"><Log message="picked {pick.sku}"/></ForEach>
 		<SetBlackboard name="Aim" output_key="x" value="{stations[pick.at].x}"/>
 		<Fail message="no more {pick.sku}s"/>
-	</Sequence>`
-	if err := os.WriteFile(tree, []byte(xml), 0o644); err != nil {
-		t.Fatal(err)
-	}
-	executor := wiretest.New(t, ros.FastDDS).Start(t, wiretest.Build(t, "cmd/btexec"), "run", tree, "--ros-args", "-p", "monitor_address:=0")
-	p.open(executor.Expect(t, `monitor: (http\S+)`)[1])
+	</Sequence>`)
 	p.expect("#cause", "no more nuts")
 	p.expect("#blackboard", `picks [{sku: "bolt", at: "a"}, {sku: "nut", at: "b"}]`)
 	p.press("/aim")
