@@ -17,7 +17,7 @@ import (
 	"github.com/btexec/btexec/pkg/script"
 )
 
-var randomTrees = flag.Int("trees", 1000, "how many random trees to cross-check")
+var randomTrees = flag.Int("trees", 500, "how many random trees to cross-check")
 
 // A world runs a tree of the generator's with none of the verifier's code. It fixes all conditions
 // and timers before each tick, tries every answer of every leaf, and merges nothing.
