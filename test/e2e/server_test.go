@@ -26,7 +26,8 @@ func TestAKilledServerIsNoticedAndItsSuccessorUsed(t *testing.T) {
 		executor.Expect(t, "ended in FAILURE: .*gone or has stopped answering")
 		// The bound leaves a loaded machine room, and still rules out the shortest DDS lease.
 		took := time.Since(killed)
-		if t.Logf("noticed after %v", took); took > 6*time.Second {
+		t.Logf("noticed after %v", took)
+		if took > 6*time.Second && !net.ThroughRCL() { // rcl can only wait for the lease
 			t.Error("that is far beyond server_timeout")
 		}
 
@@ -47,6 +48,9 @@ func TestALateServerIsWaitedFor(t *testing.T) {
 
 func TestAServerOfTheOtherVendorIsNeverCalled(t *testing.T) {
 	each(t, func(t *testing.T, net *wiretest.Net) {
+		if net.ThroughRCL() {
+			t.Skip("rcl does not tell a server's vendor")
+		}
 		other := map[ros.Vendor]ros.Vendor{ros.FastDDS: ros.CycloneDDS, ros.CycloneDDS: ros.FastDDS}[net.Vendor]
 		server := actor.StartServer(t, net.On(t, other))
 		executor := actor.Mission{Tree: "<Drive/>", Params: []string{"on_finish:=retry", "startup_timeout:=0"}}.Start(t, net)

@@ -32,7 +32,7 @@ type GoalState struct {
 	Status   ros.GoalStatus
 }
 
-// Handlers receive what servers say. Any may be nil. Each gets the ros.GUID of the writer it came
+// Handlers receive what servers say. Any may be nil. Each gets the GUID of the writer it came
 // from, whose Prefix identifies the server. Slices are valid only during the call.
 type Handlers struct {
 	// Goal is the answer to SendGoal, however late.

@@ -1,4 +1,4 @@
-//go:build cgo && linux && linkname
+//go:build cgo && linux && !nolinkname && !go1.27
 
 package middleware
 
@@ -10,8 +10,11 @@ import (
 	"golang.org/x/sys/unix"
 )
 
+// This file reaches into the Go runtime, which halves the CPU time of a node that ticks at 50 Hz.
+// sleep_plain.go takes its place with the tag nolinkname, and with a Go that it was not tried on.
+
 // sleep waits while the futex is 1. It tells the runtime that the call blocks, which its monitor
-// thread would otherwise poll to find out: at 50 Hz that can cost more than all else.
+// thread would otherwise poll to find out.
 //
 //go:nosplit
 //go:norace

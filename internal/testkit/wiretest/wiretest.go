@@ -98,6 +98,9 @@ func (n *Net) With(variables ...string) *Net {
 	return &other
 }
 
+// ThroughRCL reports whether child processes use the transport on rcl in place of the direct shims.
+func (n *Net) ThroughRCL() bool { return n.Getenv("BTEXEC_TRANSPORT") == "rmw" }
+
 // Getenv looks a variable up in Env.
 func (n *Net) Getenv(name string) string { return n.Env.Get(name) }
 

@@ -1,4 +1,4 @@
-//go:build cgo && linux && !linkname
+//go:build cgo && linux && (nolinkname || go1.27)
 
 package middleware
 
@@ -9,6 +9,7 @@ import (
 	"golang.org/x/sys/unix"
 )
 
+// goyield does nothing: runtime.Gosched would wake another thread each time.
 func goyield() {}
 
 // sleep waits while the futex is 1.

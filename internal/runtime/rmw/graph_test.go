@@ -1,0 +1,153 @@
+package rmw
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/btexec/btexec/pkg/ros"
+)
+
+const boolType = "std_msgs::msg::dds_::Bool_"
+
+// A rig is a graph with a clock, which describes each update in words.
+type rig struct {
+	*graph
+	t     *testing.T
+	now   ros.Monotonic
+	names map[ros.GUID]string // of the nodes that were found
+}
+
+func newRig(t *testing.T) *rig {
+	return &rig{graph: newGraph("/us", false), t: t, names: map[ros.GUID]string{}}
+}
+
+func (r *rig) open(name string, kind role, writer bool) *local {
+	l := &local{name: name, role: kind, writer: writer, Endpoint: ros.Endpoint{Topic: topicPrefix + name, Type: boolType}}
+	l.guid = guidOf(prefixOf("us"), fmt.Sprint(len(r.locals)))
+	r.add(l)
+	return l
+}
+
+func writerOf(node string, id byte) listing {
+	return listing{gid: gid{15: id}, node: node, typ: boolType, writer: true}
+}
+
+// want checks the next update: +node is found, -node lost, = a match and ! the end of one.
+func (r *rig) want(want string) {
+	r.t.Helper()
+	arrivals, departures := r.update(r.now)
+	var got []string
+	for _, ev := range slices.Concat(arrivals, departures) {
+		switch ev.Kind {
+		case ros.ReaderFound, ros.WriterFound:
+			r.names[ev.Remote] = ev.Node
+			got = append(got, "+"+ev.Node)
+		case ros.Lost:
+			if ev.Clean {
+				r.t.Error("rcl cannot tell that an endpoint left cleanly")
+			}
+			got = append(got, "-"+r.names[ev.Remote])
+		case ros.Matched:
+			got = append(got, "=")
+		case ros.Unmatched:
+			got = append(got, "!")
+		}
+	}
+	slices.Sort(got)
+	if text := strings.Join(got, " "); text != want {
+		r.t.Errorf("got %q, want %q", text, want)
+	}
+}
+
+func TestListedPublishersComeAndGo(t *testing.T) {
+	r := newRig(t)
+	sub := r.open("/stop", topicRole, false)
+	deaf := writerOf("/b", 2)
+	deaf.qos.BestEffort = true
+	r.list("/stop", []listing{writerOf("", 1), deaf})
+	r.want("+ +/b =")
+	r.list("/stop", []listing{writerOf("/a", 1), deaf})
+	r.want("+/a")
+	if from := r.sender(sub, gid{15: 1}, r.now); r.names[from] != "/a" {
+		t.Errorf("the sender is %q", r.names[from])
+	}
+	r.list("/stop", nil)
+	r.want("! -/a -/b")
+	if len(r.guids) != 0 {
+		t.Errorf("%d gids are remembered", len(r.guids))
+	}
+}
+
+func TestASenderThatIsNeverListedLeaves(t *testing.T) {
+	r := newRig(t)
+	sub := r.open("/stop", topicRole, false)
+	late := r.sender(sub, gid{15: 1}, r.now)
+	r.sender(sub, gid{15: 2}, r.now)
+	r.want("")
+	r.list("/stop", []listing{writerOf("/late", 1)})
+	r.want("+/late =")
+	r.now = r.now.Add(listingWait)
+	r.want("+ -")
+	if r.names[late] != "/late" {
+		t.Errorf("the first sender became %q", r.names[late])
+	}
+}
+
+func TestASenderKnownByAHandleLeavesWithAnyPublisherThatItCouldBe(t *testing.T) {
+	r := newRig(t)
+	sub := r.open("/stop", topicRole, false)
+	r.list("/stop", []listing{writerOf("/a", 1), writerOf("/b", 2)})
+	r.want("+/a +/b = =")
+	first := r.sender(sub, gid{7}, r.now)
+	r.want("+ =")
+	r.now = r.now.Add(2 * time.Second)
+	r.list("/stop", []listing{writerOf("/a", 1)})
+	r.want("! ! - -/b")
+
+	if again := r.sender(sub, gid{7}, r.now); again != first {
+		t.Error("it came back under another GUID")
+	}
+	r.want("+/a =")
+	r.now = r.now.Add(2 * time.Second)
+	r.list("/stop", []listing{writerOf("/a", 1), writerOf("/c", 3)})
+	r.sender(sub, gid{8}, r.now)
+	r.want("+/c +/c = =") // the first sender is known to be /a, so the second is /c
+}
+
+func TestOurOwnPublisherIsListedOnce(t *testing.T) {
+	r := newRig(t)
+	for name, id := range map[string]gid{"/by_gid": {15: 1}, "/by_name": {7}} {
+		own := &local{name: name, writer: true, gid: id, guid: guidOf(prefixOf("us"), name)}
+		r.add(own)
+		r.list(name, []listing{writerOf("/us", 1)})
+		r.want("+/us")
+		if r.sender(own, id, r.now) != own.guid {
+			t.Errorf("%s: our own message is not ours", name)
+		}
+	}
+}
+
+func TestEachStatusPublisherIsAServerUntilItLeaves(t *testing.T) {
+	const status = "/drive/_action/status"
+	r := newRig(t)
+	cancel := r.open("/drive/_action/cancel_goal", clientRole, false)
+	r.list(status, []listing{writerOf("/nav", 1)})
+	r.want("+/nav")
+	cancel.available = true
+	r.want("+ =")
+	first := cancel.server
+
+	cancel.available = false
+	r.list(status, []listing{writerOf("/nav", 2), writerOf("/nav", 1)})
+	r.want("+/nav")
+	cancel.available = true
+	r.want("+ =")
+	if second := r.guids[gid{15: 2}].Prefix(); cancel.server != second || second == first {
+		t.Error("replies are not taken to come from the restarted server")
+	}
+	r.list(status, []listing{writerOf("/nav", 2)})
+	r.want("! - -/nav")
+}
