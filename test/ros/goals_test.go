@@ -27,6 +27,7 @@ func TestEmergencyStopCancelsGoal(t *testing.T) {
 				released.Signal(g, os.Interrupt)
 				released.Wait(g)
 				g.estop("false").Expect(g, "publishing #20")
+				g.trigger("forget_publishers").says("success=True") // the pressed one still counts
 				g.set("blackboard.seconds", "0.1").says("successful")
 				g.trigger("start").says("success=True")
 				server.Expect(g, "end "+g.goalOn(server)+" succeeded")
