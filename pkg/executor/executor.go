@@ -104,7 +104,10 @@ func New(transport ros.Transport, options Options) (*Executor, error) {
 		return nil, err
 	}
 	e := &Executor{options: options, node: node, log: node.Log()}
-	e.runtime = leaf.NewRuntime(node, leaf.Owner{TickDue: e.tickDue, Passed: e.passed, ClockLost: e.clockLost, GoalChanged: e.goalChanged})
+	e.runtime = leaf.NewRuntime(node, leaf.Owner{
+		TickDue: e.tickDue, Passed: e.passed, ClockLost: e.clockLost, GoalChanged: e.goalChanged,
+		StreamChanged: e.streamChanged,
+	})
 	if err := e.setUp(); err != nil {
 		return nil, errors.Join(err, e.Close())
 	}

@@ -5,6 +5,7 @@ import (
 
 	"go.uber.org/zap/zapcore"
 
+	"github.com/btexec/btexec/internal/runtime/leaf"
 	"github.com/btexec/btexec/pkg/bt"
 	"github.com/btexec/btexec/pkg/leaves"
 	"github.com/btexec/btexec/pkg/rosmsg"
@@ -41,6 +42,8 @@ type Hooks struct {
 	// Ticked follows each tick, and each halt of the tree between ticks. Tree.Events are those of it.
 	Ticked func(*Tick)
 	Event  func(Event)
+	// Stream is called before a stream's first message leaves, and again once it has ended.
+	Stream func(*Stream)
 	// Turning begins each turn of the loop, before anything is taken in, and Turned ends it.
 	Turning, Turned func()
 	// Waiting names what a run must not start without.
@@ -117,4 +120,16 @@ func (e *Executor) emit(level zapcore.Level, event Event) {
 func (e *Executor) announce(level zapcore.Level, kind EventKind, text string) {
 	e.status.changed = true
 	e.emit(level, Event{Kind: kind, Node: NoNode, By: NoNode, Text: text})
+}
+
+// A Stream is a leaf's publishing at a rate. Node, Live and StopMessage describe it.
+type Stream = leaf.Stream
+
+func (e *Executor) streamChanged(s *Stream) {
+	e.run.sentGoal = true // it may have moved the robot, so restart_delay applies
+	for _, h := range e.hooks {
+		if h.Stream != nil {
+			h.Stream(s)
+		}
+	}
 }

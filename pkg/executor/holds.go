@@ -33,6 +33,9 @@ func (e *Executor) noteHolds() {
 	for p := range tree.Pauses() {
 		found = append(found, holdOf(p))
 	}
+	for n, topic := range e.runtime.Awaited() {
+		found = append(found, hold{node: n, detail: topic})
+	}
 	h.scratch = found
 	if slices.Equal(found, h.current) {
 		return
@@ -44,6 +47,9 @@ func (e *Executor) noteHolds() {
 		if !slices.Contains(h.current, holdOf(p)) {
 			e.emit(zap.InfoLevel, Event{Kind: RunWaiting, Node: p.Node.ID(), By: p.By.ID(), Text: words})
 		}
+	}
+	for n, topic := range e.runtime.Awaited() {
+		h.words = append(h.words, n.Name()+" waits for a message on "+topic)
 	}
 	h.current, h.scratch, e.status.changed = found, h.current, true
 }

@@ -105,6 +105,7 @@ func (e *Executor) abandon(value any) {
 	guarded(func() { e.ended(Ending{Status: bt.Failure, Cause: cause}, "") })
 	guarded(e.settle)
 	guarded(e.turned)
+	guarded(e.linger)
 }
 
 func guarded(do func()) {

@@ -4,7 +4,7 @@
 // Loading, which needs no ROS:
 //
 //	catalog.go      the node types and functions that a tree may use
-//	declaration.go  one entry of a leaves file; ports.go and template.go read its parts
+//	declaration.go  one entry of a leaves file; ports.go, span.go and template.go read its parts
 //	use.go          one use of a declaration in a tree, with its expressions bound; see also message.go
 //	typecheck.go    trying those expressions on sample values
 //
@@ -13,7 +13,7 @@
 //	runtime.go      how a use becomes a leaf
 //	condition.go    topic conditions; publishers.go reads their rules
 //	request.go      actions and services
-//	publish.go, expression.go
+//	publish.go, stream.go, wait.go, expression.go
 package leaves
 
 import (
@@ -99,7 +99,7 @@ func (c *Catalog) load(file string, text []byte, yielding bool) error {
 
 // Interface is what a declared leaf talks to.
 type Interface struct {
-	Kind string // topic, action, service, publish, or "" for an expression
+	Kind string // topic, action, service, publish, wait_for, or "" for an expression
 	Name string // as declared, so it may be a "{port}"
 	Type string
 

@@ -25,18 +25,20 @@ const (
 	actionKind     = "action"
 	serviceKind    = "service"
 	publishKind    = "publish"
+	waitKind       = "wait_for"
 	expressionKind = ""
 )
 
 var (
-	kinds       = []string{topicKind, actionKind, serviceKind, publishKind}
+	kinds       = []string{topicKind, actionKind, serviceKind, publishKind, waitKind}
 	commonKeys  = []string{"description", "ports", "outputs", "on_success", "on_failure", "since"}
 	requestKeys = []string{"type", "succeed_if", "succeed_if?", "timeout", "retry_after", "on_start", "on_halt"}
 	kindKeys    = map[string][]string{
 		topicKind:      {"topic", "type", "max_age", "succeed_if", "valid_if", "recover_if", "default", "publishers", "min_publishers", "outlives_publisher", "qos"},
 		actionKind:     append([]string{"action", "goal", "retry_rejected", "wait_for_stop", "moves_robot", "replace_goal", "excuse_abort"}, requestKeys...),
 		serviceKind:    append([]string{"service", "request"}, requestKeys...),
-		publishKind:    {"publish", "type", "message", "qos"},
+		publishKind:    {"publish", "type", "message", "qos", "rate", "duration", "stop", "wait_for_stop"},
+		waitKind:       {"wait_for", "type", "accept_if", "edge", "timeout"},
 		expressionKind: {"succeed_if"},
 	}
 )
@@ -68,8 +70,15 @@ type declaration struct {
 	outputs, onStart, onSuccess, onFailure, onHalt     []output
 
 	rules                              evidence.Rules // of a condition
-	timeout, retryAfter, retryRejected time.Duration
+	timeout, retryAfter, retryRejected span
 	urgent, still                      bool
+
+	acceptIf *expression // of a wait
+	edge     bool
+
+	period   time.Duration // of a stream; zero for any other leaf
+	duration span
+	stop     template // nil if there is none
 }
 
 // An expression is parsed once, and bound for each use of its declaration.
@@ -187,7 +196,7 @@ func (r reader) readType(key *yaml.Node) bool {
 	default:
 		if r.sent, err = types.Message(r.Type); err == nil {
 			r.Type, body = r.sent.Name, cmp.Or(r.keys["message"], r.keys["default"])
-			if r.Kind == topicKind {
+			if r.Kind != publishKind {
 				r.messages = []messageDecl{{name: "msg", typ: r.sent}}
 			}
 		}
@@ -196,7 +205,7 @@ func (r reader) readType(key *yaml.Node) bool {
 		r.Add(r.keys["type"], err)
 		return false
 	}
-	if body != nil || r.Kind != topicKind {
+	if body != nil || r.Kind != topicKind && r.Kind != waitKind {
 		r.body = r.templates().Message(r.sent, body)
 	}
 	return true
@@ -239,18 +248,22 @@ func (r reader) readBehavior(key *yaml.Node) {
 	r.onFailure = r.readOutputs("on_failure", ending)
 	r.onHalt = r.readOutputs("on_halt", ending)
 
-	r.timeout = r.positive("timeout")
-	r.retryAfter = r.Duration(r.keys["retry_after"])
-	r.retryRejected = r.Duration(r.keys["retry_rejected"])
+	r.timeout = r.readSpan("timeout", true)
+	r.retryAfter = r.readSpan("retry_after", false)
+	r.retryRejected = r.readSpan("retry_rejected", false)
 	r.urgent = r.keys["wait_for_stop"] != nil && !r.Bool(r.keys["wait_for_stop"])
 	r.still = r.keys["moves_robot"] != nil && !r.Bool(r.keys["moves_robot"])
 	r.readQoS(r.keys["qos"])
 
 	switch {
 	case r.Kind == expressionKind && r.succeedIf == nil && len(r.outputs)+len(r.onSuccess) == 0 && r.sound():
-		r.Errorf(key, "%s needs one of topic, action, service, publish, succeed_if and outputs", r.tag)
+		r.Errorf(key, "%s needs one of topic, action, service, publish, wait_for, succeed_if and outputs", r.tag)
 	case r.Kind == topicKind:
 		r.readRules(key)
+	case r.Kind == publishKind:
+		r.readStream()
+	case r.Kind == waitKind:
+		r.readWait(key)
 	}
 }
 
@@ -334,8 +347,8 @@ func (d *declaration) manifest() *bt.Manifest {
 	for _, e := range d.expressions {
 		m.Scripts = append(m.Scripts, e.script.String())
 	}
-	m.Cooldown = d.retryAfter > 0
-	m.Instant = d.Kind == expressionKind || d.Kind == publishKind
+	m.Cooldown = d.retryAfter.fixed > 0 || d.retryAfter.computed != nil
+	m.Instant = d.Kind == expressionKind || d.Kind == publishKind && d.period == 0
 	switch d.Kind {
 	case topicKind:
 		m.Kind, m.Topic = bt.KindCondition, d.Name
@@ -351,6 +364,14 @@ func (d *declaration) manifest() *bt.Manifest {
 	case serviceKind:
 		m.Service = d.Name
 		m.Ports = append(m.Ports, failureReasonPort)
+	case waitKind:
+		m.Awaits = d.Name
+		m.Ports = append(m.Ports, failureReasonPort)
+	case publishKind:
+		if d.period > 0 {
+			m.Stream = d.Name
+			m.Ports = append(m.Ports, failureReasonPort)
+		}
 	}
 	return m
 }
@@ -365,6 +386,9 @@ func (d *declaration) build(b *bt.Builder) (bt.Behavior, error) {
 	var errs source.Errors
 	u := newUse(d, b.Node, &errs)
 	err := cmp.Or(errs.Err(), u.readPorts())
+	if err == nil {
+		err = u.checkSpans()
+	}
 	if err != nil {
 		return nil, err
 	}

@@ -13,11 +13,14 @@ type publisher struct {
 }
 
 func newPublisher(b *bt.Builder, u *use) *publisher {
-	qos := ros.DefaultQoS
-	if u.qos != nil {
-		qos = *u.qos
+	return &publisher{use: u, out: leaf.NewPublisher(b, u.sent, u.publisherQoS())}
+}
+
+func (d *declaration) publisherQoS() ros.QoS {
+	if d.qos != nil {
+		return *d.qos
 	}
-	return &publisher{use: u, out: leaf.NewPublisher(b, u.sent, qos)}
+	return ros.DefaultQoS
 }
 
 // Tick implements bt.Behavior.

@@ -28,18 +28,23 @@ const (
 type request struct {
 	*use
 	call          *leaf.Call
-	goal          *leaf.Goal // nil for a service
+	goal          *leaf.Goal    // nil for a service
+	request       *leaf.Request // nil for an action
 	failureReason *bt.Port
 	answer        *message // the result or response
 
 	started, arrived, progressed []output // `outputs`, by what they read
 
 	state     requestState
+	limits    limits
 	startedAt time.Duration
 	resendAt  time.Duration
 	asked     []script.Value // the ports when the goal was made, under replace_goal
 	failure   failure        // the last; zero after a success
 }
+
+// limits are the durations of the declaration, under the ports as they were when the leaf started.
+type limits struct{ timeout, retryAfter, retryRejected time.Duration }
 
 // A failure is why and when a leaf failed.
 type failure struct {
@@ -56,7 +61,8 @@ func newRequest(b *bt.Builder, u *use) *request {
 		r.goal.Still = u.still
 		r.call, r.progressed = &r.goal.Call, u.outputsOf(u.received[1])
 	} else {
-		r.call = &leaf.NewRequest(b, u.service, u.timeout).Call
+		r.request = leaf.NewRequest(b, u.service, 0)
+		r.call = &r.request.Call
 	}
 	b.AfterPause(r.pauseEnded)
 	return r
@@ -71,6 +77,7 @@ func (r *request) Tick(n *bt.Node) bt.Status {
 		if !r.call.Resume() {
 			return r.start(now)
 		}
+		r.takeLimits()
 		r.state, r.startedAt = requestRunning, now
 	}
 	ending := r.call.Poll()
@@ -89,6 +96,7 @@ func (r *request) Tick(n *bt.Node) bt.Status {
 
 func (r *request) start(now time.Duration) bt.Status {
 	r.state = requestIdle
+	r.takeLimits()
 	if r.resting(now) {
 		return bt.Failure
 	}
@@ -102,13 +110,20 @@ func (r *request) start(now time.Duration) bt.Status {
 	return bt.Running
 }
 
+func (r *request) takeLimits() {
+	r.limits = limits{r.lengthOf(r.timeout), r.lengthOf(r.retryAfter), r.lengthOf(r.retryRejected)}
+	if r.request != nil {
+		r.request.Timeout = r.limits.timeout
+	}
+}
+
 // resting reports whether retry_after applies. It goes on applying while the server is away, since
 // waiting for one would only halt whatever runs in this leaf's place.
 func (r *request) resting(now time.Duration) bool {
-	if r.failure.reason == "" || r.retryAfter == 0 || r.failure.jumps != r.runtime.Node().TimeJumps() {
+	if r.failure.reason == "" || r.limits.retryAfter == 0 || r.failure.jumps != r.runtime.Node().TimeJumps() {
 		return false
 	}
-	return now-r.failure.at < r.retryAfter || r.named && !r.call.Reachable()
+	return now-r.failure.at < r.limits.retryAfter || r.named && !r.call.Reachable()
 }
 
 func (r *request) send() {
@@ -131,13 +146,13 @@ func (r *request) takeFeedback() {
 // steerGoal applies retry_rejected, timeout and replace_goal, and returns the ending that follows.
 func (r *request) steerGoal(ending leaf.Ending, now time.Duration) leaf.Ending {
 	switch {
-	case ending.Outcome == goals.Rejected && now-r.startedAt < r.retryRejected:
+	case ending.Outcome == goals.Rejected && now-r.startedAt < r.limits.retryRejected:
 		r.call.Drop(ending.Reason)
 		r.state, r.resendAt = requestRejected, now+rejectionGap
 	case ending.Outcome != goals.Pending:
 		return ending
-	case r.timeout > 0 && now-r.startedAt >= r.timeout:
-		return leaf.Ending{Outcome: goals.TimedOut, Reason: fmt.Sprintf("the goal took longer than its timeout of %s", r.timeout)}
+	case r.limits.timeout > 0 && now-r.startedAt >= r.limits.timeout:
+		return leaf.Ending{Outcome: goals.TimedOut, Reason: fmt.Sprintf("the goal took longer than its timeout of %s", r.limits.timeout)}
 	case r.state == requestRejected && now >= r.resendAt:
 		r.send()
 	case r.replaceIf != nil && r.goal.Working() && r.outdated():

@@ -13,7 +13,13 @@ func (u *use) behavior(b *bt.Builder) (behavior bt.Behavior, err error) {
 	case actionKind, serviceKind:
 		behavior = newRequest(b, u)
 	case publishKind:
-		behavior = newPublisher(b, u)
+		if u.period > 0 {
+			behavior = newStream(b, u)
+		} else {
+			behavior = newPublisher(b, u)
+		}
+	case waitKind:
+		behavior = newWait(b, u)
 	default:
 		behavior, err = newFormula(u)
 	}

@@ -220,8 +220,10 @@ func (u *use) resolveName() (string, error) {
 }
 
 // encode appends the goal, request or message.
-func (u *use) encode(buf []byte) ([]byte, error) {
-	v, err := u.body.Fill(u)
+func (u *use) encode(buf []byte) ([]byte, error) { return u.encodeFrom(u.body, buf) }
+
+func (u *use) encodeFrom(message template, buf []byte) ([]byte, error) {
+	v, err := message.Fill(u)
 	if err == nil {
 		buf, err = u.sent.Append(buf, v)
 	}

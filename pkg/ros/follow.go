@@ -22,10 +22,11 @@ type feed struct {
 func (s *Subscription) follow(p *Peer) error {
 	f := s.feed(p.GUID)
 	f.qos, f.known, f.live = p.QoS, true, true
-	if slices.ContainsFunc(s.readers, func(r *port) bool { return sameKind(r.QoS, p.QoS) }) {
+	f.qos.Latched = f.qos.Latched && !s.onlyNew
+	if slices.ContainsFunc(s.readers, func(r *port) bool { return sameKind(r.QoS, f.qos) }) {
 		return nil
 	}
-	return s.addReader(QoS{BestEffort: p.QoS.BestEffort, Latched: p.QoS.Latched, Depth: s.readers[0].QoS.Depth})
+	return s.addReader(QoS{BestEffort: f.qos.BestEffort, Latched: f.qos.Latched, Depth: s.readers[0].QoS.Depth})
 }
 
 func sameKind(a, b QoS) bool { return a.BestEffort == b.BestEffort && a.Latched == b.Latched }

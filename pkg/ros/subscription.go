@@ -23,6 +23,7 @@ type Subscription struct {
 	typ     *rosmsg.Type
 	handle  Handler
 	follows bool
+	onlyNew bool // it follows, but never with a latched reader
 	readers []*port
 	feeds   []feed
 	refused []GUID // mismatched publishers, some of which DDS matches all the same
@@ -50,6 +51,15 @@ func (n *Node) Follow(name string, t *rosmsg.Type, depth int, handle Handler) (*
 		return nil, err
 	}
 	return n.subscribe(&Subscription{name: name, typ: t, handle: handle, follows: true}, QoS{Depth: depth})
+}
+
+// FollowNew is Follow without the history: it reads only what is published once it has matched.
+func (n *Node) FollowNew(name string, t *rosmsg.Type, depth int, handle Handler) (*Subscription, error) {
+	name, err := n.ResolveTopic(name)
+	if err != nil {
+		return nil, err
+	}
+	return n.subscribe(&Subscription{name: name, typ: t, handle: handle, follows: true, onlyNew: true}, QoS{Depth: depth})
 }
 
 func (n *Node) subscribe(s *Subscription, qos QoS) (*Subscription, error) {

@@ -317,13 +317,20 @@ func (s *Supervisor) updateQueued(g *Goal, now ros.Monotonic) {
 }
 
 // blocker returns a goal that keeps g from leaving, an overdue one if there is any.
-func (s *Supervisor) blocker(g *Goal) (blocker *Goal) {
+func (s *Supervisor) blocker(g *Goal) *Goal {
 	if g.request.Urgent {
 		return nil
 	}
+	return s.blockerOn(g.server)
+}
+
+// Blocker is blocker for something else that would move the robot.
+func (s *Supervisor) Blocker() *Goal { return s.blockerOn(nil) }
+
+func (s *Supervisor) blockerOn(server *Server) (blocker *Goal) {
 	for _, other := range s.goals {
 		// A server may be unable to end a goal until it gets another, and it knows best what two would do.
-		if other.server == g.server && other.demand == overdue && s.node.Now() >= other.haltedAt.Add(s.Timeouts.Cancel) {
+		if other.server == server && other.demand == overdue && s.node.Now() >= other.haltedAt.Add(s.Timeouts.Cancel) {
 			continue
 		}
 		if (other.holdsBack() || s.ownerUnknown(other)) && (blocker == nil || other.demand == overdue) {

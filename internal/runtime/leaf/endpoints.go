@@ -28,6 +28,7 @@ type endpoints struct {
 	byKey   map[topicKey]*topic
 	outlets pool[*outlet]
 	clients pool[*ros.Client]
+	inboxes pool[*inbox]
 	actions map[string]*rosmsg.Action // of the current tree, by absolute name
 
 	tree     int // counts the trees
@@ -56,6 +57,7 @@ func newEndpoints() endpoints {
 	return endpoints{
 		byKey: map[topicKey]*topic{}, retireAt: ros.Never,
 		outlets: pool[*outlet]{byKey: map[topicKey]*pooled[*outlet]{}},
+		inboxes: pool[*inbox]{byKey: map[topicKey]*pooled[*inbox]{}},
 		clients: pool[*ros.Client]{byKey: map[topicKey]*pooled[*ros.Client]{}},
 	}
 }
@@ -180,6 +182,7 @@ func (r *Runtime) updateEndpoints() {
 		e.retireAt = ros.Never
 		e.outlets.retire(r)
 		e.clients.retire(r)
+		e.inboxes.retire(r)
 		r.retireTopics()
 	}
 }

@@ -38,9 +38,10 @@ func (p *Publisher) Publish(topic string, payload []byte) {
 }
 
 // Open advertises a topic before the run, and says whether a first message might reach nobody.
-func (p *Publisher) Open(topic string) Need {
-	r := p.runtime
-	o, err := r.outlet(topic, p.typ, p.qos)
+func (p *Publisher) Open(topic string) Need { return p.runtime.openOutlet(topic, p.typ, p.qos) }
+
+func (r *Runtime) openOutlet(topic string, typ *rosmsg.Type, qos ros.QoS) Need {
+	o, err := r.outlet(topic, typ, qos)
 	switch {
 	case err != nil:
 		return Need{What: err.Error(), Optional: true}
@@ -72,13 +73,18 @@ func (r *Runtime) publishOutbox() {
 			r.node.Log().Warn(p.node.Name() + ": " + err.Error())
 			continue
 		}
-		o.held = append(o.held, message.payload)
-		if !r.flush(o) && len(o.held) == 1 {
-			r.endpoints.holding = append(r.endpoints.holding, o)
-		}
+		r.write(o, message.payload)
 	}
 	clear(r.outbox)
 	r.outbox = r.outbox[:0]
+}
+
+// write sends a message, or holds it until the outlet's subscribers have matched.
+func (r *Runtime) write(o *outlet, payload []byte) {
+	o.held = append(o.held, payload)
+	if !r.flush(o) && len(o.held) == 1 {
+		r.endpoints.holding = append(r.endpoints.holding, o)
+	}
 }
 
 // flush writes an outlet's messages if it may, and reports whether it did.

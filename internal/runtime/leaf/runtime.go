@@ -8,7 +8,8 @@
 //	topic.go        one subscription and its publishers; it outlives trees
 //	condition.go    one leaf's answer from a topic; condition_words.go says why it is unknown
 //	call.go         something that a leaf has started and waits for, which is one of:
-//	goal.go, request.go, task.go
+//	goal.go, request.go, task.go, stream.go
+//	wait.go         waiting for a message
 //	guards.go       whether a call must wait for one more tick
 //	clean_up.go     when the clean-up of a Finally may start, and how long it may take
 //	publisher.go    published messages
@@ -31,7 +32,7 @@ import (
 	"github.com/btexec/btexec/pkg/ros"
 )
 
-// An Owner decides when the tree is ticked, and is told what happened. No function may be nil.
+// An Owner decides when the tree is ticked, and is told what happened. Only StreamChanged may be nil.
 type Owner struct {
 	// TickDue is asked once in each turn, after the inputs have been taken in.
 	TickDue func() bool
@@ -41,6 +42,8 @@ type Owner struct {
 	ClockLost func(cause string)
 	// GoalChanged is told each step in a goal's life.
 	GoalChanged func(goals.Change, *goals.Goal)
+	// StreamChanged is told before a stream's first message leaves, and after its stop message has.
+	StreamChanged func(*Stream)
 }
 
 // A node gives a value to bt.Builder.Attach to take part in the runtime. Install looks for these

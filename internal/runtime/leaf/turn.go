@@ -32,6 +32,9 @@ type turn struct {
 	calls    []*Call       // that are not idle, and some that have just become so
 	outbox   []outgoing    // published during this pass
 	unworded []goals.Cause // of the goals that this pass has halted
+	streams  []*Stream     // that are live, and some that have just ended
+	stopping []stoppedStream
+	waits    []*Wait       // that have been started, oldest first
 	jobs     []*job        // whose goroutines have not returned
 	jobLimit time.Duration // if not zero, the longest that a cancelled job is waited for
 	exitAt   ros.Monotonic // when a process that must end stops waiting; otherwise Never
@@ -56,6 +59,7 @@ func (r *Runtime) Turn() {
 		r.tickCleanUps()
 		r.sendCalls()
 	}
+	r.pumpStreams()
 	r.paceJobs()
 }
 
@@ -107,14 +111,16 @@ func (r *Runtime) endTick(pass Pass) {
 	}
 }
 
-// finishPass sends what a pass has asked for in the order of urgency: first the cancels, then the
-// published messages. Only then are words made and the owner told.
+// finishPass sends what a pass has asked for in the order of urgency: first the cancels and the
+// stop messages of streams, then the published messages. Only then are words made and the owner told.
 func (r *Runtime) finishPass(pass Pass) {
 	r.pass = pass
 	r.dropAbandonedCalls()
 	r.goals.Cancel()
+	r.stopStreams()
 	r.pass.Ended = r.node.Now()
 	r.publishOutbox()
+	r.connectWaits()
 	for _, cause := range r.unworded {
 		cause() // it keeps its words, which later ticks would change
 	}
@@ -251,15 +257,20 @@ func (r *Runtime) Sleep(until ros.Monotonic) ros.Monotonic {
 		expiry = min(expiry, c.finding.Expiry)
 	}
 	until = min(until, r.node.Deadline(), r.goals.Deadline(), r.clock.wakeFor(expiry), r.clock.deadline(),
-		r.endpoints.deadline(r.clock.lookedAt), r.jobDeadline(), r.cleanUpDeadline())
+		r.endpoints.deadline(r.clock.lookedAt), r.jobDeadline(), r.cleanUpDeadline(), r.streamDeadline())
 	r.clock.expectTurnBy(until)
 	return until
 }
 
-// Drain is Turn for an executor whose tree or callbacks have panicked. It only follows the goals.
+// Drain is Turn for an executor whose tree or callbacks have panicked. It only stops the streams
+// and follows the goals.
 func (r *Runtime) Drain() (next ros.Monotonic) {
 	r.draining = true
 	r.goals.Cancel()
+	for _, s := range r.streams {
+		s.finish()
+	}
+	r.stopStreams()
 	func() {
 		defer func() { _ = recover() }() // a callback that panics again must not stop the cancelling
 		r.node.Spin()

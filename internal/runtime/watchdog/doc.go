@@ -1,9 +1,9 @@
-// Package watchdog cancels an executor's goals when the executor itself no longer can, because it
-// was killed, has crashed or is frozen.
+// Package watchdog cancels an executor's goals, and stops its streams, when the executor itself no
+// longer can, because it was killed, has crashed or is frozen.
 //
 // The watchdog is a second process of the same binary. It shares three descriptors with the executor:
 //
-//	the ledger     a file in memory that lists the live goals, each written before the goal leaves
+//	the ledger     a file in memory that lists the live goals and streams, each written before it leaves
 //	the alarm      a kernel timer that the executor's loop keeps pushing back while there are goals
 //	the lifeline   a socket, which the kernel closes when the executor ends in any way
 //
@@ -15,6 +15,7 @@
 //	child.go    starts the watchdog, and starts it again if it dies
 //	watch.go    the watchdog's main function
 //	cancel.go   cancels goals until they have ended
+//	stop.go     publishes the stop messages of streams
 //	shed.go     what a sleeping watchdog lets go of
 //	ledger.go, alarm.go
 package watchdog

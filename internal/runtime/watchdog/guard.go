@@ -27,7 +27,7 @@ const (
 type guard struct {
 	executor *executor.Executor
 	ledger   *ledger
-	lines    map[goal]line
+	lines    map[any]line // by goal or *executor.Stream
 	alarm    *alarm
 	child    *child
 
@@ -45,7 +45,7 @@ func Start(e *executor.Executor, enclave string) error {
 		return fmt.Errorf("cannot start the watchdog: memfd_create: %w", err)
 	}
 	node := e.Node()
-	g := &guard{executor: e, ledger: newLedger(os.NewFile(uintptr(fd), "ledger")), lines: map[goal]line{}}
+	g := &guard{executor: e, ledger: newLedger(os.NewFile(uintptr(fd), "ledger")), lines: map[any]line{}}
 	if g.alarm, err = newAlarm(); err != nil {
 		return errors.Join(fmt.Errorf("cannot start the watchdog: %w", err), g.ledger.file.Close())
 	}
@@ -56,7 +56,7 @@ func Start(e *executor.Executor, enclave string) error {
 	g.child.start()
 	// Timers run after messages are taken in, so this one also catches a freeze that began within a turn.
 	g.timer = node.NewTimer(g.beat)
-	e.Observe(executor.Hooks{Turning: g.turning, Event: g.happened, Waiting: g.waiting, Close: g.close})
+	e.Observe(executor.Hooks{Turning: g.turning, Event: g.happened, Stream: g.streamChanged, Waiting: g.waiting, Close: g.close})
 	return nil
 }
 
@@ -71,7 +71,8 @@ func (g *guard) happened(event executor.Event) {
 	var err error
 	switch event.Kind {
 	case executor.GoalSent, executor.GoalAdopted:
-		err = g.enter(goal{event.Goal.ID(), event.Goal.Names()})
+		live := goal{event.Goal.ID(), event.Goal.Names()}
+		err = g.enter(live, duty{Cancel: &live})
 	case executor.GoalEnded:
 		err = g.strike(goal{event.Goal.ID(), event.Goal.Names()})
 	}
@@ -80,11 +81,23 @@ func (g *guard) happened(event executor.Event) {
 	}
 }
 
-func (g *guard) enter(live goal) error {
+func (g *guard) streamChanged(s *executor.Stream) {
+	var err error
+	if !s.Live() {
+		err = g.strike(s)
+	} else if stop, ok := s.StopMessage(); ok {
+		err = g.enter(s, duty{Stop: &stop})
+	}
+	if err != nil {
+		g.executor.Node().Log().Error("the watchdog was not told of a stream: " + err.Error())
+	}
+}
+
+func (g *guard) enter(live any, d duty) error {
 	if _, listed := g.lines[live]; listed {
 		return nil
 	}
-	at, err := g.ledger.add(duty{Cancel: &live})
+	at, err := g.ledger.add(d)
 	g.lines[live] = at
 	if !g.alarm.set {
 		g.resetAlarm()
@@ -92,7 +105,7 @@ func (g *guard) enter(live goal) error {
 	return err
 }
 
-func (g *guard) strike(ended goal) error {
+func (g *guard) strike(ended any) error {
 	at, listed := g.lines[ended]
 	if !listed {
 		return nil

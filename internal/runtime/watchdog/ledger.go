@@ -8,13 +8,15 @@ import (
 	"math/bits"
 	"os"
 
+	"github.com/btexec/btexec/internal/runtime/leaf"
 	"github.com/btexec/btexec/pkg/ros"
 )
 
 // A duty is one thing that the watchdog must do in the executor's place. Each kind of duty is a
 // field of its own, and exactly one is set.
 type duty struct {
-	Cancel *goal `json:",omitempty"`
+	Cancel *goal             `json:",omitempty"`
+	Stop   *leaf.StopMessage `json:",omitempty"`
 }
 
 // A goal is a goal that has left, or is about to.

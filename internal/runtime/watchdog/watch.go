@@ -141,13 +141,16 @@ func (w *watcher) carryOut(duties []duty) {
 	}
 	defer node.Close()
 
-	goals := newCanceller(node, w.log)
+	goals, streams := newCanceller(node, w.log), &stopper{node: node, log: w.log}
 	begin := func(duties []duty) {
 		for _, d := range duties {
-			if d.Cancel == nil {
-				continue
+			var err error
+			if d.Cancel != nil {
+				err = goals.add(*d.Cancel)
+			} else if d.Stop != nil {
+				err = streams.add(*d.Stop)
 			}
-			if err := goals.add(*d.Cancel); err != nil {
+			if err != nil {
 				w.log.Error(err.Error())
 			}
 		}
@@ -161,7 +164,7 @@ func (w *watcher) carryOut(duties []duty) {
 			quitAt = min(quitAt, node.Now().Add(lastChance))
 		}
 	})
-	for node.Spin(); !goals.done() && node.Now() < quitAt; node.Spin() {
+	for node.Spin(); (!goals.done() || !streams.done()) && node.Now() < quitAt; node.Spin() {
 		node.Wait(ros.Never)
 	}
 }

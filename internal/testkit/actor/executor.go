@@ -136,3 +136,9 @@ func (u *Usage) add(pid int) error {
 	u.ResidentMB += kilobytes * 1024 / 1e6
 	return err
 }
+
+// Creeping is a mission that streams a speed of 0.1 on cmd_vel until it is halted, and then one of 0.
+var Creeping = Mission{
+	Tree:   "<Creep/>",
+	Leaves: "Creep: {publish: cmd_vel, type: geometry_msgs/msg/Twist, message: {linear: {x: 0.1}}, rate: 20, stop: {}}",
+}

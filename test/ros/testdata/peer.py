@@ -13,6 +13,7 @@ import time
 
 import rclpy
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus
+from geometry_msgs.msg import Twist
 from rclpy.qos import DurabilityPolicy, QoSProfile
 from rclpy.time import Time
 from rosgraph_msgs.msg import Clock
@@ -37,6 +38,9 @@ class Peer:
         qos = QoSProfile(depth=10)
         if options.latched:
             qos.durability = DurabilityPolicy.TRANSIENT_LOCAL
+        if options.kind == "base":
+            self.node.create_subscription(Twist, "cmd_vel", self.commanded, qos)
+            return
         if options.kind == "listener":
             self.node.create_subscription(Bool, "lamp", self.heard, qos)
             return
@@ -47,6 +51,9 @@ class Peer:
 
     def heard(self, message: Bool) -> None:
         print("heard", message.data, flush=True)
+
+    def commanded(self, message: Twist) -> None:
+        print("speed", message.linear.x, flush=True)
 
     def publish(self) -> None:
         if not self.speaking:
@@ -67,7 +74,7 @@ class Peer:
 
 def main() -> None:
     parser = argparse.ArgumentParser()
-    parser.add_argument("kind", choices=[*KINDS, "listener"])
+    parser.add_argument("kind", choices=[*KINDS, "listener", "base"])
     parser.add_argument("name")
     parser.add_argument("--pressed", action="store_true")
     parser.add_argument("--latched", action="store_true")
