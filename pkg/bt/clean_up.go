@@ -64,5 +64,10 @@ func (t *Tree) tickWithCleanUps() Status {
 		result = t.root.Tick()
 	}
 	t.tickCleanUps()
+	for _, c := range t.cleanUps {
+		if c.aborted && c.fault != nil {
+			panic(abort{c.fault}) // as it would have been had the Finally not been paused
+		}
+	}
 	return result
 }

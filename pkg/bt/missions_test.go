@@ -148,6 +148,23 @@ func TestAnAbortInACleanUpEndsTheRunOnlyIfThatAwaitsIt(t *testing.T) {
 	s.play(t, build(t, bt.New("Fallback", limited, s.leaf("B", "R"))), "A R -> R", "A halted, B R, G U -> R", "B R -> R")
 }
 
+func TestAnAbortInAPausedCleanUpEndsTheRunAtTheNextChance(t *testing.T) {
+	s := new(stage)
+	tree := build(t, bt.New("PauseUnless", s.leaf("Safe", "SF"), bt.New("Finally", s.leaf("A", "S"), s.guard("RU"))))
+	s.play(t, tree, "Safe S, A S, G R -> R")
+	if _, err := tree.Tick(0); !errors.Is(err, bt.ErrUnknown) {
+		t.Fatalf("under a PauseUnless: got %v", err)
+	}
+
+	tree = build(t, bt.New("Inverter", bt.New("Finally", bt.New("AlwaysSuccess"), s.guard("RU"))))
+	_, _ = tree.Tick(0)
+	halt(t, tree.Suspend)
+	tree.TickCleanUps(0)
+	if status, err := tree.Tick(0); status != bt.Failure || err == nil {
+		t.Fatalf("after Suspend: got %v, %v", status, err)
+	}
+}
+
 func TestACleanUpCannotHoldAnActionOrAStream(t *testing.T) {
 	for want, traits := range map[string]bt.Traits{"an action": {Server: "drive"}, "a stream": {Stream: "cmd_vel"}} {
 		mover := &bt.Manifest{Tag: "Move", Traits: traits, Build: bt.Shared(drive{})}

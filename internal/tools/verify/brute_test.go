@@ -160,7 +160,7 @@ func (w *world) explore() (shortest [2]int, finishes bool) {
 			if _, seen := depth[to]; !seen {
 				depth[to], queue = depth[from]+1, append(queue, to)
 			}
-			if (err == nil || errors.Is(err, bt.ErrCleanUpFailed)) && !w.disturbed {
+			if err == nil && !w.disturbed {
 				next[from][to], canFinish[from] = true, canFinish[from] || status != bt.Running
 			}
 			for i, broken := range w.broken() {

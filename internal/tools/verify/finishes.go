@@ -70,9 +70,10 @@ func (e *endgame) findEnd(start int, certain bool, cameFrom map[int]int) bool {
 	e.seen = func(from, to int, status bt.Status, err error) bool {
 		_, visited := cameFrom[to]
 		switch {
-		case finished(status, err) || err == nil && e.wins[to]:
+		case err != nil: // being interrupted is not finishing
+		case status != bt.Running || e.wins[to]:
 			last = from
-		case err == nil && !visited:
+		case !visited:
 			cameFrom[to], queue = from, append(queue, to)
 		}
 		return last >= 0

@@ -166,15 +166,6 @@ func (m *model) askOnEntry(q *question, suffix string) {
 // errAborted is the end of a tick in which a leaf answered abortWord.
 var errAborted = errors.New("aborted")
 
-// errAbortedEarlier is the end of a tick that passes on an abort which had to wait for the end of a
-// pause. The run was bound to end so, which counts as finishing.
-var errAbortedEarlier = fmt.Errorf("%w earlier", errAborted)
-
-// finished reports whether a move has ended the run without being interrupted.
-func finished(status bt.Status, err error) bool {
-	return err == nil && status != bt.Running || errors.Is(err, errAbortedEarlier)
-}
-
 // play makes one move: a tick, or a halt from outside. Time stands still; timers expire by being fired.
 func (m *model) play(p player, halt bool) (status bt.Status, err error) {
 	m.player, m.visits, m.aborted, m.unwound = p, 0, false, false
@@ -182,9 +173,6 @@ func (m *model) play(p player, halt bool) (status bt.Status, err error) {
 		err = m.engine.Halt()
 	} else {
 		status, err = m.tick()
-	}
-	if errors.Is(err, bt.ErrCleanUpFailed) {
-		err = errAbortedEarlier
 	}
 	if err != nil || m.unwound { // which left nodes without a word to the probe
 		for _, q := range m.questions {

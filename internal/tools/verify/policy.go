@@ -50,7 +50,7 @@ func (e *endgame) applyPolicy(p policy) {
 		plays, lost := 0, false
 		e.seen = func(_, to int, status bt.Status, err error) bool {
 			plays++
-			lost = err != nil && !finished(status, err) || plays > maxPolicyPlays
+			lost = err != nil || plays > maxPolicyPlays
 			if !lost && status == bt.Running && !e.wins[to] {
 				steps[at] = append(steps[at], step{to, e.mover.lists})
 			}
