@@ -1,4 +1,4 @@
-.PHONY: sim test-gazebo
+.PHONY: sim test-gazebo test-compose
 
 # With no Gazebo on the PATH, use the conda-forge one that .ci/steps/60-gazebo installs.
 ifeq ($(shell command -v gz),)
@@ -13,3 +13,6 @@ sim: build
 
 test-gazebo: build
 	go test -race -tags gazebo -count 1 -timeout 30m ./test/gazebo
+
+test-compose:
+	@scripts/test-compose

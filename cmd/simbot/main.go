@@ -15,13 +15,14 @@ import (
 	"github.com/btexec/btexec/internal/sim/simbot"
 	"github.com/btexec/btexec/internal/sim/simbot/gazebo"
 	"github.com/btexec/btexec/internal/sim/simbot/navigation"
+	"github.com/btexec/btexec/internal/sim/simbot/warehouse"
 	"github.com/btexec/btexec/pkg/dds"
 	"github.com/btexec/btexec/pkg/ros"
 	"github.com/btexec/btexec/pkg/rosmsg"
 )
 
 type flags struct {
-	gazebo, nav2 bool
+	gazebo, nav2, warehouse bool
 }
 
 func main() {
@@ -36,6 +37,7 @@ func main() {
 		}
 		cmd.Flags().BoolVar(&f.gazebo, "gazebo", false, "drive the robot of sim/warehouse.sdf in Gazebo, and publish /clock")
 		cmd.Flags().BoolVar(&f.nav2, "nav2", false, "offer Nav2's planner, controller and behavior servers in place of navigate_to_pose")
+		cmd.Flags().BoolVar(&f.warehouse, "warehouse", false, "also offer the orders, aisles, picks and button of examples/warehouse")
 		cmd.SetArgs(append([]string{}, rest...))
 		err = cmd.Execute()
 	}
@@ -65,7 +67,11 @@ func run(f flags, args ros.Args) (err error) {
 
 	opts := simbot.Options{NoNavigator: f.nav2, Managed: f.nav2}
 	if f.gazebo {
-		body, err := gazebo.Open(gz.Partition())
+		settings, err := gz.SettingsFrom(os.LookupEnv)
+		if err != nil {
+			return err
+		}
+		body, err := gazebo.Open(settings)
 		if err != nil {
 			return err
 		}
@@ -75,6 +81,9 @@ func run(f flags, args ros.Args) (err error) {
 	robot, err := simbot.New(node, opts)
 	if err == nil && f.nav2 {
 		err = navigation.Serve(node, robot)
+	}
+	if err == nil && f.warehouse {
+		err = warehouse.Serve(node, robot)
 	}
 	if err != nil {
 		return err

@@ -2,6 +2,7 @@ package gazebo
 
 import (
 	"os"
+	"os/exec"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -16,11 +17,11 @@ import (
 const top = "../.."
 
 type service struct {
-	Build, Command string
-	NetworkMode    string `yaml:"network_mode"`
-	Environment    map[string]string
-	Ports, Volumes []string
-	Healthcheck    struct{ Test []string }
+	Build, Image, Command string
+	NetworkMode           string `yaml:"network_mode"`
+	Environment           map[string]string
+	Ports, Volumes        []string
+	Healthcheck           struct{ Test []string }
 }
 
 func read(t *testing.T, name string) []byte {
@@ -34,24 +35,41 @@ func read(t *testing.T, name string) []byte {
 
 func services(t *testing.T) map[string]service {
 	t.Helper()
+	return servicesFor(t, rig.PickAndPlace)
+}
+
+// servicesFor reads the file as compose does with MISSION set.
+func servicesFor(t *testing.T, mission string) map[string]service {
+	t.Helper()
+	text := strings.ReplaceAll(string(read(t, "docker-compose.yml")), "${MISSION:-"+rig.PickAndPlace+"}", mission)
 	var file struct{ Services map[string]service }
-	if err := yaml.Unmarshal(read(t, "docker-compose.yml"), &file); err != nil {
+	if err := yaml.Unmarshal([]byte(text), &file); err != nil {
 		t.Fatal(err)
 	}
 	return file.Services
 }
 
 func TestComposeRunsTheCommandsThatAreTested(t *testing.T) {
-	all := services(t)
+	// A published port reaches the container from outside its loopback.
+	const monitor = "monitor_address:=0.0.0.0:8080"
+	all := servicesFor(t, rig.Warehouse)
 	for name, want := range map[string][]string{
-		"gazebo": rig.Gazebo(rig.World),
-		"robot":  rig.GazeboRobot,
-		"gui":    rig.GazeboWindow,
-		// A published port reaches the container from outside its loopback.
-		"executor": rig.Executor(rig.PickAndPlace, rig.SimTime, "monitor_address:=0.0.0.0:8080"),
+		"gazebo":   rig.Gazebo(rig.World),
+		"robot":    rig.GazeboRobot,
+		"gui":      rig.GazeboWindow,
+		"executor": rig.Executor(rig.Warehouse, rig.SimTime, monitor),
+
+		"kinematic-robot":    rig.KinematicRobot,
+		"kinematic-executor": rig.Executor(rig.Warehouse, monitor),
 	} {
 		if got := strings.Fields(all[name].Command); !slices.Equal(got, want) {
 			t.Errorf("%s runs %q, want %q", name, got, want)
+		}
+		if got := "AMENT_PREFIX_PATH=" + all[name].Environment["AMENT_PREFIX_PATH"]; want[0] != "gz" && got != rig.Interfaces {
+			t.Errorf("%s has %s, want %s", name, got, rig.Interfaces)
+		}
+		if all[name].Image != all["network"].Image {
+			t.Errorf("%s has an image of its own", name)
 		}
 	}
 	if got := "GZ_SIM_RESOURCE_PATH=" + all["gazebo"].Environment["GZ_SIM_RESOURCE_PATH"]; got != rig.ResourcePath {
@@ -95,6 +113,29 @@ func TestComposeAndDockerfileNameFilesThatExist(t *testing.T) {
 	for _, path := range paths {
 		if _, err := os.Stat(filepath.Join(top, path)); err != nil {
 			t.Error(err)
+		}
+	}
+}
+
+// The stand-in for docker answers `info` with a status, and `logs` with a line.
+func TestTestComposeSaysWhatHappened(t *testing.T) {
+	for _, c := range []struct {
+		info, log, want string
+		passes          bool
+	}{
+		{"1", "", "DID NOT RUN", true},
+		{"0", "run 1 ended in SUCCESS", "down --volumes", true},
+		{"0", "run 1 ended in FAILURE", "FAILED", false},
+	} {
+		dir := t.TempDir()
+		docker := "#!/bin/sh\ncase $* in info) exit " + c.info + ";; *logs*) echo " + c.log + ";; *) echo $*;; esac\n"
+		if err := os.WriteFile(filepath.Join(dir, "docker"), []byte(docker), 0o700); err != nil {
+			t.Fatal(err)
+		}
+		t.Setenv("PATH", dir+":"+os.Getenv("PATH"))
+		output, err := exec.CommandContext(t.Context(), filepath.Join(top, "scripts/test-compose")).CombinedOutput()
+		if (err == nil) != c.passes || !strings.Contains(string(output), c.want) {
+			t.Errorf("got %v, and want %q in:\n%s", err, c.want, output)
 		}
 	}
 }

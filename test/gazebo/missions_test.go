@@ -5,6 +5,7 @@ package gazebo
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"syscall"
 	"testing"
 	"time"
@@ -149,4 +150,34 @@ func TestComposeHealthChecksPass(t *testing.T) {
 		}
 		s.run(command...)
 	}
+}
+
+func TestTheWarehouseOrderSurvivesALowBatteryAndAnEmergencyStop(t *testing.T) {
+	s := newScene(t)
+	robot := s.mission(s.charged("0.024"), rig.Warehouse)
+	s.await("the box in the air", func() bool { return s.world.Pose("box").Z > 0.25 })
+	s.check(s.SetEmergencyStop(true))
+	s.await("the pause", func() bool {
+		return slices.Contains(s.Status.WaitingFor, "paused while IsEmergencyStopInactive is false")
+	})
+	s.check(s.SetEmergencyStop(false))
+	s.await("a charged battery at the dock", func() bool {
+		return distance(s.robot(), simbot.Dock.X, simbot.Dock.Y) < 0.1 && s.Battery > 0.85
+	})
+	s.check(s.AwaitResult(1, "SUCCESS"))
+	for _, sku := range []string{"bolts", "nuts", "washers"} {
+		if count := strings.Count(robot.Output(), "picked "+sku); count != 1 {
+			t.Errorf("the %s were picked %d times", sku, count)
+		}
+	}
+	if box := s.world.Pose("box"); distance(s.robot(), 1.2, 2) > 0.1 || distance(box, 2.6, 1) > 0.1 {
+		t.Error("the robot is not at the last station, or the box is not back on its stand")
+	}
+}
+
+func TestSimbotFindsGazeboOnAnotherDiscoveryPort(t *testing.T) {
+	s := newScene(t)
+	s.Setenv("GZ_DISCOVERY_MSG_PORT", "10417")
+	s.mission(rig.World, rig.PickAndPlace)
+	s.await("the robot to drive", func() bool { return s.X > 0.4 })
 }

@@ -14,6 +14,9 @@ import (
 	"github.com/btexec/btexec/internal/sim/rig"
 )
 
+// treeFile is the tree of rig.PickAndPlace.
+const treeFile = "config/pick_and_place.xml"
+
 func main() {
 	gazebo := flag.Bool("gazebo", false, "deliver the box in Gazebo")
 	gui := flag.Bool("gui", false, "with --gazebo, open Gazebo's window")
@@ -32,7 +35,7 @@ func run(story func(*demo) error) error {
 	// With SIGPIPE caught, a reader that leaves, such as head, still lets the processes be stopped.
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGPIPE)
 	defer stop()
-	tree, err := readTree(rig.PickAndPlace)
+	tree, err := readTree(treeFile)
 	if err != nil {
 		return err
 	}

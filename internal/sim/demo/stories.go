@@ -48,7 +48,7 @@ func (d *demo) startExecutor(params ...string) error {
 	if err != nil {
 		return err
 	}
-	d.say("btexec is up with " + rig.PickAndPlace + ", and waits for a robot")
+	d.say("btexec is up with " + treeFile + ", and waits for a robot")
 	address, err := d.MonitorAddress(executor)
 	if err != nil {
 		return err

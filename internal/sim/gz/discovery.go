@@ -23,10 +23,7 @@ const (
 	hostScope   = 1  // the topic is offered to this machine only
 )
 
-var (
-	discoveryGroup = &net.UDPAddr{IP: net.IPv4(239, 255, 0, 7), Port: 10317}
-	localhost      = &net.UDPAddr{IP: net.IPv4(127, 0, 0, 1)}
-)
+var localhost = &net.UDPAddr{IP: net.IPv4(127, 0, 0, 1)}
 
 // An announcement is a gz.msgs.Discovery.
 type announcement struct {
@@ -77,11 +74,12 @@ func isLocal(address string) bool {
 
 // A beacon sends and receives announcements on the loopback interface.
 type beacon struct {
-	in  *net.UDPConn
-	out *net.UDPConn // Linux sends multicast through the interface that owns the source address
+	group *net.UDPAddr
+	in    *net.UDPConn
+	out   *net.UDPConn // Linux sends multicast through the interface that owns the source address
 }
 
-func openBeacon() (*beacon, error) {
+func openBeacon(group *net.UDPAddr) (*beacon, error) {
 	interfaces, err := net.Interfaces()
 	if err != nil {
 		return nil, err
@@ -90,8 +88,8 @@ func openBeacon() (*beacon, error) {
 	if i < 0 {
 		return nil, errors.New("no loopback interface")
 	}
-	b := &beacon{}
-	if b.in, err = net.ListenMulticastUDP("udp4", &interfaces[i], discoveryGroup); err != nil {
+	b := &beacon{group: group}
+	if b.in, err = net.ListenMulticastUDP("udp4", &interfaces[i], group); err != nil {
 		return nil, err
 	}
 	if b.out, err = net.ListenUDP("udp4", localhost); err != nil {
@@ -101,7 +99,7 @@ func openBeacon() (*beacon, error) {
 }
 
 // send is best effort: whatever matters is announced again with the next heartbeat.
-func (b *beacon) send(a announcement) { _, _ = b.out.WriteToUDP(a.encode(), discoveryGroup) }
+func (b *beacon) send(a announcement) { _, _ = b.out.WriteToUDP(a.encode(), b.group) }
 
 // listen hands over this machine's announcements until the beacon is closed.
 func (b *beacon) listen(handle func(announcement)) {

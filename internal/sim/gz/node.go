@@ -1,8 +1,10 @@
-// Package gz publishes and subscribes to Gazebo Harmonic's topics, on loopback only, without
+// Package gz publishes and subscribes to Gazebo's topics, on loopback only, without
 // Gazebo's libraries. Gazebo must run with GZ_IP=127.0.0.1; it may start, stop and start again at
 // any time.
 //
 //	node.go       Node: ZeroMQ sockets that follow what discovery finds
+//	publisher.go  the socket that subscribers connect to
+//	settings.go   Gazebo's environment variables
 //	discovery.go  who publishes what, by UDP multicast
 //	messages.go   the few gz.msgs types that a simulated robot needs
 //	proto.go      protobuf fields by number
@@ -15,17 +17,12 @@ import (
 	"fmt"
 	"io"
 	"log"
-	"os"
-	"os/user"
 	"strings"
 	"sync"
 	"time"
 
 	"github.com/go-zeromq/zmq4"
 )
-
-// sendQueue bounds the messages held for a subscriber that has stopped reading.
-const sendQueue = 1000
 
 // A Subscription is a topic and what to do with its messages.
 type Subscription struct {
@@ -51,7 +48,7 @@ type Node struct {
 	address       string
 	subscriptions map[string]Subscription
 	beacon        *beacon
-	publisher     zmq4.Socket
+	publisher     *publisher
 	cancel        context.CancelFunc
 	running       sync.WaitGroup
 
@@ -60,34 +57,23 @@ type Node struct {
 	connected  map[string]bool // by publisher's address
 }
 
-// Partition is the partition that Gazebo would join in this process's environment.
-func Partition() string {
-	if name, ok := os.LookupEnv("GZ_PARTITION"); ok {
-		return name
-	}
-	host, _ := os.Hostname()
-	if u, err := user.Current(); err == nil {
-		return host + ":" + u.Username
-	}
-	return host + ":"
-}
-
 // Open joins a partition.
-func Open(partition string, subscriptions ...Subscription) (*Node, error) {
-	b, err := openBeacon()
+func Open(settings Settings, subscriptions ...Subscription) (*Node, error) {
+	b, err := openBeacon(settings.Discovery)
 	if err != nil {
 		return nil, fmt.Errorf("joining Gazebo's discovery: %w", err)
 	}
 	ctx, cancel := context.WithCancel(context.Background())
+	p, err := listen(ctx)
+	if err != nil {
+		cancel()
+		return nil, errors.Join(err, b.close())
+	}
 	n := &Node{
-		process: rand.Text(), prefix: "@" + strings.TrimSuffix("/"+strings.TrimPrefix(partition, "/"), "/") + "@",
-		beacon: b, publisher: zmq4.NewPub(ctx, quiet), cancel: cancel,
+		process: rand.Text(), prefix: "@" + strings.TrimSuffix("/"+strings.TrimPrefix(settings.Partition, "/"), "/") + "@",
+		beacon: b, publisher: p, address: p.address(), cancel: cancel,
 		subscriptions: map[string]Subscription{}, advertised: map[string]announcement{}, connected: map[string]bool{},
 	}
-	if err := errors.Join(n.publisher.SetOption(zmq4.OptionHWM, sendQueue), n.publisher.Listen("tcp://127.0.0.1:0")); err != nil {
-		return nil, errors.Join(err, n.Close())
-	}
-	n.address = "tcp://" + n.publisher.Addr().String()
 	for _, s := range subscriptions {
 		n.subscriptions[n.prefix+s.topic] = s
 	}
@@ -100,7 +86,7 @@ var quiet = zmq4.WithLogger(log.New(io.Discard, "", 0))
 
 // Publish sends a message to the topic's present subscribers without waiting for them. The first
 // call for a topic advertises it, so publish a command repeatedly rather than once.
-func (n *Node) Publish(topic string, message Outgoing) error {
+func (n *Node) Publish(topic string, message Outgoing) {
 	topic = n.prefix + topic
 	n.mu.Lock()
 	if _, ok := n.advertised[topic]; !ok {
@@ -108,16 +94,16 @@ func (n *Node) Publish(topic string, message Outgoing) error {
 		n.beacon.send(n.advertised[topic])
 	}
 	n.mu.Unlock()
-	return n.publisher.SendMulti(zmq4.NewMsgFrom([]byte(topic), []byte(n.address), message.encode(), []byte(message.typeName())))
+	n.publisher.send(topic, zmq4.NewMsgFrom([]byte(topic), []byte(n.address), message.encode(), []byte(message.typeName())))
 }
 
 // Close leaves the partition. No handler is called after it returns.
 func (n *Node) Close() error {
 	n.cancel()
 	n.beacon.send(announcement{kind: bye, process: n.process})
-	_ = n.publisher.Close() // its only errors are of connections that a peer closed first
 	err := n.beacon.close()
 	n.running.Wait()
+	n.publisher.running.Wait()
 	return err
 }
 

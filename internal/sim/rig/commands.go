@@ -5,11 +5,15 @@ import (
 	"os/exec"
 )
 
-// The missions in config/.
+// The missions, as directories of examples/ with a params.yaml.
 const (
-	PickAndPlace = "config/pick_and_place.xml"
-	Docking      = "config/docking_mission.xml"
+	PickAndPlace = "pick_and_place"
+	Docking      = "docking"
+	Warehouse    = "warehouse"
 )
+
+// Interfaces gives simbot and the executor the types of the warehouse mission.
+const Interfaces = "AMENT_PREFIX_PATH=examples/warehouse"
 
 // World is the warehouse. Gazebo finds the models that it includes through ResourcePath.
 const (
@@ -19,8 +23,8 @@ const (
 
 // The commands, as run from the top of the repository. docker-compose.yml has the same ones.
 var (
-	KinematicRobot = []string{"bin/simbot"}
-	GazeboRobot    = []string{"bin/simbot", "--gazebo"}
+	KinematicRobot = []string{"bin/simbot", "--warehouse"}
+	GazeboRobot    = []string{"bin/simbot", "--gazebo", "--warehouse"}
 	GazeboWindow   = []string{"gz", "sim", "-g"}
 )
 
@@ -35,7 +39,7 @@ const (
 
 // Executor is the command that runs a mission, with parameters written as name:=value.
 func Executor(mission string, params ...string) []string {
-	command := []string{"bin/btexec", "run", mission, "--leaves", "config/leaves/robot.yaml", "--ros-args", "--params-file", "config/params.yaml"}
+	command := []string{"bin/btexec", "run", "--ros-args", "--params-file", "config/params.yaml", "--params-file", "examples/" + mission + "/params.yaml"}
 	for _, p := range params {
 		command = append(command, "-p", p)
 	}

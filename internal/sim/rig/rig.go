@@ -12,6 +12,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"slices"
 	"strings"
 	"syscall"
@@ -54,7 +55,7 @@ func (r *Rig) open() error {
 		return err
 	}
 	r.cleanups = append(r.cleanups, func() error { domain.Release(); return nil })
-	r.env = append(domain.Environ(), ResourcePath)
+	r.env = append(domain.Environ(), ResourcePath, Interfaces+strings.TrimSuffix(":"+os.Getenv("AMENT_PREFIX_PATH"), ":"))
 	transport, err := middleware.Open("", r.getenv)
 	if err != nil {
 		return err
@@ -67,6 +68,9 @@ func (r *Rig) open() error {
 	r.cleanups = append(r.cleanups, r.node.Close)
 	return r.observe()
 }
+
+// Setenv changes a variable for the processes that are started from now on, and for WatchWorld.
+func (r *Rig) Setenv(name, value string) { r.env = append(r.env, name+"="+value) }
 
 func (r *Rig) getenv(name string) string { return r.env.Get(name) }
 

@@ -22,7 +22,11 @@ type Truth struct {
 // WatchWorld follows the Gazebo of the rig's partition, whenever one is running.
 func (r *Rig) WatchWorld() (*Truth, error) {
 	t := &Truth{}
-	node, err := gz.Open(r.getenv("GZ_PARTITION"),
+	settings, err := gz.SettingsFrom(func(name string) (string, bool) { return r.getenv(name), r.getenv(name) != "" })
+	if err != nil {
+		return nil, err
+	}
+	node, err := gz.Open(settings,
 		gz.Subscribe("/world/warehouse/dynamic_pose/info", func(m gz.Poses) {
 			t.mu.Lock()
 			defer t.mu.Unlock()

@@ -5,6 +5,7 @@
 //	body.go        Body, the physics; kinematic.go is one, package gazebo the other
 //	controller.go  from a goal pose to velocities
 //	gripper.go     from a finger position to joint movements
+//	handle.go      closing and opening it as one movement
 //	job.go         one goal at a time on the wheels and on the gripper
 //	servers.go     the actions and the e-stop service
 //	actions.go     what every action server does, and the lifecycle

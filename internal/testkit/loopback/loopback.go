@@ -19,6 +19,7 @@ var overridden = []string{
 	"ROS_DISCOVERY_SERVER=", "ROS_SUPER_CLIENT=", "ROS2_EASY_MODE=", "ROS_SECURITY_",
 	"FASTRTPS_", "FASTDDS_", "RMW_FASTRTPS_", "SKIP_DEFAULT_XML", "CYCLONEDDS_URI=",
 	"GZ_IP=", "GZ_PARTITION=", "GZ_RELAY=", "GZ_DISCOVERY_", "IGN_IP=", "IGN_PARTITION=", "IGN_RELAY=", "IGN_DISCOVERY_",
+	"GZ_TRANSPORT_", "IGN_TRANSPORT_",
 }
 
 func isOverridden(variable string) bool {
@@ -96,6 +97,7 @@ func (d *Domain) Variables() []string {
 		"ROS_AUTOMATIC_DISCOVERY_RANGE=LOCALHOST",
 		"SKIP_DEFAULT_XML_FILE=1", // a Fast DDS profile in the working directory
 		"GZ_IP=127.0.0.1", "GZ_PARTITION=" + partition,
+		"GZ_TRANSPORT_IMPLEMENTATION=zeromq", // Zenoh would not keep to GZ_IP
 		"IGN_IP=127.0.0.1", "IGN_PARTITION=" + partition,
 	}
 }

@@ -37,12 +37,15 @@ func TestConfine(t *testing.T) {
 	for _, name := range []string{"ROS_STATIC_PEERS", "ROS_SECURITY_ENABLE", "FASTDDS_ENVIRONMENT_FILE", "GZ_RELAY", "GZ_IP", "ROS_DISTRO"} {
 		t.Setenv(name, "user")
 	}
+	t.Setenv("GZ_TRANSPORT_IMPLEMENTATION", "zenoh")
+	t.Setenv("GZ_TRANSPORT_TOPIC_STATISTICS", "1")
 	d, err := Confine()
 	if err != nil {
 		t.Fatal(err)
 	}
 	for name, want := range map[string]string{
 		"ROS_STATIC_PEERS": "", "ROS_SECURITY_ENABLE": "", "FASTDDS_ENVIRONMENT_FILE": "", "GZ_RELAY": "",
+		"GZ_TRANSPORT_IMPLEMENTATION": "zeromq", "GZ_TRANSPORT_TOPIC_STATISTICS": "",
 		"GZ_IP": "127.0.0.1", "ROS_LOCALHOST_ONLY": "1", "ROS_DOMAIN_ID": strconv.Itoa(d.ID), "ROS_DISTRO": "user",
 	} {
 		if got := os.Getenv(name); got != want {

@@ -20,7 +20,7 @@ const (
 	brakeTime = 2 * time.Second
 )
 
-var errAbsent = errors.New("waiting for Gazebo to run the robot (it needs GZ_IP=127.0.0.1 and the same GZ_PARTITION)")
+var errAbsent = errors.New("waiting for Gazebo to run the robot (it needs GZ_IP=127.0.0.1 and the same GZ_PARTITION and GZ_DISCOVERY_MSG_PORT)")
 
 // sensors is what one run of Gazebo has sent so far.
 type sensors struct {
@@ -42,9 +42,9 @@ type Body struct {
 }
 
 // Open joins a Gazebo partition.
-func Open(partition string) (_ *Body, err error) {
+func Open(settings gz.Settings) (_ *Body, err error) {
 	b := &Body{}
-	b.node, err = gz.Open(partition,
+	b.node, err = gz.Open(settings,
 		keep(b, "/clock", func(m gz.Clock) {
 			if m.Sim < b.sensors.clock {
 				b.sensors = sensors{}
@@ -92,22 +92,19 @@ func (b *Body) Sense(now ros.Monotonic) (simbot.State, error) {
 // or has restarted needs no catching up.
 func (b *Body) Act(c simbot.Command) {
 	b.command = c
-	b.send("/robot/cmd_vel", gz.Twist{Linear: gz.Vector{X: c.Velocity.Linear}, Angular: gz.Vector{Z: c.Velocity.Angular}})
-	b.send("/robot/reach", gz.Double(c.Arm.Reach))
-	b.send("/robot/fingers", gz.Double(c.Arm.Fingers))
+	b.node.Publish("/robot/cmd_vel", gz.Twist{Linear: gz.Vector{X: c.Velocity.Linear}, Angular: gz.Vector{Z: c.Velocity.Angular}})
+	b.node.Publish("/robot/reach", gz.Double(c.Arm.Reach))
+	b.node.Publish("/robot/fingers", gz.Double(c.Arm.Fingers))
 	if c.Charge {
-		b.send(batteryTopic+"/recharge/start", gz.Trigger{})
+		b.node.Publish(batteryTopic+"/recharge/start", gz.Trigger{})
 	} else {
-		b.send(batteryTopic+"/recharge/stop", gz.Trigger{})
+		b.node.Publish(batteryTopic+"/recharge/stop", gz.Trigger{})
 	}
 	// Gazebo starts to drain the battery when the wheels turn, and goes on until told.
 	if c.Velocity == (simbot.Velocity{}) {
-		b.send("/robot/idle", gz.Trigger{})
+		b.node.Publish("/robot/idle", gz.Trigger{})
 	}
 }
-
-// send only queues, which cannot fail while the node is open.
-func (b *Body) send(topic string, message gz.Outgoing) { _ = b.node.Publish(topic, message) }
 
 // Close stops the wheels, which would otherwise keep their last speed for ever, and disconnects.
 func (b *Body) Close() error {

@@ -1,0 +1,2 @@
+string sku      # what to pick
+string station  # where it is, as site.yaml names it

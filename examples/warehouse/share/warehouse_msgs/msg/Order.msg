@@ -1,0 +1,2 @@
+string id
+Line[] picks
