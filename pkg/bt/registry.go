@@ -19,7 +19,7 @@ func builtin(m Manifest, olderTags ...string) *Manifest {
 }
 
 // addition is builtin for a type that BehaviorTree.CPP lacks.
-func addition(m Manifest) *Manifest {
+func addition(m Manifest) *Manifest { //nolint:unparam // the result lets a file call it in a var declaration
 	m.addition = true
 	return builtin(m)
 }

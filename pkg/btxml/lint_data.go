@@ -9,6 +9,7 @@ import (
 
 	"github.com/btexec/btexec/internal/lang/constants"
 	"github.com/btexec/btexec/internal/lang/infer"
+	"github.com/btexec/btexec/internal/lang/syntax"
 	"github.com/btexec/btexec/pkg/bt"
 	"github.com/btexec/btexec/pkg/script"
 )
@@ -32,6 +33,7 @@ func (l *linter) dataFaults() {
 		}
 		for _, statement := range l.flow.scripts(n) {
 			l.flow.evaluator(n, reporter("missing-key", "")).Expr(statement)
+			l.unfilledStrings(n, statement)
 		}
 		for _, path := range n.Paths() {
 			l.flow.path(n, path, reporter("missing-key", attrWith(n, path.Text)))
@@ -170,6 +172,22 @@ func (l *linter) unfilledText(n *bt.Node) {
 				Title(n), match[0], a.Name, match[1])
 		}
 	}
+}
+
+// unfilledStrings finds a {key} in a string of a script, where it names an entry.
+func (l *linter) unfilledStrings(n *bt.Node, statement *syntax.Expr) {
+	if !strings.Contains(statement.Text, "{") {
+		return
+	}
+	statement.Walk(func(e *syntax.Expr) {
+		match := keyInText.FindStringSubmatch(e.Name)
+		if e.Kind != syntax.String || match == nil {
+			return
+		}
+		if root, _, _ := strings.Cut(strings.ReplaceAll(match[1], "[", "."), "."); n.Blackboard().Find(root) != nil {
+			l.flag(n, attrWith(n, e.Text), false, "unfilled", "%s: %s in a string will not be filled in; write 'text ' .. str(%s)", Title(n), match[0], match[1])
+		}
+	})
 }
 
 // casesThatNeverMatch finds a Switch on a number with a case that is a word, but no constant.

@@ -58,6 +58,9 @@ func TestFaultsInDataAreFoundOnTheirLines(t *testing.T) {
 		"flow.yaml":   "Ok: {ports: {a: float[]}, succeed_if: true}",
 		"site.yaml":   "a: {x: 1,5}\nb:\nc:\n- 1\n-\n",
 		"other.yaml":  "/r1/bt: {ros__parameters: {tree_file: mission.xml}}",
+		"fixed.xml":   `<Sequence><Script code="k := [1, 2] + [3]"/><Fix k="{k}"/></Sequence>`,
+		"short.xml":   `<Fix k="1;2"/>`,
+		"fixed.yaml":  `Fix: {publish: fix, type: sensor_msgs/msg/CameraInfo, ports: {k: "float[]"}, message: {k: "{k}"}}`,
 		"own.xml":     `<Sequence><Log text="a"/><While/></Sequence>`,
 		"own.yaml":    "Log: {ports: {text: string}, succeed_if: text != ''}\nWhile: {succeed_if: true}",
 	})
@@ -68,6 +71,8 @@ func TestFaultsInDataAreFoundOnTheirLines(t *testing.T) {
 	d.expect("check mission.xml --data other.yaml", 2, "give it with --params-file")
 	d.expect("check --params-file other.yaml", 2, "only for /r1/bt; name the node with --node")
 	d.expect("check --params-file other.yaml --node /r1/bt", 0, "mission.xml: ok")
+	d.expect("check fixed.xml --leaves fixed.yaml", 0)
+	d.expect("check short.xml --leaves fixed.yaml", 2, "2 items do not fit float64[9]")
 	d.expect("check own.xml --leaves own.yaml", 0)
 }
 

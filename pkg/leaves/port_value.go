@@ -79,13 +79,17 @@ func (p *portDecl) convertList(list script.Value, isText bool) (_ script.Value, 
 
 // check returns why the port, or a field that it fills, cannot take a value.
 func (p *portDecl) check(v script.Value) error {
+	mayBeSample := v.Kind() == script.KindList // which says nothing of the list's length
 	v, err := p.convert(v)
 	for _, f := range p.fields {
-		isSample := f.Array == rosmsg.Fixed && len(v.Items()) == 1 // of a list of any length
-		if err != nil || isSample || v.Kind() == script.KindString && strings.TrimSpace(v.Text()) == "" {
+		if err != nil || v.Kind() == script.KindString && strings.TrimSpace(v.Text()) == "" {
 			break
 		}
-		_, err = f.Convert(v)
+		field := *f
+		if mayBeSample && field.Array != rosmsg.Single {
+			field.Array = rosmsg.Unbounded
+		}
+		_, err = field.Convert(v)
 	}
 	return err
 }

@@ -43,7 +43,7 @@ func (in *instruction) comparands() (x, y float64, err error) {
 	}
 	isEquality := in.op <= opNotEqual
 	switch {
-	case a.kind == KindString && b.kind == KindString && !(isUnsigned(a) && isUnsigned(b)):
+	case areText(a, b):
 		return float64(strings.Compare(a.ref.text, b.ref.text)), 0, nil
 	case isEquality && a.kind == b.kind && a.kind >= KindList:
 		return truthNumber(!same(a, b)), 0, nil
@@ -98,6 +98,11 @@ func magnitude(v, number Value) uint64 {
 	default:
 		return uint64(size) - 1
 	}
+}
+
+// areText reports whether both operands are strings, and not just the form of two large uint64s.
+func areText(a, b Value) bool {
+	return a.kind == KindString && b.kind == KindString && (!isUnsigned(a) || !isUnsigned(b))
 }
 
 // isUnsigned reports whether v spells a uint64 that is too large for an integer value.

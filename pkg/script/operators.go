@@ -33,7 +33,7 @@ func (in *instruction) coerce() (x, y float64, done bool, err error) {
 		if in.site.program.strict || a.kind != b.kind {
 			a, b = alike(a, b)
 		}
-		if a.kind == KindString && b.kind == KindString && !(isUnsigned(a) && isUnsigned(b)) {
+		if areText(a, b) {
 			return 0, 0, true, in.concat(a, b)
 		}
 	}

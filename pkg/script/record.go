@@ -69,7 +69,7 @@ func (s *Shape) extended(name string, inPlace bool) *Shape {
 	if !inPlace {
 		return &Shape{Fields: append(slices.Clip(s.Fields), name)}
 	}
-	longer := &Shape{Fields: append(s.Fields, name)} //nolint:gocritic // the room behind the fields is ours
+	longer := &Shape{Fields: append(s.Fields, name)} // the room behind the fields is ours
 	if index := s.index.Load(); index != nil {
 		index.Lock()
 		defer index.Unlock()

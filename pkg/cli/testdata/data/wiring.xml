@@ -20,6 +20,7 @@
           <Say text="{stations[name].note}" _skipIf="name == 'gate'"/> <!-- warning: there is no key "note" -->
           <Say text="{stations[name].floor}" _skipIf="!has(stations[name].floor)"/>
           <Say text="at {name}"/>                     <!-- warning: {name} in text will not be filled in -->
+          <Script code="text := 'at {name}'"/>        <!-- warning: {name} in a string will not be filled in -->
           <Log message="at {name}, {limits.sped}"/>   <!-- error: did you mean "speed"? -->
           <SubTree ID="Visit" station="{stations[name]}" sped="2"/> <!-- error: does not use the port "sped"; did you mean "speed"? -->
         </Sequence>
