@@ -7,6 +7,7 @@
 //	cancel.go       CancelControl and its siblings
 //	functions.go    the functions that the declarations call; goals.go has those of goals, path.go reads paths
 //	robot.go        what the nodes know of the world
+//	bond.go         the heartbeat that Nav2's lifecycle manager wants of a managed node
 //	ports.go        ports that several nodes have
 //
 // Every other file holds the node that it is named after.
@@ -45,7 +46,7 @@ func Extension(frames *tf.Frames) executor.Extension {
 		},
 		Attach: func(e *executor.Executor) error {
 			r.node, r.executor = e.Node(), e
-			return nil
+			return attachBond(e)
 		},
 	}
 }

@@ -41,6 +41,8 @@ const DefaultName = "bt_executor"
 
 // Options configure an Executor. The zero value is a node with no tree.
 type Options struct {
+	// Name is the node's name unless it is remapped; DefaultName if empty.
+	Name string
 	// Args hold the remappings and the parameters' first values.
 	Args ros.Args
 	// Types is where interfaces are found; rosmsg.Default if nil.
@@ -97,7 +99,7 @@ func New(transport ros.Transport, options Options) (*Executor, error) {
 		options.Load = LoadFiles
 	}
 	node, err := ros.NewNode(transport, ros.Options{
-		Name: DefaultName, Args: options.Args, Types: options.Types, Log: options.Log,
+		Name: cmp.Or(options.Name, DefaultName), Args: options.Args, Types: options.Types, Log: options.Log,
 		Distro: options.Distro, Minimal: options.Minimal,
 	})
 	if err != nil {
@@ -155,6 +157,9 @@ func (e *Executor) Close() error {
 
 // Node returns the ROS node, for parameters and endpoints of one's own.
 func (e *Executor) Node() *ros.Node { return e.node }
+
+// Active reports whether the node may run a tree: it is not shutting down, nor managed and in another state.
+func (e *Executor) Active() bool { return e.run.state != Inactive }
 
 // Program returns what is loaded, or nil.
 func (e *Executor) Program() *Program { return e.program }

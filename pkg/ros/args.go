@@ -145,6 +145,11 @@ func (a *Args) Set(s Setting) {
 	a.overrides = append(slices.Clip(a.overrides), override{nodes: "/**", Setting: s})
 }
 
+// SetDefault gives a parameter its first value, unless the arguments give it another.
+func (a *Args) SetDefault(s Setting) {
+	a.overrides = slices.Insert(slices.Clip(a.overrides), 0, override{nodes: "/**", Setting: s})
+}
+
 func (a *Args) setEnclave(name string) error {
 	a.Enclave = name
 	if checkNamespace(name) != nil {
