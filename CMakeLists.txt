@@ -38,7 +38,7 @@ add_custom_target(btexec_programs ALL
   COMMENT "Building btexec and simbot"
   VERBATIM)
 
-install(PROGRAMS "${programs}/btexec" "${programs}/simbot" DESTINATION lib/btexec)
+install(PROGRAMS "${programs}/btexec" "${programs}/simbot" scripts/bt_navigator DESTINATION lib/btexec)
 install(PROGRAMS "${programs}/btexec" DESTINATION bin)
 install(DIRECTORY config launch DESTINATION share/btexec
   PATTERN "*.go" EXCLUDE

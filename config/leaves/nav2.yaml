@@ -29,6 +29,8 @@
   since:
     kilted: {on_failure: {<<: [*timed_out, *error]}}
     lyrical: {on_failure: {<<: [*refused, *error]}}
+# A server that only computes need not wait for the robot to stop, nor the robot for it.
+.computes: &computes {moves_robot: false, wait_for_stop: false}
 .unchecked: &unchecked
   disable_collision_checks: {type: bool, default: false}
 
@@ -39,7 +41,7 @@ ComputePathToPose:
   description: Plans a path to a pose.
   action: "{server_name}"
   type: nav2_msgs/action/ComputePathToPose
-  moves_robot: false
+  <<: *computes
   ports:
     <<: *timeout
     server_name: {type: string, default: compute_path_to_pose}
@@ -69,7 +71,7 @@ ComputePathThroughPoses:
   description: Plans a path through a list of poses.
   action: "{server_name}"
   type: nav2_msgs/action/ComputePathThroughPoses
-  moves_robot: false
+  <<: *computes
   ports:
     <<: *timeout
     server_name: {type: string, default: compute_path_through_poses}
@@ -92,7 +94,7 @@ ComputeRoute:
   description: Plans a route on a graph, between two of its nodes or, with use_poses, to a pose.
   action: "{server_name}"
   type: nav2_msgs/action/ComputeRoute
-  moves_robot: false
+  <<: *computes
   ports: &route_ports
     <<: *timeout
     server_name: {type: string, default: compute_route}
@@ -157,7 +159,7 @@ SmoothPath:
   description: Smooths a path.
   action: "{server_name}"
   type: nav2_msgs/action/SmoothPath
-  moves_robot: false
+  <<: *computes
   ports:
     <<: *timeout
     server_name: {type: string, default: smooth_path}
@@ -537,7 +539,9 @@ AreErrorCodesPresent:
 
 WouldAControllerRecoveryHelp:
   description: Succeeds after an unknown error, lost patience, no progress or no valid control.
-  ports: &error_code {error_code: {type: int, optional: true}}
+  ports: &error_code
+    error_code: {type: int, optional: true}
+    error_codes_to_check: {type: any, optional: true, description: "Ignored, as in Nav2."}
   succeed_if: has(error_code) && error_code in [100, 104, 105, 106]
 
 WouldAPlannerRecoveryHelp:

@@ -35,7 +35,7 @@ func newNavigator(t *testing.T, release, tree string) *navigator {
 	n.robot = st.Must(simbot.New(n.Peer, simbot.Options{NoNavigator: true, Managed: true}))
 	st.Must(0, navigation.Serve(n.Peer, n.robot))
 	name, typeName := "navigate_to_pose", "nav2_msgs/NavigateToPose"
-	if tree = n.File("tree.xml", tree); strings.Contains(string(st.Must(os.ReadFile(tree))), "ThroughPoses") {
+	if tree = n.File("tree.xml", tree); strings.Contains(string(st.Must(os.ReadFile(tree))), `goals="{goals}"`) {
 		name, typeName = "navigate_through_poses", "nav2_msgs/NavigateThroughPoses"
 	}
 	st.Must(0, n.Launch(tree, leavesFile, "--params-file", "../../config/nav2/"+name+".yaml"))
@@ -276,6 +276,11 @@ func TestRoutes(t *testing.T) {
 	n := newNavigator(t, "jazzy", `<Sequence><Inverter><ComputeRoute goal_id="3" error_code_id="{code}"/></Inverter>
 		<WouldARouteRecoveryHelp error_code="{code}"/><GetCurrentPose current_pose="{here}"/>
 		<ComputeRoute use_poses="true" use_start="true" start="{here}" goal="{goal}" path="{path}"/><FollowPath path="{path}"/></Sequence>`)
+	n.expectArrival(n.goTo(2, 1), 2.5, 1.5) // the graph's nearest node
+
+	n = newNavigator(t, "kilted", `<Sequence><ComputeRoute use_poses="true" goal="{goal}" route="{route}"/>
+		<ExtractRouteNodesAsGoals route="{route}" goals="{via}"/><AppendGoalPoseToGoals input_goals="{via}" goal_pose="{goal}" output_goals="{via}"/>
+		<ComputePathThroughPoses goals="{via}" path="{path}"/><FollowPath path="{path}"/></Sequence>`)
 	n.expectArrival(n.goTo(2, 1), 2, 1)
 }
 

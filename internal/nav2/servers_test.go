@@ -9,6 +9,7 @@ import (
 
 	"github.com/btexec/btexec/internal/sim/simbot"
 	"github.com/btexec/btexec/internal/sim/simbot/navigation"
+	"github.com/btexec/btexec/internal/testkit/rostest"
 	st "github.com/btexec/btexec/internal/testkit/servetest"
 	"github.com/btexec/btexec/pkg/ros"
 	"github.com/btexec/btexec/pkg/script"
@@ -90,6 +91,19 @@ func TestAHaltedPlannerHoldsNothingBack(t *testing.T) {
 	r.AwaitLog("compute_path_to_pose: goal accepted")
 	r.Logged(150*time.Millisecond, "spin: goal accepted")
 	r.AwaitLog("compute_path_to_pose: goal succeeded")
+}
+
+// Nav2's controller heeds neither a new goal nor a cancel while it waits for its costmap.
+func TestAStalledControllerDoesNotEndTheNavigation(t *testing.T) {
+	n := newNavigator(t, "humble", `<PipelineSequence><RateController hz="1">`+plan+`</RateController>
+		<FollowPath path="{path}" server_name="stalled"/></PipelineSequence>`)
+	controller := st.Must(rostest.NewServer(n.Peer, "stalled", "nav2_msgs/FollowPath", rostest.Options{}))
+	controller.Plan.Cancel = rostest.CancelIgnore
+	g := n.goTo(5, 0)
+	n.RunFor(15 * time.Second)
+	if g.Over() || len(controller.Goals) < 3 {
+		t.Errorf("the goal is %v, after %d paths", g.Status, len(controller.Goals))
+	}
 }
 
 func TestNoGoalGoesToAManagedServerUntilItIsActive(t *testing.T) {

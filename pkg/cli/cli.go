@@ -89,7 +89,7 @@ func (app App) execute(ctx context.Context, args []string, stdout, stderr io.Wri
 		args = append([]string{"run"}, args...)
 	}
 	var rosArgs ros.Args
-	if len(args) > 0 && args[0] == "run" {
+	if len(args) > 0 && (args[0] == "run" || args[0] == "navigator") {
 		var err error
 		if rosArgs, args, err = ros.ParseArgs(args); err != nil {
 			return err
@@ -104,6 +104,7 @@ func (app App) execute(ctx context.Context, args []string, stdout, stderr io.Wri
 	}
 	root.AddCommand(
 		newRunCommand(&app, &rosArgs),
+		newNavigatorCommand(&app, &rosArgs),
 		newCheckCommand(&app),
 		newTraceCommand(&app),
 		newVerifyCommand(&app),

@@ -11,6 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/btexec/btexec/internal/nav2/navigator"
 	"github.com/btexec/btexec/internal/runtime/realtime"
 	"github.com/btexec/btexec/internal/watch/observe"
 	"github.com/btexec/btexec/pkg/executor"
@@ -50,22 +51,39 @@ func newRunCommand(app *App, rosArgs *ros.Args) *cobra.Command {
 		if mainTree != "" {
 			rosArgs.Set(ros.Setting{Name: "main_tree", Value: mainTree})
 		}
-		// Whatever would end the process ends the goals first. A closed log pipe ends nothing.
-		signals := []os.Signal{syscall.SIGINT, syscall.SIGTERM, syscall.SIGQUIT}
-		if !signal.Ignored(syscall.SIGHUP) { // as it is under nohup
-			signals = append(signals, syscall.SIGHUP)
-		}
-		ctx, stop := signal.NotifyContext(cmd.Context(), signals...)
-		defer stop()
-		signal.Ignore(syscall.SIGPIPE)
-		console := ros.NewConsole(cmd.ErrOrStderr())
-		defer console.Close()
-		return app.run(ctx, *rosArgs, console)
+		return app.runNode(cmd, *rosArgs, func(*executor.Options) {})
 	}
 	return cmd
 }
 
-func (app *App) run(ctx context.Context, args ros.Args, console *ros.Console) error {
+func newNavigatorCommand(app *App, rosArgs *ros.Args) *cobra.Command {
+	return &cobra.Command{
+		Use:   "navigator [--ros-args ...]",
+		Short: "Take the place of Nav2's bt_navigator",
+		Long: "Take the place of Nav2's bt_navigator, with its name, its parameters and its actions:\n" +
+			"  btexec navigator --ros-args --params-file nav2_params.yaml",
+		Args:                  cobra.NoArgs,
+		DisableFlagsInUseLine: true,
+		RunE:                  func(cmd *cobra.Command, _ []string) error { return app.runNode(cmd, *rosArgs, navigator.Adapt) },
+	}
+}
+
+// runNode runs an executor until it ends or a signal comes. adapt has the last word on its options.
+func (app *App) runNode(cmd *cobra.Command, args ros.Args, adapt func(*executor.Options)) error {
+	// Whatever would end the process ends the goals first. A closed log pipe ends nothing.
+	signals := []os.Signal{syscall.SIGINT, syscall.SIGTERM, syscall.SIGQUIT}
+	if !signal.Ignored(syscall.SIGHUP) { // as it is under nohup
+		signals = append(signals, syscall.SIGHUP)
+	}
+	ctx, stop := signal.NotifyContext(cmd.Context(), signals...)
+	defer stop()
+	signal.Ignore(syscall.SIGPIPE)
+	console := ros.NewConsole(cmd.ErrOrStderr())
+	defer console.Close()
+	return app.run(ctx, args, console, adapt)
+}
+
+func (app *App) run(ctx context.Context, args ros.Args, console *ros.Console, adapt func(*executor.Options)) error {
 	if app.Open == nil {
 		return errors.New("this binary was built without a middleware")
 	}
@@ -86,9 +104,11 @@ func (app *App) run(ctx context.Context, args ros.Args, console *ros.Console) er
 		}
 		return declareScheduling(e.Node().Params(), &scheduling)
 	}}
-	e, err := executor.New(transport, executor.Options{
+	options := executor.Options{
 		Args: args, Log: console.Logger(), Distro: os.Getenv("ROS_DISTRO"), Extensions: append(app.extensions(), observe.Extension(), process),
-	})
+	}
+	adapt(&options)
+	e, err := executor.New(transport, options)
 	if err != nil {
 		guards.exited(false)
 		return err

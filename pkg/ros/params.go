@@ -115,6 +115,13 @@ func (p *Params) DeclareGroup(g ParamGroup) error {
 	return errs.Err()
 }
 
+// SetDefault gives a parameter that is yet to be declared its first value, unless the arguments give it one.
+func (p *Params) SetDefault(s Setting) {
+	if _, given := p.given[s.Name]; !given {
+		p.given[s.Name], p.overrides = s, append(p.overrides, s)
+	}
+}
+
 // Given returns the value that the arguments give a parameter.
 func (p *Params) Given(name string) (Setting, bool) {
 	s, ok := p.given[name]

@@ -45,18 +45,21 @@ func (s *stack) order(command uint8) {
 	}
 }
 
+func (s *stack) transition(node string, labels ...string) {
+	for _, label := range labels {
+		var request struct{ Transition struct{ Label string } }
+		request.Transition.Label = label
+		s.call(node+"/change_state", "lifecycle_msgs/ChangeState", request)
+	}
+}
+
 func TestAMissionWaitsUntilItsServerIsActive(t *testing.T) {
 	eachStack(t, func(s *stack) {
-		transition := func(label string) {
-			var request struct{ Transition struct{ Label string } }
-			request.Transition.Label = label
-			s.call("behavior_server/change_state", "lifecycle_msgs/ChangeState", request)
-		}
 		executor := s.run(`<Wait wait_duration="0.2"/>`, "-p", "on_finish:=exit")
 		s.start("behavior_server")
-		transition("configure")
+		s.transition("behavior_server", "configure")
 		executor.Expect(s, "/behavior_server, which serves /wait, is inactive")
-		transition("activate")
+		s.transition("behavior_server", "activate")
 		if status := executor.Wait(s); status != 0 {
 			s.Errorf("the exit status is %d", status)
 		}

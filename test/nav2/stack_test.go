@@ -89,10 +89,8 @@ func (s *stack) start(name string, args ...string) *wiretest.Process {
 // manage starts the lifecycle manager with its default settings, and waits until the nodes are active.
 func (s *stack) manage(nodes ...string) {
 	s.start("lifecycle_manager", "-p", "autostart:=true", "-p", "node_names:=["+strings.Join(nodes, ",")+"]")
-	s.awaitActive()
+	s.programs["lifecycle_manager"].Expect(s, "Managed nodes are active")
 }
-
-func (s *stack) awaitActive() { s.programs["lifecycle_manager"].Expect(s, "Managed nodes are active") }
 
 // run starts btexec on a tree of Nav2's leaves.
 func (s *stack) run(tree string, args ...string) *wiretest.Process {
@@ -111,7 +109,7 @@ func (s *stack) awaitFor(limit time.Duration, what string, done func() bool) {
 		if time.Now().After(end) {
 			s.Fatalf("timed out waiting for %s", what)
 		}
-		s.node.Wait(s.node.Now().Add(20 * time.Millisecond))
+		s.node.Wait(s.node.Now().Add(5 * time.Millisecond))
 	}
 }
 
@@ -125,7 +123,7 @@ func (s *stack) call(service, typeName string, request any) (response script.Val
 	client := st.Must(s.node.Connect(service, typeName))
 	defer client.Close()
 	s.await(service, client.Available)
-	s.pass(200 * time.Millisecond) // for the server to match the client too
+	s.pass(time.Second) // for the server to match the client too, and for a respawned one to appear
 	st.Must(ros.Call(client, request, ros.Never, func(v script.Value, err error) { response = st.Must(v, err) }))
 	s.await("the answer of "+service, func() bool { return response.Kind() != script.KindNone })
 	return response

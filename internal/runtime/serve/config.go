@@ -101,6 +101,7 @@ func (c *config) declare(types *rosmsg.Registry) (err error) {
 				Name: c.param("on_new_goal"), Default: preemptRun, Choices: []string{preemptRun, updateRun, rejectGoal},
 				Description: "What a goal does during a run: start the tree over, change the running tree's blackboard, or be rejected.",
 			},
+			ros.Param{Name: c.param("abort_faulty"), Default: false, Description: "Accept a faulty goal and abort it, rather than reject it."},
 			ros.Param{Name: c.param("feedback_rate"), Default: 10.0, Min: 0.01, Max: 1000, Description: "Feedback messages per second, from the next goal on."},
 		),
 		c.declareGroup(setGroup, "An expression for a blackboard entry, evaluated for each goal."),
@@ -165,6 +166,8 @@ func (c *config) fault(name string, err error) error {
 }
 
 func (c *config) onNewGoal() string { return c.text("on_new_goal") }
+
+func (c *config) abortsFaulty() bool { return ros.ParamAs[bool](c.params, c.param("abort_faulty")) }
 
 func (c *config) feedbackPeriod() time.Duration {
 	return time.Duration(float64(time.Second) / ros.ParamAs[float64](c.params, c.param("feedback_rate")))

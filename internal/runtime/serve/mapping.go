@@ -209,7 +209,7 @@ func (o *offer) clearOutputs(root *bt.Blackboard) {
 
 // checkNames notes which entries a goal writes, and warns of a name that nothing will ever give a value.
 func (o *offer) checkNames(tree *bt.Tree) {
-	known := []string{outcomeName, reasonName, elapsedName, outputsName}
+	known := []string{outcomeName, reasonName, elapsedName, outputsName, faultName}
 	for _, name := range o.action.Goal.Shape.Fields {
 		tree.Root().Entry(name, bt.Out)
 	}

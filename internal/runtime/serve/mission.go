@@ -25,8 +25,9 @@ type mission struct {
 	tookOver bool // its run began for another goal
 	outputs  []output
 
-	status ros.GoalStatus
-	result script.Value
+	goalFault string // why it never ran, if it was faulty
+	status    ros.GoalStatus
+	result    script.Value
 }
 
 func (o *offer) newMission(g *actionserver.ServerGoal, program *executor.Program, tookOver bool) *mission {
@@ -127,7 +128,11 @@ const (
 	reasonName  = "reason"
 	elapsedName = "elapsed"
 	outputsName = "outputs"
+	faultName   = "goal_fault"
 )
+
+// The values of goal_fault, beside "".
+const treeFault, entriesFault = "tree", "entries"
 
 // The fields in which results commonly say whether something went wrong, and what.
 const successField = "success"
@@ -147,6 +152,8 @@ func (m *mission) message(l *layout, entry lookup, outcome, reason string) (scri
 		case name == elapsedName:
 			return script.Float(max(0, m.node.Elapsed().Sub(m.began)).Seconds())
 		case outcome == "":
+		case name == faultName:
+			return script.String(m.goalFault)
 		case name == outcomeName:
 			return script.String(outcome)
 		case name == reasonName || m.isReasonField(name):

@@ -115,9 +115,11 @@ func (s *server) loaded(tree *bt.Tree) {
 
 // receive finds a goal's tree, which may take a while, and then decides on the goal.
 func (o *offer) receive(g *actionserver.ServerGoal) {
-	if g.Client.Prefix() == o.node.Transport().Participant().Prefix() {
-		o.reject(g, errors.New("it comes from a leaf of the tree that it would run"))
-		return
+	for own := range o.executor.Goals() {
+		if own.ID() == g.ID {
+			o.reject(g, errors.New("it comes from a leaf of the tree that it would run"))
+			return
+		}
 	}
 	name, err := o.treeOf(g.Goal)
 	if err != nil {
@@ -137,7 +139,7 @@ func (o *offer) receive(g *actionserver.ServerGoal) {
 		case err != nil && o.executor.Tree() == nil && name == "":
 			o.reject(g, err)
 		case err != nil:
-			o.refuse(g, err)
+			o.refuse(g, treeFault, err)
 		default:
 			o.take(g, program, arguments)
 		}
@@ -173,6 +175,10 @@ func (o *offer) takesOver(program *executor.Program) bool {
 // take gives a goal the run.
 func (o *offer) take(g *actionserver.ServerGoal, program *executor.Program, arguments []entry) {
 	entries, err := o.entriesOf(g.Goal)
+	if err != nil && o.abortsFaulty() {
+		o.refuse(g, entriesFault, err)
+		return
+	}
 	takesOver := o.takesOver(program)
 	if err == nil && !takesOver {
 		err = o.startRun(g, program)
@@ -207,14 +213,14 @@ func (o *offer) reject(g *actionserver.ServerGoal, why error) {
 	g.Reject()
 }
 
-// refuse turns away a goal whose tree or arguments are faulty. A rejection carries no reason, so
-// where the result can, the goal is accepted and aborted at once.
-func (o *offer) refuse(g *actionserver.ServerGoal, why error) {
-	if !o.resultHasReason() {
+// refuse turns away a goal that is faulty. A rejection carries no reason, so where the result can,
+// or abort_faulty asks for it, the goal is accepted and aborted at once.
+func (o *offer) refuse(g *actionserver.ServerGoal, fault string, why error) {
+	if !o.resultHasReason() && !o.abortsFaulty() {
 		o.reject(g, why)
 		return
 	}
-	m := &mission{ServerGoal: g, offer: o, began: o.node.Elapsed(), status: ros.GoalAborted}
+	m := &mission{ServerGoal: g, offer: o, began: o.node.Elapsed(), status: ros.GoalAborted, goalFault: fault}
 	m.result, _ = m.message(o.result, noEntries, "aborted", why.Error()) // a faulty field keeps its default
 	o.node.Log().Warn(fmt.Sprintf("%s: goal %v cannot run: %v", o.endpoint.Name(), g.ID, why))
 	g.Accept()

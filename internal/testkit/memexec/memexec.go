@@ -17,6 +17,8 @@ type Options struct {
 	executor.Options
 	// Hooks observe the executor from before its first tree is loaded.
 	Hooks executor.Hooks
+	// Adapt, if set, has the last word on the options.
+	Adapt func(*executor.Options)
 	// Wrap, if set, puts a transport of the caller's between the executor and the network.
 	Wrap func(*memnet.Participant) ros.Transport
 }
@@ -40,6 +42,9 @@ func Launch(net *memnet.Network, opts Options) (*Executor, error) {
 		return nil
 	}}
 	opts.Extensions = append([]executor.Extension{observe}, opts.Extensions...)
+	if opts.Adapt != nil {
+		opts.Adapt(&opts.Options)
+	}
 	var err error
 	if x.Executor, err = executor.New(transport, opts.Options); err != nil {
 		return nil, errors.Join(err, x.Process.Close())

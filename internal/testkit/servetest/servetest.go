@@ -3,8 +3,10 @@
 package servetest
 
 import (
+	"encoding/binary"
 	"os"
 	"regexp"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -52,10 +54,15 @@ func (r *Rig) File(name, text string) string {
 
 // Launch starts the executor on a tree and leaves, each as File takes it, and further ROS arguments.
 func (r *Rig) Launch(tree, leaves string, arguments ...string) error {
+	files := []string{"tree_file:=" + r.File("tree.xml", tree), "leaves_files:=" + r.File("leaves.yaml", leaves)}
+	return r.LaunchAs(func(*executor.Options) {}, append(files, arguments...)...)
+}
+
+// LaunchAs starts the executor with options that adapt has changed.
+func (r *Rig) LaunchAs(adapt func(*executor.Options), arguments ...string) error {
 	frames := tf.New()
 	opts := executor.Options{Minimal: true, Extensions: []executor.Extension{frames.Extension(), nav2.Extension(frames), serve.Extension()}}
-	files := []string{"tree_file:=" + r.File("tree.xml", tree), "leaves_files:=" + r.File("leaves.yaml", leaves)}
-	launched, err := r.Rig.Launch(memexec.Options{Options: opts}, append(files, arguments...)...)
+	launched, err := r.Rig.Launch(memexec.Options{Options: opts, Adapt: adapt}, arguments...)
 	if err == nil {
 		r.Executor = launched.Executor
 	}
@@ -88,7 +95,7 @@ func Publish(p *ros.Publisher, text string) { Must(0, p.Publish(Message(p.Type()
 type Client struct {
 	*actionclient.Client
 	action *rosmsg.Action
-	goals  []*Goal
+	goals  map[ros.GoalID]*Goal
 }
 
 // A Goal is what a Client has heard of one goal.
@@ -105,19 +112,22 @@ func (g *Goal) Over() bool { return g.Rejected || g.Status.Ended() }
 
 // NewClient returns a client on any node.
 func NewClient(node *ros.Node, name, typeName string) *Client {
-	c := &Client{action: Must(node.Types().Action(typeName))}
+	c := &Client{action: Must(node.Types().Action(typeName)), goals: map[ros.GoalID]*Goal{}}
 	c.Client = Must(actionclient.New(node, name, c.action, actionclient.Handlers{
 		Goal: func(_ ros.GUID, id ros.GoalID, accepted bool) {
-			if c.goals[id[0]].Rejected = !accepted; accepted {
+			if c.goals[id].Rejected = !accepted; accepted {
 				Must(0, c.GetResult(id))
 			}
 		},
 		Result: func(_ ros.GUID, id ros.GoalID, status ros.GoalStatus, payload []byte) {
-			g := c.goals[id[0]]
+			g := c.goals[id]
 			g.Status, g.Result = status, Must(c.action.GetResult.Response.Decode(payload)).Get("result")
 		},
 		Feedback: func(_ ros.GUID, id ros.GoalID, payload []byte) {
-			g := c.goals[id[0]]
+			g := c.goals[id]
+			if g == nil {
+				return // another client's
+			}
 			g.Feedback = append(g.Feedback, Must(c.action.FeedbackMessage.Decode(payload)).Get("feedback"))
 		},
 	}))
@@ -131,10 +141,14 @@ func (r *Rig) Client(name, typeName string) *Client {
 	return c
 }
 
+// goalsSent keeps the ids of different clients apart.
+var goalsSent atomic.Uint32
+
 // Send sends a goal, given as YAML.
 func (c *Client) Send(goal string) *Goal {
-	g := &Goal{ID: ros.GoalID{byte(len(c.goals)), 1}}
-	c.goals = append(c.goals, g)
+	g := &Goal{}
+	binary.BigEndian.PutUint32(g.ID[:], goalsSent.Add(1))
+	c.goals[g.ID] = g
 	Must(0, c.SendGoal(g.ID, Must(c.action.Goal.Append(nil, Message(c.action.Goal, goal)))))
 	return g
 }

@@ -26,7 +26,8 @@ local_costmap:
       resolution: 0.1
       robot_radius: 0.2
       transform_tolerance: 1.0
-      plugins: [inflation_layer]
+      plugins: [static_layer, inflation_layer]
+      static_layer: {plugin: "nav2_costmap_2d::StaticLayer", map_topic: /map}
       inflation_layer: {plugin: "nav2_costmap_2d::InflationLayer"}
 
 global_costmap:

@@ -88,6 +88,7 @@ func (f *failure) Error() string { return f.cause }
 // A result serves every action here; each takes the fields that it has.
 type result struct {
 	Path         path
+	Route        route
 	WasCompleted bool
 	ErrorCode    uint16
 	ErrorMsg     string

@@ -5,6 +5,7 @@ import (
 	"math"
 	"time"
 
+	"github.com/btexec/btexec/internal/geometry"
 	"github.com/btexec/btexec/internal/runtime/actionserver"
 	"github.com/btexec/btexec/internal/sim/simbot"
 	"github.com/btexec/btexec/pkg/ros"
@@ -72,18 +73,42 @@ func (s *servers) planThroughPoses(request planRequest, _ *actionserver.ServerGo
 	return s.answerSoon(resultOf(p, throughPosesErrors), err), nil
 }
 
-// route takes the straight line for the only edge of its graph.
+// route joins the nodes that are nearest to the start and to the goal. The graph has a node in the
+// middle of every square metre, and a straight edge between any two.
 func (s *servers) route(request planRequest, _ *actionserver.ServerGoal) (simbot.Task, error) {
-	request.Goals = []simbot.PoseStamped{request.Goal}
+	if !request.UseStart {
+		request.Start = s.robot.Stamped(s.robot.State().Pose)
+	}
+	var found route
+	for _, pose := range []*simbot.PoseStamped{&request.Start, &request.Goal} {
+		at := &pose.Pose.Position
+		at.X, at.Y = math.Floor(at.X)+0.5, math.Floor(at.Y)+0.5
+		found.Nodes = append(found.Nodes, routeNode{*at})
+	}
+	request.Goals, request.UseStart = []simbot.PoseStamped{request.Goal}, true
 	p, err := s.plan(request, routeErrors)
 	if !request.UsePoses {
 		err = errors.New("the graph has no numbered nodes")
 	}
 	if err != nil {
-		err = &failure{routeErrors + noValidRoute, err.Error()}
+		return s.answerSoon(resultOf(p, routeErrors), &failure{routeErrors + noValidRoute, err.Error()}), nil
 	}
-	return s.answerSoon(resultOf(p, routeErrors), err), nil
+	found.Header = p.Header
+	return s.answerSoon(func(err error) any {
+		if err != nil {
+			return resultOf(p, routeErrors)(err)
+		}
+		return result{Path: p, Route: found}
+	}, nil), nil
 }
+
+type (
+	route struct {
+		Header simbot.Header
+		Nodes  []routeNode
+	}
+	routeNode struct{ Position geometry.Vector }
+)
 
 // smooth returns the path as it is: a straight one is as smooth as can be.
 func (s *servers) smooth(request struct{ Path path }, _ *actionserver.ServerGoal) (simbot.Task, error) {
