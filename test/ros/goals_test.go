@@ -30,6 +30,9 @@ func TestEmergencyStopCancelsGoal(t *testing.T) {
 				g.trigger("forget_publishers").says("success=True") // the pressed one still counts
 				g.set("blackboard.seconds", "0.1").says("successful")
 				g.trigger("start").says("success=True")
+				// Each ros2 command is a node of another name, so the one that pressed is still missed.
+				node.Expect(g, "waiting to start: .* has left.*forget_publishers")
+				g.trigger("forget_publishers").says("success=True")
 				server.Expect(g, "end "+g.goalOn(server)+" succeeded")
 				node.Expect(g, "ended in SUCCESS")
 			})
