@@ -1,6 +1,7 @@
 package actor
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"net/http"
@@ -98,22 +99,25 @@ func rosArgs(params []string) []string {
 // Usage is what a process takes of the machine, with its watchdog.
 type Usage struct {
 	CPU                  time.Duration // so far, by the threads that they still have
-	ResidentMB           float64       // the pages that they share count twice, as ps counts them
+	ResidentMB           float64       // the code that they share counts once
 	Threads, Descriptors int
 }
 
 // UsageOf reads from /proc the usage of a process and its descendants.
 func UsageOf(t testing.TB, p *wiretest.Process) (u Usage) {
 	t.Helper()
-	for _, pid := range append(child.Descendants(p.Pid()), p.Pid()) {
-		if err := u.add(pid); err != nil {
-			t.Fatalf("the process has ended: %v", err)
-		}
+	err := u.add(p.Pid(), "VmRSS:")
+	for _, pid := range child.Descendants(p.Pid()) {
+		err = errors.Join(err, u.add(pid, "RssAnon:"))
+	}
+	if err != nil {
+		t.Fatalf("the process has ended: %v", err)
 	}
 	return u
 }
 
-func (u *Usage) add(pid int) error {
+// add counts a process, with the memory that a line of its status file gives.
+func (u *Usage) add(pid int, memory string) error {
 	list := func(pattern string) []string {
 		paths, _ := filepath.Glob(fmt.Sprintf("/proc/%d/%s", pid, pattern)) // the pattern is well formed
 		return paths
@@ -131,7 +135,7 @@ func (u *Usage) add(pid int) error {
 		return err
 	}
 	var kilobytes float64
-	_, rest, _ := strings.Cut(string(status), "VmRSS:")
+	_, rest, _ := strings.Cut(string(status), memory)
 	_, err = fmt.Sscan(rest, &kilobytes)
 	u.ResidentMB += kilobytes * 1024 / 1e6
 	return err
