@@ -92,6 +92,31 @@ func TestALatchedButtonThatIsFoundAgainDoesNotReplayARelease(t *testing.T) {
 	r.check(len(r.drive.Goals) == 1, "a goal left")
 }
 
+func TestAButtonThatIsRestartedDuringAStallEndsNothing(t *testing.T) {
+	r := newRig(t)
+	r.declare(`Clear: {topic: button, type: std_msgs/msg/Bool, max_age: never, publishers: all, succeed_if: "!msg.data"}` + "\n")
+	startButton := func() *memnet.Participant {
+		node := r.node("button")
+		publish(ok(node.Advertise("button", "std_msgs/msg/Bool", latched)), false)
+		return node.Transport().(*memnet.Participant)
+	}
+	old := startButton()
+	r.run(`<ReactiveSequence><Clear/><Drive/></ReactiveSequence>`)
+	g := r.goal(r.drive, 1, second)
+	r.Fault = func(s memnet.Sample) (time.Duration, bool) {
+		if s.Topic == "ros_discovery_info" {
+			return 100 * ms, false // so that the name trails the message
+		}
+		return 0, false
+	}
+	r.process.Stall(second)
+	old.Lease = 500 * ms
+	old.Crash()
+	startButton()
+	r.RunFor(2 * second)
+	r.check(g.Cancels == 0, "the goal was cancelled")
+}
+
 func TestABusyServerIsNotTakenForItsKilledPredecessor(t *testing.T) {
 	r := newRig(t)
 	r.run(`<Fallback><Drive/><Dock/></Fallback>`, "autostart:=false")

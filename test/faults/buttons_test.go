@@ -84,7 +84,10 @@ func (w *world) startButton(b *button) {
 		born: w.net.Now(), pressedSince: ros.Never,
 	}
 	b.buttonProcess, w.buttons[p.publisher.GUID()] = p, p
-	w.note("%s starts: %+v", b.name, b.qos)
+	if w.oneIn(4) {
+		w.slowness[process] = w.upTo(700 * ms)
+	}
+	w.note("%s starts: %+v, slow by %s", b.name, b.qos, w.slowness[process])
 	w.speak(p)
 	if !b.qos.Latched {
 		node.After(w.upTo(buttonPeriod), func() { node.Every(buttonPeriod, func() { w.speak(p) }) })
@@ -191,6 +194,9 @@ func (w *world) harmClock() {
 		w.clock.stoppedUntil = w.net.Now().Add(d)
 	default:
 		w.note("the simulator %s", w.end(w.clock.process))
+		if w.oneIn(2) {
+			w.press(w.anyButton(), d)
+		}
 		w.net.After(d/2, func() {
 			w.clock.time = pick(w.Rand, 0, w.clock.time)
 			w.note("the simulator starts at %s", w.clock.time)

@@ -29,6 +29,7 @@ type tally map[string]int
 
 const (
 	goalsSent       = "goals"
+	goalsAtRisk     = "goals in worlds whose servers misbehave"
 	goalsCancelled  = "goals cancelled"
 	goalsAdopted    = "goals found with no leaf"
 	goalsReplaced   = "goals replaced"

@@ -25,59 +25,62 @@ type mutant struct {
 	seed int
 }
 
+// direct stands for the seed of a fault that thousands of seeds can miss. A test of pkg/executor must catch it.
+const direct = 0
+
 var mutants = []mutant{
 	// No orphan goal.
 	{"a halted leaf sends no cancel", "leaf/goal.go", "g.runtime.goals.Halt(g.goal, cause)", "if !BROKEN { RIGHT }", 1},
-	{"a cancel is not repeated", "goals/supervisor.go", "g.server.cancel(g.id)", "RIGHT; if BROKEN { g.cancels = unscheduled }", 1},
+	{"a cancel is not repeated", "goals/supervisor.go", "g.server.cancel(g.id)", "RIGHT; if BROKEN { g.cancels = unscheduled }", 8},
 	{"a goal halted before acceptance is forgotten", "goals/life.go", "if l.phase == queued", "RIGHT || BROKEN && l.phase != accepted", 1},
-	{"an accepted cancel counts as the end", "goals/answers.go", "known.refusedAt = ros.Never", "RIGHT; if BROKEN { v.supervisor.finish(known) }", 1},
-	{"a new goal does not wait for a stopping one", "goals/supervisor.go", "if g.request.Urgent", "RIGHT || BROKEN", 1},
-	{"a replaced goal outlives the halt", "goals/supervisor.go", "s.haltCopies(g, cause)", "RIGHT; if BROKEN { return }", 1},
-	{"a predecessor's goals are left alone", "goals/predecessor.go", "s.waited(now, dead)", "RIGHT && !BROKEN", 1},
-	{"other actions get no time to list a predecessor's goals", "goals/predecessor.go", "now >= s.listsDue", "RIGHT || BROKEN", 1},
+	{"an accepted cancel counts as the end", "goals/answers.go", "known.refusedAt = ros.Never", "RIGHT; if BROKEN { v.supervisor.finish(known) }", 3},
+	{"a new goal does not wait for a stopping one", "goals/supervisor.go", "if g.request.Urgent", "RIGHT || BROKEN", 3},
+	{"a replaced goal outlives the halt", "goals/supervisor.go", "s.haltCopies(g, cause)", "RIGHT; if BROKEN { return }", 214},
+	{"a predecessor's goals are left alone", "goals/predecessor.go", "s.waited(now, dead)", "RIGHT && !BROKEN", 17},
+	{"other actions get no time to list a predecessor's goals", "goals/predecessor.go", "now >= s.listsDue", "RIGHT || BROKEN", 289},
 	{"every goal on a server counts as ours", "goals/predecessor.go", "mark(id[:]) == l.name", "RIGHT || BROKEN", 1},
-	{"a second server's copy is not expected", "goals/supervisor.go", "g.server.expectCopies(g)", "if !BROKEN { RIGHT }", 1},
-	{"a dead server is never noticed", "goals/liveness.go", "l.contact = silent", "if !BROKEN { RIGHT }", 1},
-	{"a quiet server is soon taken for dead", "goals/liveness.go", "l.contact, l.deadline = awaited, deadline", "RIGHT; if BROKEN { l.deadline -= 5e8 }", 1},
-	{"there is no roll call", "goals/server.go", "v.callRoll(now)", "if !BROKEN { RIGHT }", 1},
-	{"a stray server keeps cancels from leaving", "goals/server.go", "if v.client.CanCancel()", "RIGHT && (!BROKEN || v.client.CanProbe())", 1},
+	{"a second server's copy is not expected", "goals/supervisor.go", "g.server.expectCopies(g)", "if !BROKEN { RIGHT }", 248},
+	{"a dead server is never noticed", "goals/liveness.go", "l.contact = silent", "if !BROKEN { RIGHT }", 294},
+	{"a quiet server is soon taken for dead", "goals/liveness.go", "l.contact, l.deadline = awaited, deadline", "RIGHT; if BROKEN { l.deadline -= 5e8 }", 92},
+	{"there is no roll call", "goals/server.go", "v.callRoll(now)", "if !BROKEN { RIGHT }", direct},
+	{"a stray server keeps cancels from leaving", "goals/server.go", "if v.client.CanCancel()", "RIGHT && (!BROKEN || v.client.CanProbe())", 43},
 
 	// Silence is never permission.
 	{"a guard that turns false leaves a goal running", "leaf/condition.go", "return c.given.Answer == evidence.True", "RIGHT || BROKEN && len(c.runtime.calls) > 0 && !c.runtime.calls[0].queued()", 1},
 	{"a pulse is missed", "evidence/latch.go", "l.Holds() || newest == l.baseline", "RIGHT || BROKEN", 1},
-	{"goals leave before the newest inputs are ticked", "leaf/turn.go", "!c.latch.Current()", "RIGHT && !BROKEN", 1},
-	{"a silent publisher is forgotten", "evidence/panel.go", "case lost != nil", "RIGHT && !BROKEN", 1},
-	{"under all, an agreeing publisher may be lost", "evidence/panel.go", "panel.Policy == All && p.Presence != Left", "RIGHT && !BROKEN", 1},
-	{"a pressed button may leave cleanly", "evidence/panel.go", "judge.Judge(p).Answer != harmless", "RIGHT && !BROKEN", 1},
-	{"a message that cannot age outlives its publisher", "evidence/panel.go", "p.Presence == Present || panel.Outlives", "RIGHT || BROKEN && panel.MaxAge == ros.Never", 1},
-	{"a stopped clock is not noticed", "evidence/panel.go", "&& !clock.Stopped", "&& (!clock.Stopped || BROKEN)", 1},
-	{"min_publishers is not counted", "evidence/panel.go", "found.Verdict = Verdict{Doubt: PublisherLost, Publisher: lost}", "RIGHT\ncase BROKEN:", 1},
-	{"setting the clock passes for silence", "evidence/panel.go", "clock.Now < silentFrom", "RIGHT && !BROKEN", 1},
-	{"any new node counts as a restart", "evidence/roster.go", "p.Node != old.Node", "RIGHT && !BROKEN", 1},
-	{"forget_publishers drops living ones", "evidence/roster.go", "return p.Presence != Present\n", "return p.Presence != Present || BROKEN\n", 1},
-	{"a reload forgets what topics have said", "leaf/runtime.go", "c.leaveTopic()", "if BROKEN && c.topic != nil { c.topic.roster.ForgetDeparted() }; RIGHT", 1},
-	{"a clock that has left ends nothing", "leaf/clock.go", "c.known && !r.node.TimeKnown()", "RIGHT && !BROKEN", 1},
-	{"a run starts during discovery", "leaf/runtime.go", "r.node.Discovering()", "RIGHT && !BROKEN", 1},
-	{"a run starts before its publishers are heard", "leaf/topic.go", "now < n.waitEnd", "RIGHT && !BROKEN", 1},
-	{"a replayed history is taken for news", "leaf/condition.go", "now < t.replayEnd", "RIGHT && !BROKEN", 13135},
-	{"a stall uses up the wait for publishers", "leaf/clock.go", "t.stalled(c.lookedAt, late)", "if !BROKEN { RIGHT }", 6943},
+	{"goals leave before the newest inputs are ticked", "leaf/turn.go", "!c.latch.Current()", "RIGHT && !BROKEN", 775},
+	{"a silent publisher is forgotten", "evidence/panel.go", "case lost != nil", "RIGHT && !BROKEN", 4},
+	{"under all, an agreeing publisher may be lost", "evidence/panel.go", "panel.Policy == All && p.Presence != Left", "RIGHT && !BROKEN", 10},
+	{"a pressed button may leave cleanly", "evidence/panel.go", "found.Answer != harmless || judge.Judge(p).Answer != harmless", "(RIGHT) && !BROKEN", 15},
+	{"a message that cannot age outlives its publisher", "evidence/panel.go", "p.Presence == Present || panel.Outlives", "RIGHT || BROKEN && panel.MaxAge == ros.Never", 37},
+	{"a stopped clock is not noticed", "evidence/panel.go", "&& !clock.Stopped", "&& (!clock.Stopped || BROKEN)", 646},
+	{"min_publishers is not counted", "evidence/panel.go", "found.Verdict = Verdict{Doubt: PublisherLost, Publisher: lost}", "RIGHT\ncase BROKEN:", 5},
+	{"setting the clock passes for silence", "evidence/panel.go", "clock.Now < silentFrom", "RIGHT && !BROKEN", 262},
+	{"any new node counts as a restart", "evidence/roster.go", "p.Node != old.Node", "RIGHT && !BROKEN", 4},
+	{"forget_publishers drops living ones", "evidence/roster.go", "return p.Presence != Present\n", "return p.Presence != Present || BROKEN\n", 2},
+	{"a reload forgets what topics have said", "leaf/runtime.go", "c.leaveTopic()", "if BROKEN && c.topic != nil { c.topic.roster.ForgetDeparted() }; RIGHT", 59},
+	{"a clock that has left ends nothing", "leaf/clock.go", "c.known && !r.node.TimeKnown()", "RIGHT && !BROKEN", 149},
+	{"a run starts during discovery", "leaf/runtime.go", "r.node.Discovering()", "RIGHT && !BROKEN", direct},
+	{"a run starts before its publishers are heard", "leaf/topic.go", "now < n.waitEnd", "RIGHT && !BROKEN", 90},
+	{"a replayed history is taken for news", "leaf/condition.go", "now < t.replayEnd", "RIGHT && !BROKEN", direct},
+	{"a stall uses up the wait for publishers", "leaf/clock.go", "t.stalled(c.lookedAt, late)", "if !BROKEN { RIGHT }", direct},
 
 	// A healthy run makes progress.
-	{"a restart is not recognised", "evidence/roster.go", "if other.restarts(old)", "RIGHT && !BROKEN", 1},
-	{"forget_publishers does nothing", "leaf/topic.go", "for _, p := range t.roster.ForgetDeparted()", "if BROKEN { continue }; RIGHT", 1},
-	{"a latched message grows old beside a fresh one", "evidence/panel.go", "p.Latched && topicIsFresh", "RIGHT && !BROKEN", 1},
-	{"a stall ages the messages", "evidence/roster.go", "p.stalls > maxExcusedStalls", "RIGHT || BROKEN", 1},
-	{"a stall under sim time ages the messages", "evidence/roster.go", "p.last > r.beforeStall", "RIGHT && !BROKEN", 1},
-	{"a stall counts against the servers", "goals/supervisor.go", "s.stalls > maxExcusedStalls", "RIGHT || BROKEN", 1},
-	{"pulses starve goals", "leaf/turn.go", "r.withheld && !r.catchUp", "RIGHT && !BROKEN", 1},
-	{"a goal leaves for a round that _while forbids", "leaf/turn.go", "call.guardedByEntries()", "RIGHT && !BROKEN", 1},
-	{"a goal that succeeds during a pause is sent again", "leaf/goal.go", "outcome == goals.Succeeded", "RIGHT && !BROKEN", 1},
+	{"a restart is not recognised", "evidence/roster.go", "if other.restarts(old)", "RIGHT && !BROKEN", 18},
+	{"forget_publishers does nothing", "leaf/topic.go", "for _, p := range t.roster.ForgetDeparted()", "if BROKEN { continue }; RIGHT", 89},
+	{"a latched message grows old beside a fresh one", "evidence/panel.go", "p.Latched && topicIsFresh", "RIGHT && !BROKEN", 31},
+	{"a stall ages the messages", "evidence/roster.go", "p.stalls > maxExcusedStalls", "RIGHT || BROKEN", 83},
+	{"a stall under sim time ages the messages", "evidence/roster.go", "p.last > r.beforeStall", "RIGHT && !BROKEN", 288},
+	{"a stall counts against the servers", "goals/supervisor.go", "s.stalls > maxExcusedStalls", "RIGHT || BROKEN", 269},
+	{"pulses starve goals", "leaf/turn.go", "r.withheld && !r.catchUp", "RIGHT && !BROKEN", 306},
+	{"a goal leaves for a round that _while forbids", "leaf/turn.go", "call.guardedByEntries()", "RIGHT && !BROKEN", 6},
+	{"a goal that succeeds during a pause is sent again", "leaf/goal.go", "outcome == goals.Succeeded", "RIGHT && !BROKEN", 6},
 }
 
 const mutantVariable = "BTEXEC_MUTANT"
 
-// buildMutants compiles the simulation with every mutant in it, and returns the program.
-func buildMutants(t *testing.T) string {
+// writeMutants writes the files with every mutant in them, and returns an overlay for `go test`.
+func writeMutants(t *testing.T) string {
 	const chooser = "package %s\n\nimport \"os\"\n\nvar chosenMutant = os.Getenv(%q)\n"
 	files := map[string]string{}
 	for i, m := range mutants {
@@ -100,9 +103,15 @@ func buildMutants(t *testing.T) string {
 		replacements[path] = filepath.Join(dir, fmt.Sprintf("%d.go", len(replacements)))
 		must(0, os.WriteFile(replacements[path], []byte(text), 0o600))
 	}
-	overlay, program := filepath.Join(dir, "overlay.json"), filepath.Join(dir, "mutants.test")
+	overlay := filepath.Join(dir, "overlay.json")
 	must(0, os.WriteFile(overlay, must(json.Marshal(map[string]any{"Replace": replacements})), 0o600))
-	output, err := exec.Command("go", "test", "-c", "-vet=off", "-overlay", overlay, "-o", program, ".").CombinedOutput()
+	return overlay
+}
+
+// buildTests compiles a package's tests, and returns the program.
+func buildTests(t *testing.T, overlay, dir string) string {
+	program := filepath.Join(t.TempDir(), "mutants.test")
+	output, err := exec.Command("go", "test", "-c", "-vet=off", "-overlay", overlay, "-o", program, dir).CombinedOutput()
 	if err != nil {
 		t.Fatalf("%v:\n%s", err, output)
 	}
@@ -111,18 +120,25 @@ func buildMutants(t *testing.T) string {
 
 func TestTheSimulationCatchesBrokenLogic(t *testing.T) {
 	if !*runMutants {
-		t.Skip("it compiles the simulation again; run it with -mutants")
+		t.Skip("it compiles the runtime again; run it with -mutants")
 	}
-	program, verdict := buildMutants(t), regexp.MustCompile(`seed \d+: .*`)
+	const executorDir = "../../pkg/executor"
+	overlay := writeMutants(t)
+	simulation, directTests := buildTests(t, overlay, "."), buildTests(t, overlay, executorDir)
 	for i, m := range mutants {
 		t.Run(m.name, func(t *testing.T) {
-			search := exec.Command(program, "-test.run", "TestPromisesHold", "-first", strconv.Itoa(m.seed), "-seeds", fmt.Sprint(*seeds))
+			search := exec.Command(simulation, "-test.run", "TestPromisesHold", "-first", strconv.Itoa(m.seed), "-seeds", fmt.Sprint(*seeds))
+			verdict := regexp.MustCompile(`seed \d+: .*`)
+			if m.seed == direct {
+				search, verdict = exec.Command(directTests, "-test.failfast"), regexp.MustCompile(`--- FAIL: \w+`)
+				search.Dir = executorDir
+			}
 			search.Env = append(os.Environ(), mutantVariable+"="+strconv.Itoa(i))
 			output, _ := search.CombinedOutput()
 			if !verdict.Match(output) {
 				t.Fatalf("it went unnoticed:\n%s", output)
 			}
-			t.Logf("%s", verdict.Find(output))
+			t.Logf("caught by %s", strings.TrimPrefix(string(verdict.Find(output)), "--- FAIL: "))
 		})
 	}
 }

@@ -20,7 +20,7 @@ const (
 	// muteFor is how long a server must go unheard before it may be taken for dead.
 	muteFor = serverTimeout * 3 / 4
 	// statusWait is how long a server that has just been found gets to list a predecessor's goals.
-	statusWait = 200 * ms
+	statusWait = 195 * ms
 )
 
 // accounts are the oracle's record of the goals, from the wire and from the tree's statuses.
@@ -147,6 +147,7 @@ func (w *world) goalLeft(id ros.GoalID, leaf *bt.Node) {
 	}
 	w.sent[id], w.open = a, append(w.open, a)
 	w.tally[goalsSent]++
+	w.tally[goalsAtRisk] += choose(w.healthy, 0, 1)
 }
 
 // checkOverlap judges a goal that is leaving: no other may still be stopping, unless that is on the
@@ -163,10 +164,10 @@ func (w *world) checkOverlap(leaf *bt.Node) {
 		// The oracle does not see when a replaced goal's grace ends, only that it was sent before.
 		haltedAt := choose(a.replaced, a.sentAt, a.orphanedAt)
 		switch why := w.cannotTell(s, g, a); {
-		case why != "":
-			w.excuse(why)
 		case s.Name() == "/"+leaf.Manifest().Server && w.net.Now() >= haltedAt.Add(cancelTimeout):
 			besideOverdue = true
+		case why != "":
+			w.excuse(why)
 		default:
 			w.violate("%s sent a goal while goal %s of %s is still stopping", leaf.Name(), a.id, a.leaf.Name())
 		}
@@ -181,7 +182,7 @@ func (w *world) cannotTell(s *server, g *rostest.Goal, a *account) excuse {
 	x, now := w.exec, w.net.Now()
 	listed := x.wire.listed[listing{s.prefix(), a.id}]
 	wasFrozen := s.frozenUntil > 0 && now < s.frozenUntil.Add(choose(w.quality == calm, ms, news))
-	heardAt, hasStatus := x.wire.heardAt[s.prefix()]
+	heardAt, hasStatus := x.wire.heardAt[s.prefix()], x.wire.hasStatus[s.prefix()]
 	// A server that is replaced while it is silent passes for one that was killed and restarted.
 	unheard := x.wire.awakeTime()-heardAt >= muteFor || !listed && w.copies(a) > 1
 	switch {

@@ -28,14 +28,16 @@ type wire struct {
 	discoveredAt ros.Monotonic            // or Never
 	treeLoadedAt ros.Monotonic
 
-	words    []*word             // in the order of each publisher's first
-	departed map[ros.GUID]fate   // writers that have left
-	named    map[ros.Prefix]bool // processes that have said which node they are
-	clock    clockView
+	words      []*word             // in the order of each publisher's first
+	departed   map[ros.GUID]fate   // writers that have left
+	foundAgain map[ros.GUID]bool   // and those that have come back
+	named      map[ros.Prefix]bool // processes that have said which node they are
+	clock      clockView
 
-	foundAt map[ros.Prefix]ros.Monotonic // when a process's first endpoint was matched
-	heardAt map[ros.Prefix]time.Duration // a server's last sample, in the time that the executor was awake
-	listed  map[listing]bool
+	foundAt   map[ros.Prefix]ros.Monotonic // when a process's first endpoint was matched
+	heardAt   map[ros.Prefix]time.Duration // a server's last status or answer to a cancel, in the time that the executor was awake
+	hasStatus map[ros.Prefix]bool
+	listed    map[listing]bool
 }
 
 type reader struct {
@@ -83,9 +85,10 @@ type clockView struct {
 
 func newWire(w *world) *wire {
 	return &wire{
-		world: w, discoveredAt: ros.Never, named: map[ros.Prefix]bool{},
+		world: w, discoveredAt: ros.Never, named: map[ros.Prefix]bool{}, foundAgain: map[ros.GUID]bool{},
 		readers: map[ros.GUID]reader{}, subscribedAt: map[string]ros.Monotonic{}, departed: map[ros.GUID]fate{},
-		foundAt: map[ros.Prefix]ros.Monotonic{}, heardAt: map[ros.Prefix]time.Duration{}, listed: map[listing]bool{},
+		foundAt: map[ros.Prefix]ros.Monotonic{}, heardAt: map[ros.Prefix]time.Duration{},
+		hasStatus: map[ros.Prefix]bool{}, listed: map[listing]bool{},
 	}
 }
 
@@ -138,7 +141,10 @@ func (t *wire) take(ev *ros.Event) bool {
 		}
 		return true
 	case ros.WriterFound:
-		delete(t.departed, ev.Remote)
+		if t.departed[ev.Remote] != onGraph {
+			t.foundAgain[ev.Remote] = true
+			delete(t.departed, ev.Remote)
+		}
 	case ros.Lost:
 		t.departed[ev.Remote] = choose(ev.Clean, withdrawn, expired)
 		t.clock.sources = slices.DeleteFunc(t.clock.sources, func(source ros.GUID) bool { return source == ev.Remote })
@@ -158,8 +164,10 @@ func (t *wire) noteSample(ev *ros.Event, reader reader) {
 		t.named[from] = true
 	case reader.Topic == "rt/clock":
 		t.noteClock(ev)
-	case strings.HasSuffix(reader.Topic, roswire.StatusSuffix):
+	case strings.HasSuffix(reader.Topic, "cancel_goalReply"):
 		t.heardAt[from] = t.awakeTime()
+	case strings.HasSuffix(reader.Topic, roswire.StatusSuffix):
+		t.heardAt[from], t.hasStatus[from] = t.awakeTime(), true
 		for id := range t.world.sent {
 			if reader.first && bytes.Contains(ev.Payload, id[:]) {
 				t.listed[listing{from, id}] = true
@@ -185,7 +193,8 @@ func (t *wire) noteWord(from *buttonProcess, ev *ros.Event, reader ros.QoS) {
 		t.world.giveReason()
 	}
 	// A latched publisher that is found again replays its history, which a poor network can draw out.
-	if isCopy || ev.Seq < said.seq && t.world.quality != poor {
+	replayCounts := t.world.quality == poor && t.foundAgain[ev.Remote]
+	if isCopy || ev.Seq < said.seq && !replayCounts {
 		return
 	}
 	said.seq, said.at, said.last, said.afterJump, said.forgotten = ev.Seq, t.rosTime(), t.Now(), false, false

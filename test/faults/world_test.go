@@ -55,13 +55,14 @@ type world struct {
 	log     *zap.Logger // nil unless the story is wanted
 	healed  bool        // the faults are over
 
-	exec    *incarnation
-	servers []*server // every one that has been, in order
-	strays  []*server // those of the other middleware
-	guards  []*guard
-	buttons map[ros.GUID]*buttonProcess // by publisher
-	clock   simClock
-	holds   int // the operator's stops and pauses that have yet to be followed by a start or resume
+	exec     *incarnation
+	servers  []*server // every one that has been, in order
+	strays   []*server // those of the other middleware
+	guards   []*guard
+	buttons  map[ros.GUID]*buttonProcess           // by publisher
+	slowness map[*memnet.Participant]time.Duration // how long a button takes to find a new executor
+	clock    simClock
+	holds    int // the operator's stops and pauses that have yet to be followed by a start or resume
 
 	accounts
 	progress
@@ -92,16 +93,17 @@ func (w *world) oneIn(n int) bool { return w.IntN(n) == 0 }
 func newWorld(seed uint64, catalog *leaves.Catalog, log *zap.Logger) *world {
 	w := &world{
 		Rand: rand.New(rand.NewPCG(seed, 1)), catalog: catalog, log: log,
-		buttons: map[ros.GUID]*buttonProcess{}, accounts: accounts{sent: map[ros.GoalID]*account{}}, tally: tally{},
+		buttons: map[ros.GUID]*buttonProcess{}, slowness: map[*memnet.Participant]time.Duration{},
+		accounts: accounts{sent: map[ros.GoalID]*account{}}, tally: tally{},
 	}
 	w.traits = traits{
 		quality: pick(w.Rand, calm, brisk), healthy: w.oneIn(3), simTime: w.oneIn(6), blips: w.oneIn(10),
 		earlyTicks: !w.oneIn(4), period: pick(w.Rand, 50*ms, 100*ms),
 	}
-	options := memnet.Options{Seed: seed, Vendor: pick(w.Rand, ros.FastDDS, ros.CycloneDDS), Tap: w.written}
+	options := memnet.Options{Seed: seed, Vendor: pick(w.Rand, ros.FastDDS, ros.CycloneDDS), Tap: w.written, Fault: w.disturb}
 	if !w.healthy && w.oneIn(2) {
 		w.quality = poor
-		options.Loss, options.Fault = pick(w.Rand, 0, 0.02, 0.1), w.disturb
+		options.Loss = pick(w.Rand, 0, 0.02, 0.1)
 	}
 	if w.quality != calm {
 		options.Jitter, options.Discovery = w.upTo(choose(w.quality == poor, 30*ms, 10*ms)), w.upTo(200*ms)
@@ -112,6 +114,9 @@ func newWorld(seed uint64, catalog *leaves.Catalog, log *zap.Logger) *world {
 	w.startGuards()
 	w.startServers()
 	w.startExecutor()
+	if w.oneIn(10) {
+		w.net.After(w.upTo(300*ms), w.harmExecutor)
+	}
 	for range 4 + w.IntN(12) {
 		w.net.After(w.upTo(faultyFor), w.mishap)
 	}
@@ -139,13 +144,17 @@ func (w *world) newNode(name string, lease time.Duration) (*ros.Node, *memnet.Pa
 	return node, process
 }
 
-// disturb delays any sample, and loses for good what DDS can: requests and replies.
+// disturb holds back the first messages of a button that is slow to find the executor. A poor network
+// also delays any sample, and loses for good what DDS can: requests and replies.
 func (w *world) disturb(s memnet.Sample) (delay time.Duration, drop bool) {
-	if w.healed {
-		return 0, false
+	if strings.HasPrefix(s.Topic, "rt/g") {
+		delay = max(0, w.exec.born.Add(w.slowness[s.From]).Sub(w.net.Now()))
+	}
+	if w.healed || w.quality != poor {
+		return delay, false
 	}
 	if w.oneIn(40) {
-		delay = w.upTo(300 * ms)
+		delay += w.upTo(300 * ms)
 	}
 	isCall := strings.HasPrefix(s.Topic, "rq/") || strings.HasPrefix(s.Topic, "rr/")
 	return delay, isCall && w.oneIn(25)

@@ -184,7 +184,9 @@ func (t *topic) depart(guid ros.GUID, clean bool) {
 		return
 	}
 	t.runtime.readClock()
-	t.describe(p)
+	for _, other := range t.roster.Publishers() {
+		t.describe(other) // the name of its successor may have arrived in this same Spin
+	}
 	p.Presence, t.slots[p.Slot].wasAway = how, true
 	t.roster.MatchRestarts()
 	t.observe()
