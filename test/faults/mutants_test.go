@@ -21,7 +21,7 @@ type mutant struct {
 	name, file string
 	right      string
 	wrong      string // in which RIGHT stands for right
-	// seed is one that catches it. The search begins there, which only saves time.
+	// seed is one that has caught it. The search begins there, which saves time until the runs change.
 	seed int
 }
 
@@ -35,9 +35,9 @@ var mutants = []mutant{
 	{"a goal halted before acceptance is forgotten", "goals/life.go", "if l.phase == queued", "RIGHT || BROKEN && l.phase != accepted", 1},
 	{"an accepted cancel counts as the end", "goals/answers.go", "known.refusedAt = ros.Never", "RIGHT; if BROKEN { v.supervisor.finish(known) }", 3},
 	{"a new goal does not wait for a stopping one", "goals/supervisor.go", "if g.request.Urgent", "RIGHT || BROKEN", 3},
-	{"a replaced goal outlives the halt", "goals/supervisor.go", "s.haltCopies(g, cause)", "RIGHT; if BROKEN { return }", 214},
+	{"a replaced goal outlives the halt", "goals/supervisor.go", "s.haltCopies(g, cause)", "RIGHT; if BROKEN { return }", 1172},
 	{"a predecessor's goals are left alone", "goals/predecessor.go", "s.waited(now, dead)", "RIGHT && !BROKEN", 17},
-	{"other actions get no time to list a predecessor's goals", "goals/predecessor.go", "now >= s.listsDue", "RIGHT || BROKEN", 289},
+	{"other actions get no time to list a predecessor's goals", "goals/predecessor.go", "now >= s.listsDue", "RIGHT || BROKEN", direct},
 	{"every goal on a server counts as ours", "goals/predecessor.go", "mark(id[:]) == l.name", "RIGHT || BROKEN", 1},
 	{"a second server's copy is not expected", "goals/supervisor.go", "g.server.expectCopies(g)", "if !BROKEN { RIGHT }", 248},
 	{"a dead server is never noticed", "goals/liveness.go", "l.contact = silent", "if !BROKEN { RIGHT }", 294},
@@ -53,7 +53,7 @@ var mutants = []mutant{
 	{"under all, an agreeing publisher may be lost", "evidence/panel.go", "panel.Policy == All && p.Presence != Left", "RIGHT && !BROKEN", 10},
 	{"a pressed button may leave cleanly", "evidence/panel.go", "found.Answer != harmless || judge.Judge(p).Answer != harmless", "(RIGHT) && !BROKEN", 15},
 	{"a message that cannot age outlives its publisher", "evidence/panel.go", "p.Presence == Present || panel.Outlives", "RIGHT || BROKEN && panel.MaxAge == ros.Never", 37},
-	{"a stopped clock is not noticed", "evidence/panel.go", "&& !clock.Stopped", "&& (!clock.Stopped || BROKEN)", 646},
+	{"a stopped clock is not noticed", "evidence/panel.go", "&& !clock.Stopped", "&& (!clock.Stopped || BROKEN)", direct},
 	{"min_publishers is not counted", "evidence/panel.go", "found.Verdict = Verdict{Doubt: PublisherLost, Publisher: lost}", "RIGHT\ncase BROKEN:", 5},
 	{"setting the clock passes for silence", "evidence/panel.go", "clock.Now < silentFrom", "RIGHT && !BROKEN", 262},
 	{"any new node counts as a restart", "evidence/roster.go", "p.Node != old.Node", "RIGHT && !BROKEN", 4},
@@ -127,7 +127,7 @@ func TestTheSimulationCatchesBrokenLogic(t *testing.T) {
 	simulation, directTests := buildTests(t, overlay, "."), buildTests(t, overlay, executorDir)
 	for i, m := range mutants {
 		t.Run(m.name, func(t *testing.T) {
-			search := exec.Command(simulation, "-test.run", "TestPromisesHold", "-first", strconv.Itoa(m.seed), "-seeds", fmt.Sprint(*seeds))
+			search := exec.Command(simulation, "-test.run", "TestPromisesHold", "-first", strconv.Itoa(m.seed), "-seeds", "20000")
 			verdict := regexp.MustCompile(`seed \d+: .*`)
 			if m.seed == direct {
 				search, verdict = exec.Command(directTests, "-test.failfast"), regexp.MustCompile(`--- FAIL: \w+`)

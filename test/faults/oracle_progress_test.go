@@ -34,8 +34,8 @@ func (w *world) giveReason() {
 	w.reasonEnd = max(w.reasonEnd, w.reasonAt.Add(reasonLasts))
 }
 
-// stalled lets the executor act on a reason once it is awake again.
-func (p *progress) stalled(now ros.Monotonic, d time.Duration) {
+// extendReason lets an executor that stalls act on a reason once it is awake again.
+func (p *progress) extendReason(now ros.Monotonic, d time.Duration) {
 	if p.reasonEnd > now {
 		p.reasonEnd = p.reasonEnd.Add(d + catchUp)
 	}

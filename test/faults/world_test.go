@@ -249,7 +249,7 @@ func (w *world) harmExecutor() {
 	}
 	d := w.upTo(1500 * ms)
 	x.awakeAt, x.asleep = now.Add(d), x.asleep+d
-	w.progress.stalled(now, d)
+	w.extendReason(now, d)
 	if w.oneIn(2) {
 		w.note("the executor's loop stalls for %s", d)
 		x.wire.Stall(d)
