@@ -30,6 +30,13 @@ func (r *rig) holdButton(period time.Duration) {
 	r.user.Every(period, func() { publish(button, true) })
 }
 
+// startLatchedButton starts a node that says once that its button is released.
+func (r *rig) startLatchedButton() *memnet.Participant {
+	node := r.node("button")
+	publish(ok(node.Advertise("button", "std_msgs/msg/Bool", latched)), false)
+	return node.Transport().(*memnet.Participant)
+}
+
 func TestSettingTheClockDoesNotLetADefaultWipeOutAPress(t *testing.T) {
 	r := newRig(t)
 	r.declare(clearByDefault)
@@ -95,12 +102,7 @@ func TestALatchedButtonThatIsFoundAgainDoesNotReplayARelease(t *testing.T) {
 func TestAButtonThatIsRestartedDuringAStallEndsNothing(t *testing.T) {
 	r := newRig(t)
 	r.declare(`Clear: {topic: button, type: std_msgs/msg/Bool, max_age: never, publishers: all, succeed_if: "!msg.data"}` + "\n")
-	startButton := func() *memnet.Participant {
-		node := r.node("button")
-		publish(ok(node.Advertise("button", "std_msgs/msg/Bool", latched)), false)
-		return node.Transport().(*memnet.Participant)
-	}
-	old := startButton()
+	old := r.startLatchedButton()
 	r.run(`<ReactiveSequence><Clear/><Drive/></ReactiveSequence>`)
 	g := r.goal(r.drive, 1, second)
 	r.Fault = func(s memnet.Sample) (time.Duration, bool) {
@@ -112,9 +114,22 @@ func TestAButtonThatIsRestartedDuringAStallEndsNothing(t *testing.T) {
 	r.process.Stall(second)
 	old.Lease = 500 * ms
 	old.Crash()
-	startButton()
+	r.startLatchedButton()
 	r.RunFor(2 * second)
 	r.check(g.Cancels == 0, "the goal was cancelled")
+}
+
+func TestAKilledButtonDoesNotStandInForItsSuccessorThatLeaves(t *testing.T) {
+	r := newRig(t)
+	r.declare(`Clear: {topic: button, type: std_msgs/msg/Bool, max_age: never, default: {data: false}, succeed_if: "!msg.data"}` + "\n")
+	old := r.startLatchedButton()
+	r.run(`<ReactiveSequence><Clear/><Drive/></ReactiveSequence>`)
+	g := r.goal(r.drive, 1, second)
+	old.Crash()
+	restarted := r.startLatchedButton()
+	r.RunFor(second)
+	ok(0, restarted.Close())
+	r.canceled(g, old.Lease)
 }
 
 func TestABusyServerIsNotTakenForItsKilledPredecessor(t *testing.T) {

@@ -218,6 +218,8 @@ func (panel *Panel) Dismiss(p *Publisher, found Finding, judge Judge) bool {
 		return true
 	case p.Presence != Left || panel.Outlives:
 		return false
+	case found.Newest.successor == p:
+		return false // the one that seems to go on is its own killed predecessor
 	}
 	harmless := AnswerOf(panel.Policy != Any)
 	if found.Answer != harmless || judge.Judge(p).Answer != harmless {
