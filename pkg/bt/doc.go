@@ -14,6 +14,7 @@
 //	link.go                     the last step of Build: paths, constants and literals
 //	attributes.go               _skipIf, _onSuccess and the other scripts that any node takes
 //	state.go, timer.go          saving and restoring a run, and time
+//	checkpoint.go               that state as plain values, for another process
 //	attach.go                   what a node hands to whoever runs the tree
 //	record.go                   what each tick did, and why
 //

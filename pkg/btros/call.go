@@ -44,7 +44,10 @@ func (c *caller) Tick(n *bt.Node) bt.Status {
 		return bt.Running
 	}
 	c.call.Drop(ending.Reason)
-	c.failure = c.conclude(ending)
+	c.failure = nil
+	if !ending.Assumed {
+		c.failure = c.conclude(ending)
+	}
 	return bt.SuccessIf(c.failure == nil)
 }
 

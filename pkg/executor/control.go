@@ -3,6 +3,7 @@ package executor
 import (
 	"errors"
 	"fmt"
+	"strings"
 
 	"go.uber.org/zap"
 
@@ -22,9 +23,16 @@ func (e *Executor) State() State {
 func (e *Executor) Paused() bool { return e.run.state == Paused }
 
 // HoldStart keeps autostart from applying until a run has been started some other way, and logs why.
-// A managed node or a served action waits for a command in any case, so there it does nothing.
+// A managed node or a served action waits for a command in any case, so there it does nothing; nor
+// does it where state_file tells how the last process ended.
 func (e *Executor) HoldStart(why string) {
-	if e.starter == byDirector || e.lifecycle != nil {
+	if e.lifecycle == nil && e.keeper.found == nil {
+		e.holdStart(why)
+	}
+}
+
+func (e *Executor) holdStart(why string) {
+	if e.starter == byDirector {
 		return
 	}
 	e.starter = byOperator
@@ -42,6 +50,7 @@ func (e *Executor) Start() error {
 	if e.starter == byOperator {
 		e.starter = byAutostart
 	}
+	e.operatorHolds = false
 	e.beginWaiting(0)
 	return nil
 }
@@ -78,6 +87,7 @@ func (e *Executor) pause(cause, announcement string, done func(error)) error {
 	if err := e.run.pause(); err != nil {
 		return err
 	}
+	e.operatorHolds = true
 	if !already {
 		if e.run.progress == underway {
 			e.runtime.Pause(cause)
@@ -91,9 +101,13 @@ func (e *Executor) pause(cause, announcement string, done func(error)) error {
 // Resume goes on with a paused run. The leaves that were running start again, except those whose
 // goals succeeded all the same.
 func (e *Executor) Resume() error {
+	if _, unknown := e.runtime.Interrupted(); unknown > 0 && e.Paused() {
+		return errors.New(strings.Join(e.runtime.DescribeInterrupted(), "; "))
+	}
 	if err := e.run.resume(); err != nil {
 		return err
 	}
+	e.operatorHolds = false
 	e.beginWaiting(0)
 	e.announce(zap.InfoLevel, RunResumed, "resumed")
 	return nil
@@ -101,19 +115,24 @@ func (e *Executor) Resume() error {
 
 // A stopWaiter waits for the halted goals to end. It is told of those halted since a time that do not.
 type stopWaiter struct {
-	since  ros.Monotonic
-	done   func(error) // may be nil
-	faults []error     // of the clean-ups that have ended meanwhile
+	since, askedAt ros.Monotonic
+	done           func(error) // may be nil
+	faults         []error     // of the clean-ups that have ended meanwhile
 }
 
 func (e *Executor) whenStopped(since ros.Monotonic, done func(error)) {
-	e.stopWaiters = append(e.stopWaiters, stopWaiter{since: since, done: done})
+	e.stopWaiters = append(e.stopWaiters, stopWaiter{since: since, askedAt: e.node.Now(), done: done})
 	e.status.changed = true
+}
+
+// stopped reports whether someone waits for a stop that is complete, and on disk.
+func (e *Executor) stopped() bool {
+	return len(e.stopWaiters) > 0 && e.runtime.Settled() && e.keeper.settled(e.stopWaiters[0].askedAt, e.node.Now())
 }
 
 // settle calls those who wait for the halted goals, once there is nothing more to wait for.
 func (e *Executor) settle() {
-	if len(e.stopWaiters) == 0 || !e.runtime.Settled() {
+	if !e.stopped() {
 		return
 	}
 	waiters := e.stopWaiters

@@ -8,6 +8,7 @@
 //	waiting.go      what a run waits for before it starts
 //	holds.go        what it waits for once it runs; clean_up.go has what waits for a Finally
 //	director.go     runs that an extension starts; choice.go lets it choose their trees
+//	keeper.go       saving the run to state_file; recover.go takes it over after a crash
 //	load.go         reading, swapping and reloading trees; files.go reads the files
 //	params.go       the parameters; blackboard.go has blackboard.*
 //	services.go     ~/start and its siblings, and the managed lifecycle
@@ -30,6 +31,7 @@ import (
 
 	"github.com/btexec/btexec/internal/runtime/goals"
 	"github.com/btexec/btexec/internal/runtime/leaf"
+	"github.com/btexec/btexec/internal/runtime/statefile"
 	"github.com/btexec/btexec/pkg/bt"
 	"github.com/btexec/btexec/pkg/leaves"
 	"github.com/btexec/btexec/pkg/ros"
@@ -51,6 +53,9 @@ type Options struct {
 	Log     *zap.Logger
 	Distro  string
 	Minimal bool
+
+	// State, if set, takes the place of the file that the parameter state_file names.
+	State statefile.Store
 
 	Extensions []Extension
 	// Load builds the tree from a catalog that has the extensions' nodes; LoadFiles if nil.
@@ -83,6 +88,9 @@ type Executor struct {
 	postponed   []func() // see afterCleanUps
 	holds       holds
 	exit        exit
+	keeper      keeper
+	// operatorHolds is set while a stop or a pause from outside is the last word.
+	operatorHolds bool
 
 	// What others see.
 	lifecycle   *ros.Lifecycle // nil unless the node is managed
@@ -120,6 +128,9 @@ func (e *Executor) setUp() error {
 	if err := errors.Join(e.declareParams(), e.blackboard.declare(e.node), e.openStatus(), e.openDiagnostics(), e.openServices()); err != nil {
 		return err
 	}
+	if err := e.openState(); err != nil {
+		return err
+	}
 	for _, x := range e.options.Extensions {
 		if x.Attach == nil {
 			continue
@@ -139,7 +150,7 @@ func (e *Executor) setUp() error {
 		e.log.Warn(warning.Error())
 	}
 	if e.lifecycle == nil {
-		e.activate()
+		return e.activate()
 	}
 	return nil
 }
@@ -152,6 +163,10 @@ func (e *Executor) Close() error {
 		}
 	}
 	e.hooks = nil
+	if store := e.keeper.store; store != nil {
+		e.keeper = keeper{}
+		e.warn(store.Close())
+	}
 	return e.node.Close()
 }
 

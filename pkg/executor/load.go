@@ -39,12 +39,13 @@ type Program struct {
 	said     map[btxml.Finding]bool
 	asLoaded []byte // the tree's state before any run
 
-	id, file  string // the tree's ID in Definition, and the file that was read
-	chosenAs  string // what a Director asked for; "" for the tree that the parameters name
-	guessed   bool   // nothing names a main tree, so this one only holds the place
-	mentioned []*bt.Entry
-	data      data.Entries
-	onLoop    *func(func()) // how Catalog's Go nodes reach the loop while a tree is being built
+	id, file    string // the tree's ID in Definition, and the file that was read
+	chosenAs    string // what a Director asked for; "" for the tree that the parameters name
+	guessed     bool   // nothing names a main tree, so this one only holds the place
+	fingerprint string // under state_file
+	mentioned   []*bt.Entry
+	data        data.Entries
+	onLoop      *func(func()) // how Catalog's Go nodes reach the loop while a tree is being built
 }
 
 // source returns the parameters as they are, or as a batch would make them.
@@ -74,6 +75,7 @@ type loading struct {
 	catalog  *leaves.Catalog
 	source   Source
 	supplied map[string]script.Value // the entries that parameters or goals will write, for the advice
+	kept     bool                    // its runs go to state_file
 	anyInput bool                    // a goal may write any other too
 	library  *Program                // if set, the tree is built from its files, as they were read
 
@@ -82,7 +84,7 @@ type loading struct {
 }
 
 func (e *Executor) newLoading(batch []ros.Setting) *loading {
-	l := &loading{load: e.options.Load, source: e.source(batch), supplied: map[string]script.Value{}}
+	l := &loading{load: e.options.Load, source: e.source(batch), supplied: map[string]script.Value{}, kept: e.keeper.store != nil}
 	for _, s := range slices.Concat(e.blackboard.given, entriesIn(batch)) {
 		l.supplied[s.Name] = script.Value{}
 	}
@@ -109,6 +111,9 @@ func (l *loading) work(onLoop func(func())) {
 	program := l.program
 	if program == nil || l.err != nil {
 		return
+	}
+	if l.kept {
+		program.fingerprint = fingerprint(program.Tree)
 	}
 	program.asLoaded = program.Tree.Save(nil)
 	program.data.Fill(program.Tree.Blackboard())
@@ -215,6 +220,7 @@ func (e *Executor) replace(program *Program, done func(error)) {
 	e.warn(e.Start())
 	if wasPaused {
 		e.warn(e.run.pause())
+		e.operatorHolds = true
 	}
 }
 

@@ -56,6 +56,7 @@ func (e *Executor) Turn() ros.Monotonic {
 	}
 	e.runtime.Turn()
 	e.runPostponed()
+	e.keep()
 	e.settle()
 	e.turned()
 	return e.runtime.Sleep(e.deadline())
@@ -145,9 +146,9 @@ func (e *Executor) ticked(pass leaf.Pass) {
 
 // deadline is when the executor's own state next needs a turn.
 func (e *Executor) deadline() ros.Monotonic {
-	next := e.status.due
+	next := min(e.status.due, e.keeper.deadline())
 	switch {
-	case len(e.stopWaiters) > 0 && e.runtime.Settled():
+	case e.stopped():
 		return 0
 	case e.run.state == Waiting:
 		return min(next, e.gate.deadline(e.node.Now()))

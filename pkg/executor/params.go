@@ -51,6 +51,14 @@ var params = []ros.Param{
 	},
 	{Name: "wait_for_active", Default: true, Description: "Send no goal to a managed node until it is active."},
 	{
+		Name: "state_file", Default: "", ReadOnly: true,
+		Description: "Keep the run in this file, so that it can go on after a crash. Empty is off.",
+	},
+	{
+		Name: "resume_after_crash", Default: false,
+		Description: "Go on by itself with a run that state_file has brought back, if every interrupted step is accounted for.",
+	},
+	{
 		Name: "lifecycle", Default: false, ReadOnly: true,
 		Description: "Be a managed node: configure loads the tree, activate starts it and deactivate stops it.",
 	},

@@ -88,6 +88,7 @@ func (e *Executor) linger() {
 // hooks, and a callback that panics again does not stop it.
 func (e *Executor) abandon(value any) {
 	hooks := e.hooks
+	e.keeper.stage = notKeeping // the next process takes this for the crash that it is
 	e.hooks, e.run.state, e.run.progress = nil, Inactive, unticked
 	cause := fmt.Sprintf("panic: %v", value)
 	e.runtime.CancelGoals("", cause)

@@ -41,6 +41,7 @@ func (e *Executor) report() {
 	}
 	if changed {
 		e.publishTransitions()
+		e.keeper.changed(otherSaveGap)
 	}
 	for _, h := range e.hooks {
 		if h.Ticked != nil {
@@ -53,6 +54,7 @@ func (e *Executor) reportLeaf(event bt.Event) {
 	n := event.Node
 	if event.From == bt.Running || event.To == bt.Running {
 		e.status.leavesChanged = true
+		e.keeper.changed(stepSaveGap)
 	}
 	switch {
 	case event.Halted():
@@ -112,6 +114,7 @@ func (e *Executor) goalChanged(change goals.Change, g *Goal) {
 		event.Text = fmt.Sprintf("%s halted: %s; %s; still cancelling goal %s on %s", g.Label(), g.Cause(), g.Ending(), g.ID(), g.Action())
 		e.status.halted(event.Text)
 	case goals.Ended:
+		e.keeper.changed(stepSaveGap)
 		event.Kind, event.Text = GoalEnded, g.Label()+": "+g.Ending()
 		if outcome, _, _ := g.Outcome(); g.Halted() {
 			event.Text = fmt.Sprintf("%s halted: %s; %s", g.Label(), g.Cause(), g.Ending())

@@ -8,6 +8,7 @@ import (
 
 	"go.uber.org/zap"
 
+	"github.com/btexec/btexec/internal/runtime/statefile"
 	"github.com/btexec/btexec/internal/testkit/memexec"
 	"github.com/btexec/btexec/internal/testkit/memnet"
 	"github.com/btexec/btexec/internal/testkit/rostest"
@@ -56,6 +57,7 @@ type rig struct {
 	drive      *server
 	dock       *server
 	extensions []executor.Extension
+	state      *statefile.Memory // if set, in place of state_file
 
 	exec    *executor.Executor
 	process *memnet.Participant
@@ -114,6 +116,9 @@ func (r *rig) launch(tree string, args ...string) error {
 		}
 	}}}
 	opts.Extensions = r.extensions
+	if r.state != nil {
+		opts.State = r.state
+	}
 	if r.skew != nil {
 		opts.Wrap = func(p *memnet.Participant) ros.Transport { return skewed{p, r.skew} }
 	}

@@ -32,6 +32,8 @@ func (e *Executor) openServices() error {
 		}),
 		e.serveTrigger("~/resume", func(reply answer) { reply("resumed", e.Resume()) }),
 		e.serveTrigger("~/reload", func(reply answer) { e.Reload(reply.saying("reloaded")) }),
+		e.serveTrigger("~/confirm_step", func(reply answer) { reply(e.SettleStep(true)) }),
+		e.serveTrigger("~/repeat_step", func(reply answer) { reply(e.SettleStep(false)) }),
 		e.serveTrigger("~/list_trees", e.listTreesCalled),
 		e.serveTrigger("~/forget_publishers", func(reply answer) { reply(e.ForgetPublishers(), nil) }),
 	}
@@ -69,6 +71,7 @@ func (e *Executor) stopCalled(reply answer) {
 	if e.starter == byAutostart {
 		e.starter = byOperator
 	}
+	e.operatorHolds = true
 	e.Stop("~/stop was called", reply.saying("stopped"))
 }
 
@@ -104,8 +107,7 @@ func (e *Executor) transition(passing ros.LifecycleState, done func(error)) {
 		if e.starter == byOperator {
 			e.starter = byAutostart
 		}
-		e.activate()
-		done(nil)
+		done(e.activate())
 	case ros.CleaningUp:
 		e.configured = false
 		e.afterCleanUps(func() { e.takeOver(nil, nil) })
@@ -120,13 +122,18 @@ func (e *Executor) transition(passing ros.LifecycleState, done func(error)) {
 	}
 }
 
-func (e *Executor) activate() {
+func (e *Executor) activate() error {
 	if e.exit.stage != living {
-		return
+		return nil
 	}
 	e.run.state, e.status.changed = Idle, true
+	if err := e.recoverState(); err != nil {
+		e.run.state = Inactive
+		return err
+	}
 	if e.program == nil {
 		e.log.Warn("no tree is loaded; set the parameter tree_file, or give a file to `btexec run`")
 	}
 	e.autostart()
+	return nil
 }

@@ -45,14 +45,19 @@ type gate struct {
 }
 
 // WaitingFor says what keeps a run from starting, or a part of it from going on.
-func (e *Executor) WaitingFor() []string {
+func (e *Executor) WaitingFor() (words []string) {
 	switch e.run.state {
 	case Waiting:
 		return e.gate.missing
 	case Running:
-		return e.holds.words
+		words = e.holds.words
+	default:
+		words = e.runtime.DescribeInterrupted()
 	}
-	return nil
+	if fault := e.keeper.fault; fault != nil {
+		words = append(slices.Clip(words), "state_file cannot be written: "+fault.Error())
+	}
+	return words
 }
 
 // beginWaiting follows each change to the state Waiting. The run starts no sooner than after delay.
@@ -120,7 +125,7 @@ func (e *Executor) logWaiting(now ros.Monotonic) {
 func (e *Executor) lacking(now ros.Monotonic) []string {
 	g := &e.gate
 	missing := e.runtime.Missing(g.servers == serversAwaited && now <= g.serversUntil)
-	missing = append(missing, e.blackboard.misfits()...)
+	missing = slices.Concat(missing, e.blackboard.misfits(), e.runtime.DescribeInterrupted())
 	if e.run.progress != underway && e.runtime.CleaningUp() {
 		for _, name := range e.runtime.CleanUpsUnderway() {
 			missing = append(missing, name+" has not ended")

@@ -78,6 +78,9 @@ func (r *request) Tick(n *bt.Node) bt.Status {
 			return r.start(now)
 		}
 		r.takeLimits()
+		if r.state == requestIdle { // the call is from before a crash
+			r.clearMessages()
+		}
 		r.state, r.startedAt = requestRunning, now
 	}
 	ending := r.call.Poll()
@@ -100,9 +103,7 @@ func (r *request) start(now time.Duration) bt.Status {
 	if r.resting(now) {
 		return bt.Failure
 	}
-	for _, m := range r.received {
-		m.clear()
-	}
+	r.clearMessages()
 	r.must(r.write(r.onStart))
 	r.must(r.write(r.started))
 	r.send()
@@ -114,6 +115,12 @@ func (r *request) takeLimits() {
 	r.limits = limits{r.lengthOf(r.timeout), r.lengthOf(r.retryAfter), r.lengthOf(r.retryRejected)}
 	if r.request != nil {
 		r.request.Timeout = r.limits.timeout
+	}
+}
+
+func (r *request) clearMessages() {
+	for _, m := range r.received {
+		m.clear()
 	}
 }
 
@@ -198,6 +205,9 @@ func (r *request) finish(ending leaf.Ending, now time.Duration) bt.Status {
 
 // judge reads the answer, writes its outputs, and says whether the leaf has succeeded, or why not.
 func (r *request) judge(ending leaf.Ending) (success bool, reason string) {
+	if ending.Assumed {
+		return true, ""
+	}
 	var unreadable error
 	if ending.Answer != nil {
 		unreadable = r.answer.take(ending.Answer)

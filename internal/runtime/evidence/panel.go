@@ -205,6 +205,14 @@ func (panel *Panel) objector(roster *Roster, clock Clock, topicIsFresh bool, ans
 	return nil
 }
 
+// Misses reports whether forgetting a publisher could give the condition an answer that it lacks.
+func (panel *Panel) Misses(roster *Roster, clock Clock, p *Publisher) bool {
+	if len(roster.publishers) == 1 || panel.Policy == Newest {
+		return !panel.lives(p) && !panel.ages(clock)
+	}
+	return panel.standing(p, clock, panel.anyFresh(roster, clock)) == missing
+}
+
 // Dismiss reports whether the condition can do without a publisher that has left, and if so ignores
 // it from now on. The finding is the condition's latest.
 //

@@ -93,6 +93,14 @@ func (r *Roster) Add(guid ros.GUID) *Publisher {
 	return p
 }
 
+// Remember lists a publisher that an earlier process heard. Its message has no age.
+func (r *Roster) Remember(guid ros.GUID) *Publisher {
+	p := r.Add(guid)
+	r.Heard(p, 0)
+	p.beforeJump = true
+	return p
+}
+
 // Heard notes a message from a listed publisher.
 func (r *Roster) Heard(p *Publisher, now ros.Elapsed) {
 	r.messages++

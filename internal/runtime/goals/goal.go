@@ -62,6 +62,7 @@ type Goal struct {
 	label   string // the leaf's name, or whose goal it is
 	sentAt  ros.Monotonic
 	cause   Cause
+	held    bool // see Supervisor.Hold
 
 	outcome   Outcome
 	reason    string // for an outcome other than Succeeded

@@ -5,6 +5,7 @@
 //	goal.go         one goal, as others may read it; life.go has its states
 //	server.go       one action name, and the processes that serve it; liveness.go has their states
 //	answers.go      what each message from a server means for a goal
+//	recover.go      what state_file needs: holding a goal back, and asking after one from before a crash
 //	copies.go       a goal that reaches several servers of one name
 //	managed.go      the lifecycle state of a server's node; parked.go has a fault of Nav2's servers
 //	predecessor.go  goal ids, and the goals that an earlier executor of this name left behind
@@ -310,7 +311,7 @@ func (s *Supervisor) updateQueued(g *Goal, now ros.Monotonic) {
 	}
 	blocker := s.blocker(g)
 	if blocker == nil {
-		s.news = s.due(now, g.server.readyHost().restsUntil()) || s.news
+		s.news = s.due(now, g.server.readyHost().restsUntil()) && !g.held || s.news
 	} else if blocker.demand == overdue {
 		s.fail(g, Blocked, "%s has not stopped: %s", blocker, blocker.Ending())
 	}
@@ -346,10 +347,10 @@ func (s *Supervisor) Send(g *Goal) bool {
 	if g.phase != queued {
 		return true
 	}
-	host := g.server.readyHost()
-	if host == nil || s.blocker(g) != nil || s.awaitsLists(g, s.node.Now()) || !s.due(s.node.Now(), host.restsUntil()) {
+	if !s.MayLeave(g) {
 		return false
 	}
+	host := g.server.readyHost()
 	g.send(s.node.Now())
 	g.host, g.sentAt = host, g.since
 	g.crossed = host.endedAt != 0 && g.sentAt.Sub(host.endedAt) < raceWindow

@@ -5,6 +5,7 @@ import (
 
 	"github.com/btexec/btexec/internal/runtime/goals"
 	"github.com/btexec/btexec/pkg/bt"
+	"github.com/btexec/btexec/pkg/ros"
 )
 
 // An Ending is what has become of a Call.
@@ -14,6 +15,8 @@ type Ending struct {
 	Answer  []byte        // the GetResult response or the service's response, if one came
 	// StartAgain is set, with Pending, if a pause has undone the call.
 	StartAgain bool
+	// Assumed is set, with Succeeded, for a call from before a crash that was done but has no Answer.
+	Assumed bool
 }
 
 // A carrier is how a Call travels: as a goal, as a request to a service, or as work on a goroutine.
@@ -29,6 +32,11 @@ type carrier interface {
 	queue(payload []byte)
 	send() bool
 	ending() Ending
+
+	// reserve reports whether send would send it now. If so, it waits for a record first.
+	reserve() bool
+	// progress returns what a record needs: a goal's id, and the ending if there is one yet.
+	progress() (ros.GoalID, Ending)
 
 	// interrupt stops a call that has left, for a pause. After that, fate says what has become of it.
 	interrupt(goals.Cause)
@@ -68,6 +76,7 @@ type Call struct {
 	payload []byte // while callAsked
 	askedIn uint64 // the tick
 	fault   error  // of opening the name
+	record  uint64 // its number among those that wait for one; see records
 	guards  guards
 }
 
@@ -85,6 +94,7 @@ func (c *Call) init(b *bt.Builder, carrier carrier) {
 func (c *Call) Ask(name string, payload []byte) {
 	r := c.runtime
 	c.state, c.name, c.payload, c.askedIn, c.fault = callAsked, name, payload, r.ticks, nil
+	c.record = 0
 	if !c.listed {
 		c.listed, r.calls = true, append(r.calls, c)
 	}
@@ -183,7 +193,7 @@ func (c *Call) queue() {
 func (c *Call) queued() bool { return c.state == callQueued }
 
 func (c *Call) send() {
-	if c.carrier.send() {
+	if !c.awaitsRecord() && c.carrier.send() {
 		c.state = callUnderway
 	}
 }

@@ -96,5 +96,6 @@ func (c *Condition) warnOfLoss() {
 		return
 	}
 	kept.warned, kept.warnedAs = true, p.Presence
+	c.runtime.records.losses++
 	c.runtime.node.Log().Warn(c.node.Name() + " is unknown: " + c.why(c.finding.Verdict))
 }

@@ -3,6 +3,7 @@ package leaf
 import (
 	"github.com/btexec/btexec/internal/runtime/goals"
 	"github.com/btexec/btexec/pkg/bt"
+	"github.com/btexec/btexec/pkg/ros"
 	"github.com/btexec/btexec/pkg/rosmsg"
 )
 
@@ -100,4 +101,21 @@ func (g *goalCarrier) fate() fate {
 func (g *goalCarrier) end(cause goals.Cause) {
 	g.runtime.goals.Halt(g.goal, cause)
 	g.goal, g.repeat = nil, false
+}
+
+func (g *goalCarrier) reserve() bool {
+	if !g.runtime.goals.MayLeave(g.goal) {
+		return false
+	}
+	g.runtime.goals.Hold(g.goal)
+	return true
+}
+
+// progress leaves out an outcome that is not the server's word, since the server may know better.
+func (g *goalCarrier) progress() (ros.GoalID, Ending) {
+	outcome, reason, result := g.goal.Outcome()
+	if outcome == goals.Lost || outcome == goals.Canceled {
+		return g.goal.ID(), Ending{}
+	}
+	return g.goal.ID(), Ending{Outcome: outcome, Reason: reason, Answer: result}
 }

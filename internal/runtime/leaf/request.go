@@ -102,3 +102,7 @@ func (q *requestCarrier) end(goals.Cause) {
 	}
 	q.request, q.id, q.result = nil, 0, Ending{}
 }
+
+func (q *requestCarrier) reserve() bool { return q.client.Available() }
+
+func (q *requestCarrier) progress() (ros.GoalID, Ending) { return ros.GoalID{}, q.result }

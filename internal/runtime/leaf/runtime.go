@@ -12,6 +12,7 @@
 //	wait.go         waiting for a message
 //	guards.go       whether a call must wait for one more tick
 //	clean_up.go     when the clean-up of a Finally may start, and how long it may take
+//	records.go      what state_file holds of calls and publishers; recovery.go takes the calls over
 //	publisher.go    published messages
 //	endpoints.go    opening and closing what the leaves talk to
 //
@@ -106,6 +107,7 @@ type Runtime struct {
 	goals     *goals.Supervisor
 	clock     clock
 	endpoints endpoints
+	records   records
 	cleanUps  cleanUps
 	installed
 	turn
@@ -117,6 +119,7 @@ type installed struct {
 	installedAt ros.Monotonic
 	firstTick   uint64 // the number that its first tick has, or will have
 	conditions  []*Condition
+	callsOf     map[*bt.Node][]*Call
 	preparers   []Preparer
 	rewinders   []Rewinder
 	explainers  map[*bt.Node][]Explainer
@@ -150,6 +153,7 @@ func (r *Runtime) Install(tree *bt.Tree) {
 		c.leaveTopic()
 	}
 	r.installed = installed{tree: tree, installedAt: r.node.Now(), firstTick: r.ticks + 1, explainers: map[*bt.Node][]Explainer{}}
+	r.callsOf = map[*bt.Node][]*Call{}
 	r.endpoints.treeChanged(r.installedAt)
 	r.superviseCleanUps()
 	if tree == nil {
@@ -179,6 +183,9 @@ func (r *Runtime) bind(n *bt.Node, part any) {
 	}
 	if rewinder, ok := part.(Rewinder); ok {
 		r.rewinders = append(r.rewinders, rewinder)
+	}
+	if call, ok := part.(*Call); ok {
+		r.callsOf[n] = append(r.callsOf[n], call)
 	}
 	if condition, ok := part.(*Condition); ok {
 		r.conditions = append(r.conditions, condition)

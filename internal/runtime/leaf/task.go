@@ -61,8 +61,12 @@ func (t *taskCarrier) reachable() bool      { return true }
 func (t *taskCarrier) awaited() error       { return nil }
 func (t *taskCarrier) queue([]byte)         {}
 
+func (t *taskCarrier) reserve() bool { return t.previous == nil || t.previous.state != jobCancelled }
+
+func (t *taskCarrier) progress() (ros.GoalID, Ending) { return ros.GoalID{}, t.ending() }
+
 func (t *taskCarrier) send() bool {
-	if t.previous != nil && t.previous.state == jobCancelled {
+	if !t.reserve() {
 		return false
 	}
 	t.job = t.runtime.startJob(t.node, t.Work)

@@ -87,6 +87,7 @@ func (r *Runtime) openTopic(name string, key topicKey) (*topic, error) {
 			t.inherit(other)
 		}
 	}
+	t.takeRemembered()
 	t.graphChanged()
 	return t, nil
 }
@@ -125,6 +126,9 @@ func (t *topic) receive(payload []byte, from ros.GUID) {
 		p = t.addPublisher(from)
 	}
 	kept := &t.slots[p.Slot]
+	if first || kept.warned {
+		r.records.losses++ // it may be, or replace, one that was missed
+	}
 	if kept.wasAway && p.Latched {
 		t.replayEnd = r.node.Now().Add(historyWait)
 	}
@@ -188,6 +192,7 @@ func (t *topic) depart(guid ros.GUID, clean bool) {
 		t.describe(other) // the name of its successor may have arrived in this same Spin
 	}
 	p.Presence, t.slots[p.Slot].wasAway = how, true
+	t.runtime.records.losses++
 	t.roster.MatchRestarts()
 	t.observe()
 }
@@ -267,6 +272,8 @@ func (t *topic) bulky() bool {
 // ForgetPublishers drops, from every topic, the publishers that have left, and describes them.
 func (r *Runtime) ForgetPublishers() (forgotten []string) {
 	r.readClock()
+	r.records.remembered = nil
+	r.records.losses++
 	for _, t := range r.endpoints.topics {
 		for _, p := range t.roster.ForgetDeparted() {
 			if words := t.publisherName(p); !slices.Contains(forgotten, words) {

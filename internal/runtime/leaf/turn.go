@@ -77,6 +77,9 @@ func (r *Runtime) takeIn() (drained bool) {
 		c.update(everyCondition)
 	}
 	r.updateGoals()
+	for _, rec := range r.records.recoveries {
+		rec.update()
+	}
 	r.noticeStoppedWork()
 	return drained
 }

@@ -2,6 +2,7 @@ package scenario
 
 import (
 	"github.com/btexec/btexec/internal/testkit/memnet"
+	"github.com/btexec/btexec/pkg/executor"
 	"github.com/btexec/btexec/pkg/ros"
 )
 
@@ -13,7 +14,23 @@ func (s *Session) namedProcesses(st *step) (*server, []*sender) {
 	return nil, sendersOf(s.namedFeeds(st, sendsGoals, calls))
 }
 
+// namesExecutor reports whether a step is about the executor's own process. That can happen only to
+// one that has been running.
+func (s *Session) namesExecutor(st *step) bool {
+	node := s.executor.Node()
+	if name := st.arg.Value; name != node.Name() && name != node.FullName() && name != executor.DefaultName {
+		return false
+	}
+	s.runTo(st, s.Now(), never)
+	s.acted()
+	return true
+}
+
 func (s *Session) kill(st *step) error {
+	if s.namesExecutor(st) {
+		s.process.Crash()
+		return nil
+	}
 	sv, senders := s.namedProcesses(st)
 	s.acted()
 	if sv != nil {
@@ -26,6 +43,15 @@ func (s *Session) kill(st *step) error {
 }
 
 func (s *Session) restart(st *step) error {
+	if s.namesExecutor(st) {
+		s.process.Crash()
+		_ = s.executor.Close() // only releases memory, since its process is gone
+		if err := s.launch(); err != nil {
+			return err
+		}
+		s.net.RunFor(settling)
+		return nil
+	}
 	sv, senders := s.namedProcesses(st)
 	s.acted()
 	if sv != nil {
@@ -50,9 +76,12 @@ func (s *Session) crash(process *memnet.Participant) {
 }
 
 func (s *Session) freeze(st *step) error {
-	if sv := s.server(st, sendsGoals, calls); sv != nil {
+	length := min(st.duration("thaw_after", ros.Never), 2*MaxMissionTime)
+	if s.namesExecutor(st) {
+		s.process.Freeze(length)
+	} else if sv := s.server(st, sendsGoals, calls); sv != nil {
 		s.acted()
-		sv.process.Freeze(min(st.duration("thaw_after", ros.Never), 2*MaxMissionTime))
+		sv.process.Freeze(length)
 	}
 	return nil
 }

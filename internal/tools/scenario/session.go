@@ -9,6 +9,7 @@ import (
 	"go.uber.org/zap"
 	"go.uber.org/zap/zapcore"
 
+	"github.com/btexec/btexec/internal/runtime/statefile"
 	"github.com/btexec/btexec/internal/testkit/memexec"
 	"github.com/btexec/btexec/internal/testkit/memnet"
 	"github.com/btexec/btexec/pkg/bt"
@@ -36,6 +37,9 @@ type Session struct {
 	net      *memnet.Network
 	process  *memnet.Participant // the executor's
 	executor *executor.Executor
+	args     ros.Args
+	opts     Options
+	state    statefile.Memory // in place of state_file
 	world
 
 	started  bool
@@ -67,28 +71,46 @@ func Start(file string, head []byte, opts Options) (*Session, error) {
 
 func start(file string, args ros.Args, opts Options) (*Session, error) {
 	s := &Session{net: memnet.New(memnet.Options{Latency: latency}), payloads: map[string][]byte{}, trace: trace{limit: traceLines}}
+	s.args, s.opts = args, opts
 	if opts.WholeTrace {
 		s.trace.limit = wholeTraceLines
 	}
-	extensions := []executor.Extension{{Attach: func(e *executor.Executor) error {
-		s.observe(e, opts.Coverage)
-		return nil
-	}}}
-	extensions = append(extensions, opts.extensions()...)
-	discard := zapcore.NewCore(zapcore.NewConsoleEncoder(zapcore.EncoderConfig{}), zapcore.AddSync(io.Discard), zap.DebugLevel)
-	launched, err := memexec.Launch(s.net, memexec.Options{Options: executor.Options{
-		Args: args, Log: zap.New(discard, zap.Hooks(s.logged)), Minimal: true, Extensions: extensions,
-	}})
-	if err != nil {
+	if err := s.launch(); err != nil {
 		return nil, err
 	}
-	s.executor, s.process = launched.Executor, launched.Process
-	s.process.Drive(nil) // until the scene is set
 	if err := errors.Join(unusedIn(file, s.executor), s.openWorld()); err != nil {
 		s.Close()
 		return nil, err
 	}
 	return s, nil
+}
+
+// launch starts a process of the executor. Before the clock starts, it takes no turn.
+func (s *Session) launch() error {
+	extensions := []executor.Extension{{Attach: func(e *executor.Executor) error {
+		s.observe(e, s.opts.Coverage)
+		return nil
+	}}}
+	extensions = append(extensions, s.opts.extensions()...)
+	if s.started {
+		extensions = append(extensions, executor.Extension{Attach: func(e *executor.Executor) error {
+			e.HoldStart("this node was started again after a crash; call " + e.Node().FullName() + "/start to run the tree")
+			return nil
+		}})
+	}
+	discard := zapcore.NewCore(zapcore.NewConsoleEncoder(zapcore.EncoderConfig{}), zapcore.AddSync(io.Discard), zap.DebugLevel)
+	launched, err := memexec.Launch(s.net, memexec.Options{Options: executor.Options{
+		Args: s.args, Log: zap.New(discard, zap.Hooks(s.logged)), Minimal: true, Extensions: extensions, State: &s.state,
+	}})
+	if err != nil {
+		return err
+	}
+	s.executor, s.process = launched.Executor, launched.Process
+	s.process.Drive(nil)
+	if s.started {
+		s.process.Drive(s.turn)
+	}
+	return nil
 }
 
 // unusedIn makes errors of the executor's warnings about a scenario's misspelt parameters, which a
@@ -117,6 +139,7 @@ func (s *Session) observe(e *executor.Executor, coverage *Coverage) {
 			}
 		},
 		Event: func(ev executor.Event) {
+			inRun = inRun || ev.Kind == executor.RunResumed && s.runs > 0 // perhaps a run from before a crash
 			if ev.Kind == executor.RunStarted {
 				s.runs++
 			}
