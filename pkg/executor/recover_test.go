@@ -221,6 +221,26 @@ func TestACleanUpThatIsOwedOutlastsTheProcess(t *testing.T) {
 	r.check(releases == 1, "%d releases", releases)
 }
 
+func TestOnlyATimedStreamIsInDoubt(t *testing.T) {
+	for keys, want := range map[string]executor.State{"duration: 1min": executor.Paused, "urgent: false": executor.Running} {
+		r := newRig(t)
+		r.declare("Creep: {publish: creep, type: std_msgs/msg/Bool, message: {data: true}, rate: 10, " + keys + "}\n")
+		messages := 0
+		ok(ros.Listen(r.user, "creep", "std_msgs/msg/Bool", func(struct{}) { messages++ }))
+		respawn := r.keeping(`<Creep/>`, "resume_after_crash:=true")
+		r.RunFor(50 * second)
+		respawn()
+		r.expectState(want)
+		if want == executor.Paused {
+			r.contains(r.trigger("resume"), "its stream on", "was cut short")
+			r.do("repeat_step")
+			r.do("resume")
+			r.logged(20*second, "ended in SUCCESS")
+			r.check(messages >= 600 && messages <= 612, "%d messages in all", messages)
+		}
+	}
+}
+
 var writeFixture = flag.String("write-state", "", "write the state of everyKeeper to this file")
 
 // everyKeeper is interrupted inside each built-in node that keeps something.

@@ -53,10 +53,11 @@ func (c *Call) awaitsRecord() bool {
 // Steps returns the calls that may have left, and that their leaves have yet to see the end of.
 func (r *Runtime) Steps() (steps []statefile.Step) {
 	for _, c := range r.calls {
+		_, streams := c.carrier.(*streamCarrier)
 		switch {
 		case c.state == callIdle || c.state == callAsked || c.fault != nil:
 			continue
-		case c.state == callQueued && c.record == 0:
+		case c.record == 0 && (c.state == callQueued || streams):
 			continue
 		case (c.state == callPaused || c.state == callResumed) && c.carrier.fate() == undone:
 			continue

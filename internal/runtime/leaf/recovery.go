@@ -53,9 +53,12 @@ func (r *Runtime) RecoverSteps(steps []statefile.Step) {
 		c := r.callsOf[r.tree.Node(step.Node)][step.Call]
 		rec := &recovery{carrier: c.carrier, call: c}
 		copy(rec.id[:], step.Goal)
+		_, streams := c.carrier.(*streamCarrier)
 		switch outcome, known := goals.ParseOutcome(step.Outcome); {
 		case known:
 			rec.inquiry, rec.result = ended, Ending{Outcome: outcome, Reason: step.Reason, Answer: step.Answer, Assumed: step.Assumed}
+		case streams:
+			rec.giveUp("its stream on " + step.Name + " was cut short")
 		case len(step.Goal) == 0 && step.Name == "":
 			rec.giveUp("its work had not returned")
 		case len(step.Goal) == 0:

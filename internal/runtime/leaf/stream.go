@@ -111,6 +111,13 @@ func (s *streamCarrier) send() bool {
 
 func (s *streamCarrier) ending() Ending { return s.result }
 
+// reserve makes a stream with a duration a step, since a second one would move the robot twice as far.
+func (s *streamCarrier) reserve() bool {
+	return s.Length != ros.Never && !s.spec.Urgent && s.runtime.goals.Blocker() == nil
+}
+
+func (s *streamCarrier) progress() (ros.GoalID, Ending) { return ros.GoalID{}, s.result }
+
 func (s *streamCarrier) interrupt(goals.Cause) { (*Stream)(s).finish() }
 
 func (s *streamCarrier) fate() fate {

@@ -16,7 +16,7 @@ const (
 	<BehaviorTree ID="Guarded"><Sequence><IsSafe/><Work/></Sequence></BehaviorTree>
 	<BehaviorTree ID="Add"><Script code="sum := a + b; visits += 1; scratch := 1"/></BehaviorTree>
 	<BehaviorTree ID="Echo"><Script code="seen := a; count := visits"/></BehaviorTree>
-	<BehaviorTree ID="Rest"><Sequence><Sleep msec="{msec}"/><Work/></Sequence></BehaviorTree>
+	<BehaviorTree ID="Rest"><Delay delay_msec="{msec}"><Work/></Delay></BehaviorTree>
 	<BehaviorTree ID="Once"><SequenceWithMemory><SubTree ID="Count" n="0" total="{total}"/><Work/></SequenceWithMemory></BehaviorTree>
 	<BehaviorTree ID="Count"><RunOnce><Script code="n += 1; total := n"/></RunOnce></BehaviorTree>
 	<TreeNodesModel><SubTree ID="Add">
@@ -70,7 +70,7 @@ func TestAFaultyGoalSaysWhyAndLeavesTheRunAlone(t *testing.T) {
 		`{tree: Add, arguments: "{a: 1, c: 2}"}`: `arguments:1: Add has no input "c"`,
 		`{tree: Add, arguments: "{a:1}"}`:        `has no input "a:1"`,
 		`{tree: Add, arguments: "[1, 2]"}`:       "arguments:1",
-		`{tree: Rest, arguments: "msec: soon"}`:  "for port msec of Sleep",
+		`{tree: Rest, arguments: "msec: soon"}`:  "for port delay_msec of Delay",
 	} {
 		expectText(t, m.run(goal, ros.GoalAborted), "message", want)
 	}
@@ -144,4 +144,26 @@ func TestListTreesNamesThePorts(t *testing.T) {
 			t.Errorf("%q is not in\n%s", want, listing)
 		}
 	}
+}
+
+func TestAChosenTreeAndItsArgumentsOutlastTheProcess(t *testing.T) {
+	args := []string{"-p", "serve.type:=" + runTree, "-p", "state_file:=memory", "-p", "resume_after_crash:=true"}
+	m := newLibrary(t, "/bt_executor/run_tree", runTree, args...)
+	m.Send(`{tree: Rest, arguments: "msec: 60000"}`)
+	m.RunFor(50 * time.Second)
+	m.Process.Crash()
+	st.Must(0, m.Launch(library, leaves, append(args, "-p", "blackboard.visits:=0")...))
+	m.RunFor(9 * time.Second)
+	if m.Program().Name != "Rest" || len(m.work.Goals) > 0 {
+		t.Fatalf("%s runs, with %d goals", m.Program().Name, len(m.work.Goals))
+	}
+	m.RunFor(5 * time.Second)
+	if len(m.work.Goals) != 1 {
+		t.Fatalf("%d goals, once the rest of the Delay is over", len(m.work.Goals))
+	}
+	m.work.Last().End(ros.GoalSucceeded, nil)
+	m.AwaitLog("ended in SUCCESS")
+	m.Client = m.Rig.Client("/bt_executor/run_tree", runTree)
+	m.RunFor(time.Minute) // until the dead server has left the graph
+	expectText(t, m.run(`{tree: Rest}`, ros.GoalAborted), "message", "msec")
 }

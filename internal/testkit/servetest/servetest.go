@@ -16,7 +16,9 @@ import (
 	"github.com/btexec/btexec/internal/nav2/tf"
 	"github.com/btexec/btexec/internal/runtime/actionclient"
 	"github.com/btexec/btexec/internal/runtime/serve"
+	"github.com/btexec/btexec/internal/runtime/statefile"
 	"github.com/btexec/btexec/internal/testkit/memexec"
+	"github.com/btexec/btexec/internal/testkit/memnet"
 	"github.com/btexec/btexec/pkg/executor"
 	"github.com/btexec/btexec/pkg/ros"
 	"github.com/btexec/btexec/pkg/rosmsg"
@@ -31,7 +33,9 @@ func Must[T any](v T, err error) T { return memexec.Must(v, err) }
 type Rig struct {
 	*memexec.Rig
 	*executor.Executor
-	Peer *ros.Node
+	Peer    *ros.Node
+	State   statefile.Memory    // in place of state_file
+	Process *memnet.Participant // the executor's
 
 	t testing.TB
 }
@@ -61,10 +65,10 @@ func (r *Rig) Launch(tree, leaves string, arguments ...string) error {
 // LaunchAs starts the executor with options that adapt has changed.
 func (r *Rig) LaunchAs(adapt func(*executor.Options), arguments ...string) error {
 	frames := tf.New()
-	opts := executor.Options{Minimal: true, Extensions: []executor.Extension{frames.Extension(), nav2.Extension(frames), serve.Extension()}}
+	opts := executor.Options{Minimal: true, State: &r.State, Extensions: []executor.Extension{frames.Extension(), nav2.Extension(frames), serve.Extension()}}
 	launched, err := r.Rig.Launch(memexec.Options{Options: opts, Adapt: adapt}, arguments...)
 	if err == nil {
-		r.Executor = launched.Executor
+		r.Executor, r.Process = launched.Executor, launched.Process
 	}
 	return err
 }

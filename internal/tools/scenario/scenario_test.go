@@ -316,3 +316,24 @@ func BenchmarkHour(b *testing.B) {
 		}
 	}
 }
+
+func TestARestartedExecutorGoesOnFromItsStateFile(t *testing.T) {
+	r := run(t, `
+tree: tree.xml
+leaves: leaves.yaml
+params: {state_file: /var/lib/robot/never.state}
+steps:
+- `+allClear+`
+- expect_goal: grip
+- kill: bt_executor
+- succeed: grip
+- restart: bt_executor
+- expect_state: paused
+- {expect_no_request: add, for: 5s}
+- call: ~/resume
+- {expect_request: add, within: 5s}
+`)
+	if r.Err != nil {
+		t.Fatal(r.Report())
+	}
+}

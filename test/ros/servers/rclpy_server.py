@@ -35,7 +35,10 @@ class Server:
             sleeper.set_result(None)
 
     def accepted(self, goal: ServerGoalHandle) -> None:
-        print("start", bytes(goal.goal_id.uuid).hex(), flush=True)
+        name = bytes(goal.goal_id.uuid).hex()
+        if frame := goal.request.pose.header.frame_id:
+            print("frame", name, frame)
+        print("start", name, flush=True)
         goal.execute()
 
     async def execute(self, goal: ServerGoalHandle) -> NavigateToPose.Result:
