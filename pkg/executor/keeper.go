@@ -126,7 +126,7 @@ func (e *Executor) lookForChanges() {
 			writes += entry.Writes()
 		}
 	}
-	if _, timing := tree.Deadline(); timing || writes != e.keeper.writes {
+	if _, timing := tree.Deadline(); timing || e.runtime.StreamsRunDown() || writes != e.keeper.writes {
 		e.keeper.writes = writes
 		e.keeper.changed(0)
 	}

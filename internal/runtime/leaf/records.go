@@ -75,6 +75,11 @@ func (r *Runtime) Steps() (steps []statefile.Step) {
 	return steps
 }
 
+// StreamsRunDown reports whether a stream is using up a duration.
+func (r *Runtime) StreamsRunDown() bool {
+	return slices.ContainsFunc(r.streams, func(s *Stream) bool { return s.Length != ros.Never })
+}
+
 // Losses counts the times that a condition has begun or ceased to miss a publisher.
 func (r *Runtime) Losses() int { return r.records.losses }
 
