@@ -222,7 +222,7 @@ func TestACleanUpThatIsOwedOutlastsTheProcess(t *testing.T) {
 }
 
 func TestOnlyATimedStreamIsInDoubt(t *testing.T) {
-	for keys, want := range map[string]executor.State{"duration: 1min": executor.Paused, "urgent: false": executor.Running} {
+	for keys, want := range map[string]executor.State{"duration: 1min": executor.Paused, "stop: {}": executor.Running} {
 		r := newRig(t)
 		r.declare("Creep: {publish: creep, type: std_msgs/msg/Bool, message: {data: true}, rate: 10, " + keys + "}\n")
 		messages := 0
