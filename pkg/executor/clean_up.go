@@ -43,9 +43,10 @@ func (e *Executor) cleanUpsTicked() {
 
 // reportCleanUps tells the log, and whoever waits for the robot to stop, of those that did not succeed.
 func (e *Executor) reportCleanUps(pass leaf.Pass) {
-	for _, fault := range pass.Faults {
+	for _, ended := range pass.Faults {
+		fault := ended.Err
 		e.status.halted(fault.Error())
-		e.emit(zap.ErrorLevel, Event{Kind: LeafFailed, Node: NoNode, By: NoNode, Status: bt.Failure, Text: fault.Error()})
+		e.emit(zap.ErrorLevel, Event{Kind: LeafFailed, Node: ended.Node.ID(), By: NoNode, Status: bt.Failure, Text: fault.Error()})
 		for i := range e.stopWaiters {
 			e.stopWaiters[i].faults = append(e.stopWaiters[i].faults, fault)
 		}

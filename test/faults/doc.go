@@ -20,6 +20,7 @@
 //	oracle_goals_test.go     no goal is orphaned, or starts beside one that is stopping
 //	oracle_guards_test.go    no goal leaves or keeps running against a guard
 //	oracle_progress_test.go  a healthy run neither stops nor starves, and does each step once
+//	oracle_missions_test.go  clean-ups and streams end as they must; it also adds them to the trees
 //
 // mutants_test.go checks that the oracle notices logic that is broken on purpose.
 package faults

@@ -89,7 +89,7 @@ func TestPromisesHoldUnderRandomFaults(t *testing.T) {
 	for _, what := range slices.Sorted(maps.Keys(total)) {
 		t.Logf("%9d %7.3f%% %s", total[what], 100*float64(total[what])/float64(total[goalsSent]), what)
 	}
-	for _, what := range []string{goalsCancelled, goalsAdopted, goalsReplaced, haltsDemanded, missionsDone} {
+	for _, what := range []string{goalsCancelled, goalsAdopted, goalsReplaced, haltsDemanded, missionsDone, cleanUpsRun, cleanUpsDropped, streamsStopped, pausesSeen} {
 		if *seeds >= 1000 && total[what] == 0 {
 			t.Errorf("the faults no longer reach every case: no %s", what)
 		}

@@ -65,6 +65,11 @@ var mutants = []mutant{
 	{"a replayed history is taken for news", "leaf/condition.go", "now < t.replayEnd", "RIGHT && !BROKEN", direct},
 	{"a stall uses up the wait for publishers", "leaf/clock.go", "t.stalled(c.lookedAt, late)", "if !BROKEN { RIGHT }", direct},
 
+	// Clean-ups and streams.
+	{"a clean-up does not wait for its work", "leaf/clean_up.go", "!g.MayBeLive()", "RIGHT || BROKEN", 1},
+	{"a halted stream sends no stop", "leaf/stream.go", "ended.stop == nil", "RIGHT || BROKEN", 1},
+	{"a stream goes on until the tick after a press", "leaf/stream.go", "!r.AnswerChanged()", "RIGHT || BROKEN", 1},
+
 	// A healthy run makes progress.
 	{"a restart is not recognised", "evidence/roster.go", "if other.restarts(old)", "RIGHT && !BROKEN", 18},
 	{"forget_publishers does nothing", "leaf/topic.go", "for _, p := range t.roster.ForgetDeparted()", "if BROKEN { continue }; RIGHT", 89},

@@ -62,6 +62,7 @@ func (w *world) excuse(why excuse) { w.excused = why }
 
 // written sees every sample as it leaves.
 func (w *world) written(s memnet.Sample) {
+	w.streamed(s)
 	if !strings.HasSuffix(s.Topic, "cancel_goalRequest") {
 		return
 	}
@@ -80,6 +81,7 @@ func (w *world) written(s memnet.Sample) {
 }
 
 func (w *world) happened(event executor.Event) {
+	w.missionEvent(event)
 	switch event.Kind {
 	case executor.Halted, executor.LeafFailed:
 		w.release(func(a *account) bool { return a.leaf == w.exec.Tree().Node(event.Node) })
@@ -94,6 +96,7 @@ func (w *world) happened(event executor.Event) {
 
 func (w *world) ticked(tick *executor.Tick) {
 	w.exec.wire.hiding = false
+	w.checkCleanUps()
 	if !tick.Between && tick.Status != bt.Running {
 		w.runEnded(tick.Status)
 	}
@@ -111,7 +114,7 @@ func (w *world) release(which func(*account) bool) {
 func (w *world) releaseEnded() {
 	x := w.exec
 	w.release(func(a *account) bool {
-		return a.owner != x || a.leaf.Tree() != x.Tree() || a.leaf.Status() != bt.Running || x.State() != executor.Running
+		return a.owner != x || a.leaf.Tree() != x.Tree() || a.leaf.Status() != bt.Running || a.leaf.Paused() || x.State() != executor.Running
 	})
 }
 

@@ -30,7 +30,7 @@ func (t *wire) stale(said *word) bool {
 }
 
 func (t *wire) mayBeStale(said *word) bool {
-	return said.from.of.guard.ages && t.rosTime()-said.at > maxAge
+	return said.from.of.guard.ages && t.rosTime()-said.at >= maxAge
 }
 
 func all(words []*word, are func(*word) bool) bool {

@@ -66,7 +66,7 @@ func (d declaration) tag() string {
 }
 
 func leavesFile() string {
-	file := fixedLeaves
+	file := fixedLeaves + missionLeaves
 	for _, topic := range guardTopics {
 		for _, d := range declarations(topic) {
 			file += fmt.Sprintf("%s: {topic: %s, type: std_msgs/msg/Bool, succeed_if: '!msg.data', publishers: %s, max_age: %s%s%s}\n",
@@ -83,6 +83,9 @@ func wrap(tag, attrs, inner string) string {
 
 // guarded returns a node that runs only while a guard holds.
 func (w *world) guarded(guard int, inner string) string {
+	if xml := w.missionGuard(guard, inner); xml != "" {
+		return xml
+	}
 	return wrap("ReactiveSequence", "", "<"+w.guards[guard].tag()+"/>"+inner)
 }
 
@@ -107,7 +110,7 @@ func (w *world) randomNode(depth int) string {
 	children := func(n int) string {
 		var xml strings.Builder
 		for range n {
-			xml.WriteString(w.randomNode(w.IntN(depth)))
+			xml.WriteString(w.missionNode(w.randomNode(w.IntN(depth))))
 		}
 		return xml.String()
 	}
@@ -146,7 +149,7 @@ func (w *world) mission() string {
 			fmt.Fprintf(&steps, `<Script code="n%d := 0"/><Repeat num_cycles="-1" _while="n%[1]d &lt; %d"><%s _onSuccess="n%[1]d += 1"/></Repeat>`,
 				i, rounds, tag)
 		default:
-			steps.WriteString("<" + tag + "/>")
+			steps.WriteString(w.missionNode("<" + tag + "/>"))
 		}
 	}
 	return wrap("Sequence", "", steps.String())
@@ -165,9 +168,10 @@ func quota(n *bt.Node) int {
 
 // guardsOf returns the guards that must hold for a leaf to run.
 func (w *world) guardsOf(leaf *bt.Node) (guards []*guard) {
-	for n := leaf.Parent(); n != nil; n = n.Parent() {
+	for child, n := leaf, leaf.Parent(); n != nil; child, n = n, n.Parent() {
+		guarding := n.Tag() == "ReactiveSequence" || n.Tag() == "PauseUnless" && child == n.Child(1)
 		for _, g := range w.guards {
-			if n.Tag() == "ReactiveSequence" && n.Child(0).Tag() == g.tag() {
+			if guarding && n.Child(0).Tag() == g.tag() {
 				guards = append(guards, g)
 			}
 		}

@@ -42,6 +42,7 @@ type traits struct {
 	healthy    bool
 	simTime    bool
 	blips      bool // a condition that decides nothing pulses in every period
+	missions   bool // the trees also have PauseUnless, Finally, streams and waits
 	earlyTicks bool
 	period     time.Duration
 }
@@ -73,6 +74,7 @@ type world struct {
 // An incarnation is one process of the executor.
 type incarnation struct {
 	*executor.Executor
+	debts
 	wire    *wire
 	born    ros.Monotonic
 	awakeAt ros.Monotonic // the end of its last stall or freeze
@@ -98,7 +100,7 @@ func newWorld(seed uint64, catalog *leaves.Catalog, log *zap.Logger) *world {
 	}
 	w.traits = traits{
 		quality: pick(w.Rand, calm, brisk), healthy: w.oneIn(3), simTime: w.oneIn(6), blips: w.oneIn(10),
-		earlyTicks: !w.oneIn(4), period: pick(w.Rand, 50*ms, 100*ms),
+		earlyTicks: !w.oneIn(4), period: pick(w.Rand, 50*ms, 100*ms), missions: seed%4 == 0,
 	}
 	options := memnet.Options{Seed: seed, Vendor: pick(w.Rand, ros.FastDDS, ros.CycloneDDS), Tap: w.written, Fault: w.disturb}
 	if !w.healthy && w.oneIn(2) {
@@ -206,6 +208,7 @@ func (w *world) turn() ros.Monotonic {
 		next = 0
 	}
 	w.checkCancels()
+	w.checkStreams()
 	w.demandHalts()
 	w.checkStarvation()
 	return next
@@ -333,6 +336,7 @@ func (w *world) run() {
 	}
 	w.net.RunFor(choose(w.quality == poor, 400*ms, 20*ms))
 	w.net.RunUntil(10*time.Second, w.quiet)
+	w.settleDebts()
 	w.conclude()
 }
 

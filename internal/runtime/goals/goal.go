@@ -98,6 +98,14 @@ func (g *Goal) Type() *rosmsg.Action { return g.server.action }
 // a goal that was found on its server.
 func (g *Goal) Leaf() *bt.Node { return g.request.Leaf }
 
+// AskedBy is Leaf, but for a second server's copy it returns the leaf of the original.
+func (g *Goal) AskedBy() *bt.Node {
+	for g.original != nil {
+		g = g.original
+	}
+	return g.request.Leaf
+}
+
 // Label returns the leaf's name, or says whose goal it is.
 func (g *Goal) Label() string { return g.label }
 

@@ -100,7 +100,8 @@ func (r *Runtime) obstacleTo(c *bt.CleanUp, w *cleanUp) (found obstacle) {
 		}
 	}
 	for g := range r.goals.Goals() {
-		ofWork := g.Leaf() != nil && c.Protects(g.Leaf()) || g.Leaf() == nil && w.inherited
+		leaf := g.AskedBy()
+		ofWork := leaf != nil && c.Protects(leaf) || leaf == nil && w.inherited
 		switch {
 		case !ofWork || !g.MayBeLive() || g.Still():
 		case g.Halted():
@@ -163,9 +164,9 @@ func (r *Runtime) cleanUpEnded(c *bt.CleanUp, fault *bt.Error) {
 }
 
 // takeCleanUpFaults puts into words the clean-ups that did not succeed in this pass.
-func (r *Runtime) takeCleanUpFaults() (faults []error) {
+func (r *Runtime) takeCleanUpFaults() (faults []*bt.Error) {
 	for _, f := range r.cleanUps.faults {
-		faults = append(faults, errors.New(causes.OfCleanUp(f.cleanUp, f.fault, r.Explain)))
+		faults = append(faults, &bt.Error{Node: f.cleanUp.Node(), Err: errors.New(causes.OfCleanUp(f.cleanUp, f.fault, r.Explain))})
 	}
 	r.cleanUps.faults = nil
 	return faults

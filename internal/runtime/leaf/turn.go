@@ -20,8 +20,8 @@ type Pass struct {
 	Halt string
 	// CleanUps is set for a tick of the clean-ups alone, while the run is paused or over.
 	CleanUps bool
-	// Faults describe the clean-ups that ended in it without success.
-	Faults []error
+	// Faults describe the clean-ups that ended in it without success, each with its Finally.
+	Faults []*bt.Error
 }
 
 // turn is what lasts from one turn to the next.
