@@ -68,7 +68,7 @@ var mutants = []mutant{
 	// Clean-ups and streams.
 	{"a clean-up does not wait for its work", "leaf/clean_up.go", "!g.MayBeLive()", "RIGHT || BROKEN", 1},
 	{"a halted stream sends no stop", "leaf/stream.go", "ended.stop == nil", "RIGHT || BROKEN", 1},
-	{"a stream goes on until the tick after a press", "leaf/stream.go", "!r.AnswerChanged()", "RIGHT || BROKEN", 1},
+	{"a stream goes on until the tick after a press", "leaf/stream.go", "!r.AnswerChanged()", "RIGHT || BROKEN", 372},
 
 	// A healthy run makes progress.
 	{"a restart is not recognised", "evidence/roster.go", "if other.restarts(old)", "RIGHT && !BROKEN", 18},
