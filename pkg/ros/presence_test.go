@@ -51,7 +51,7 @@ func TestDiscoveringLastsUntilWhatWasThereIsKnown(t *testing.T) {
 }
 
 func TestANodesNameChangesTheGraphsVersion(t *testing.T) {
-	w := newWorld(t, memnet.Options{Fault: func(s memnet.Sample) (time.Duration, bool) { return 5 * time.Second, false }})
+	w := newWorld(t, memnet.Options{Fault: func(memnet.Sample) (time.Duration, bool) { return 5 * time.Second, false }})
 	graph := w.node("n").Graph()
 	pub := must(w.node("button").Advertise("x", intType, ros.DefaultQoS))
 	w.settle()

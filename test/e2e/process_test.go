@@ -101,6 +101,9 @@ func TestTwoLiveExecutorsOfOneNameSpareEachOther(t *testing.T) {
 
 func TestAnUnknownMiddlewareIsRefused(t *testing.T) {
 	each(t, func(t *testing.T, net *wiretest.Net) {
+		if net.ThroughRCL() {
+			t.Skip("rcl itself refuses an RMW that is not installed")
+		}
 		executor := drive.Start(t, net.With("RMW_IMPLEMENTATION=rmw_zenoh_cpp"))
 		executor.Expect(t, `RMW_IMPLEMENTATION="rmw_zenoh_cpp" is not built in`)
 		expectExit(t, executor, 2)

@@ -22,10 +22,11 @@ import (
 const guardConditions = 2
 
 // rcl says only that the graph has changed, and reading it takes time. A client's server may become
-// available a little after the change, with no word.
+// available a little after the change, with no word, and an RMW can lose the word. So the graph is
+// read again after each change, less and less often.
 const (
 	firstResurvey = 10 * time.Millisecond
-	lastResurvey  = 2 * time.Second
+	lastResurvey  = time.Second
 	// surveyRest keeps surveys of a large graph that changes often to a fifth of the time.
 	surveyRest = 4
 )
@@ -40,12 +41,10 @@ type survey struct {
 func (s *survey) graphChanged() { s.due, s.gap = s.notBefore, firstResurvey }
 
 func (s *survey) done(began, now ros.Monotonic) {
-	s.notBefore, s.due = now.Add(surveyRest*now.Sub(began)), ros.Never
-	s.gap = max(s.gap, firstResurvey)
-	if s.gap <= lastResurvey {
-		s.due = max(s.notBefore, now.Add(s.gap))
-		s.gap *= 2
-	}
+	s.gap = min(max(s.gap, firstResurvey), lastResurvey)
+	s.notBefore = now.Add(surveyRest * now.Sub(began))
+	s.due = max(s.notBefore, now.Add(s.gap))
+	s.gap *= 2
 }
 
 // An arrival is a message that has been taken from rcl.

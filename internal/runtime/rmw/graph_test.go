@@ -24,8 +24,8 @@ func newRig(t *testing.T) *rig {
 	return &rig{graph: newGraph("/us", false), t: t, names: map[ros.GUID]string{}}
 }
 
-func (r *rig) open(name string, kind role, writer bool) *local {
-	l := &local{name: name, role: kind, writer: writer, Endpoint: ros.Endpoint{Topic: topicPrefix + name, Type: boolType}}
+func (r *rig) open(name string, kind role) *local {
+	l := &local{name: name, role: kind, Endpoint: ros.Endpoint{Topic: topicPrefix + name, Type: boolType}}
 	l.guid = guidOf(prefixOf("us"), fmt.Sprint(len(r.locals)))
 	r.add(l)
 	return l
@@ -64,7 +64,7 @@ func (r *rig) want(want string) {
 
 func TestListedPublishersComeAndGo(t *testing.T) {
 	r := newRig(t)
-	sub := r.open("/stop", topicRole, false)
+	sub := r.open("/stop", topicRole)
 	deaf := writerOf("/b", 2)
 	deaf.qos.BestEffort = true
 	r.list("/stop", []listing{writerOf("", 1), deaf})
@@ -83,7 +83,7 @@ func TestListedPublishersComeAndGo(t *testing.T) {
 
 func TestASenderThatIsNeverListedLeaves(t *testing.T) {
 	r := newRig(t)
-	sub := r.open("/stop", topicRole, false)
+	sub := r.open("/stop", topicRole)
 	late := r.sender(sub, gid{15: 1}, r.now)
 	r.sender(sub, gid{15: 2}, r.now)
 	r.want("")
@@ -98,7 +98,7 @@ func TestASenderThatIsNeverListedLeaves(t *testing.T) {
 
 func TestASenderKnownByAHandleLeavesWithAnyPublisherThatItCouldBe(t *testing.T) {
 	r := newRig(t)
-	sub := r.open("/stop", topicRole, false)
+	sub := r.open("/stop", topicRole)
 	r.list("/stop", []listing{writerOf("/a", 1), writerOf("/b", 2)})
 	r.want("+/a +/b = =")
 	first := r.sender(sub, gid{7}, r.now)
@@ -133,7 +133,7 @@ func TestOurOwnPublisherIsListedOnce(t *testing.T) {
 func TestEachStatusPublisherIsAServerUntilItLeaves(t *testing.T) {
 	const status = "/drive/_action/status"
 	r := newRig(t)
-	cancel := r.open("/drive/_action/cancel_goal", clientRole, false)
+	cancel := r.open("/drive/_action/cancel_goal", clientRole)
 	r.list(status, []listing{writerOf("/nav", 1)})
 	r.want("+/nav")
 	cancel.available = true
@@ -150,4 +150,14 @@ func TestEachStatusPublisherIsAServerUntilItLeaves(t *testing.T) {
 	}
 	r.list(status, []listing{writerOf("/nav", 2)})
 	r.want("! - -/nav")
+}
+
+func TestATopicThatIsNoLongerUsedIsForgotten(t *testing.T) {
+	r := newRig(t)
+	sub := r.open("/stop", topicRole)
+	r.list("/stop", []listing{writerOf("/a", 1)})
+	r.want("+/a =")
+	r.remove(sub)
+	r.keepOnly(nil)
+	r.want("! -/a")
 }
