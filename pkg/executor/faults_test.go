@@ -242,3 +242,15 @@ func TestAPredecessorsGoalOnAnotherActionGetsTimeToBeListed(t *testing.T) {
 	r.check(old.Ended <= next.Received, "the new goal ran beside the predecessor's")
 	r.within(second, "the run ends", func() bool { return r.exec.State() == executor.Idle })
 }
+
+func TestNoGoalLeavesUntilTheGraphHasCaughtUpAfterAStall(t *testing.T) {
+	r := newRig(t)
+	r.run(`<Sequence><Dock/><Drive/></Sequence>`)
+	r.goal(r.dock, 1, second)
+	r.RunFor(second)
+	r.process.Freeze(second)
+	r.dock.Last().End(ros.GoalSucceeded, nil)
+	r.RunFor(second + 150*ms)
+	r.check(len(r.drive.Goals) == 0, "it left at once")
+	r.goal(r.drive, 1, 100*ms)
+}

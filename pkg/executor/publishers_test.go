@@ -347,3 +347,17 @@ func TestEndlessStallsDoNotHideSilence(t *testing.T) {
 	r.user.Every(101*ms, func() { r.process.Stall(100 * ms) })
 	r.canceled(g, second)
 }
+
+func TestTheCauseIsThePublisherThatSaidStop(t *testing.T) {
+	for policy, want := range map[string]string{"all": `Clear turned false \(data true`, "agree": "the publisher /pendant of /buttons makes it false"} {
+		r := newRig(t)
+		r.declareClear("max_age: 0.5, publishers: " + policy)
+		pendant, panel := r.button("pendant", false, false), r.button("panel", false, false)
+		r.run(clearDrive, "early_ticks:=false")
+		r.expectMoving()
+		pendant.set(true)
+		r.RunFor(ms)
+		panel.set(false)
+		r.logged(second, want)
+	}
+}

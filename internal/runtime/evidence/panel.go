@@ -84,7 +84,7 @@ func (panel *Panel) Weigh(roster *Roster, clock Clock, judge Judge) Finding {
 		if panel.standing(p, clock, topicIsFresh) != current {
 			continue
 		}
-		heard.add(judge.Judge(p))
+		heard.add(p, judge.Judge(p))
 		panel.count(&found, p, clock)
 		if panel.lives(p) {
 			alive++
@@ -237,30 +237,30 @@ func (panel *Panel) Dismiss(p *Publisher, found Finding, judge Judge) bool {
 	return true
 }
 
-// A tally counts the verdicts on several messages.
+// A tally sums up the verdicts on several messages.
 type tally struct {
-	answers [3]int  // by Answer
-	doubted Verdict // the last Unknown
+	last    [3]*Publisher // to give each Answer
+	doubted Verdict       // the last Unknown
 }
 
-func (t *tally) add(v Verdict) {
-	t.answers[v.Answer]++
+func (t *tally) add(p *Publisher, v Verdict) {
+	t.last[v.Answer] = p
 	if v.Answer == Unknown {
 		t.doubted = v
 	}
 }
 
 func (t *tally) verdict(policy Policy) Verdict {
-	someTrue, someFalse := t.answers[True] > 0, t.answers[False] > 0
+	someTrue, someFalse := t.last[True] != nil, t.last[False] != nil
 	switch {
 	case policy == All && someFalse:
-		return Verdict{Answer: False}
+		return Verdict{Answer: False, Publisher: t.last[False]}
 	case policy == Any && someTrue:
-		return Verdict{Answer: True}
-	case t.answers[Unknown] > 0:
+		return Verdict{Answer: True, Publisher: t.last[True]}
+	case t.last[Unknown] != nil:
 		return t.doubted
 	case someTrue && someFalse:
-		return Verdict{Doubt: Disputed}
+		return Verdict{Doubt: Disputed, Publisher: t.last[False]}
 	}
 	return Verdict{Answer: AnswerOf(someTrue)}
 }

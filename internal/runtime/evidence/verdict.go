@@ -56,7 +56,7 @@ type Verdict struct {
 	Answer    Answer
 	Doubt     Doubt
 	Err       error      // for a doubt about one message
-	Publisher *Publisher // that the doubt is about, if there is one
+	Publisher *Publisher // that the doubt is about, or that decided alone, if there is one
 }
 
 // IsMisuse reports whether the tree is at fault. No choice of when_unknown hides that.

@@ -11,7 +11,8 @@ func (s *Supervisor) MayLeave(g *Goal) bool {
 		return false
 	}
 	host, now := g.server.readyHost(), s.node.Now()
-	return host != nil && s.blocker(g) == nil && !s.awaitsLists(g, now) && s.due(now, host.restsUntil())
+	// Just after a stall the graph may still show a server that has been replaced.
+	return host != nil && s.blocker(g) == nil && !s.awaitsLists(g, now) && s.waited(now, host.restsUntil())
 }
 
 // Hold says that a queued goal waits for something that is not the Supervisor's, so that its being

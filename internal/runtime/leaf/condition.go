@@ -276,7 +276,7 @@ func (c *Condition) weigh() {
 		found.Verdict = c.withoutMessage(found.Verdict)
 	} else {
 		c.shown = slotOf(found.Newest)
-		if found.Answer == evidence.Unknown && found.Doubt == evidence.Invalid {
+		if found.Publisher != nil && (found.Answer != evidence.Unknown || found.Doubt == evidence.Invalid) {
 			c.shown = slotOf(found.Publisher)
 		}
 		if len(c.topic.roster.Publishers()) > 1 {

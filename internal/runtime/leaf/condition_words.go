@@ -42,7 +42,7 @@ func (c *Condition) why(v evidence.Verdict) string {
 	case evidence.Abandoned:
 		return fmt.Sprintf("%s %s, and there is no other", publisherName(v.Publisher, topic), departureOf(v.Publisher))
 	case evidence.Disputed:
-		return fmt.Sprintf("the publishers of %s disagree", topic)
+		return fmt.Sprintf("%s makes it false, and others disagree", publisherName(v.Publisher, topic))
 	case evidence.PublisherLost:
 		return c.whyLost(v.Publisher)
 	case evidence.TooFewPublishers:
