@@ -192,7 +192,12 @@ func TestARespawnedController(t *testing.T) {
 		n.programs["bt_navigator"].Expect(n, "is gone or has stopped answering")
 		st.Must(0, n.toPose.Cancel(first.ID))
 		n.await("a result", first.Over)
+		const events = "/controller_server/transition_event"
+		killed := n.node.Graph().Publishers(events)
 		n.start("controller_server")
+		n.await("the new controller", func() bool {
+			return slices.ContainsFunc(n.node.Graph().Publishers(events), func(p *ros.Peer) bool { return !slices.Contains(killed, p) })
+		})
 		n.transition("controller_server", "configure", "activate")
 		for _, x := range []float64{1.5, 2.2, 2.9} {
 			n.expectArrival(n.goTo(x, 0), x, 0)

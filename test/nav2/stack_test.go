@@ -80,10 +80,9 @@ func (s *stack) write(name, text string) string {
 }
 
 // start starts one of Nav2's programs.
-func (s *stack) start(name string, args ...string) *wiretest.Process {
+func (s *stack) start(name string, args ...string) {
 	args = append([]string{"--ros-args", "--params-file", s.params}, args...)
 	s.programs[name] = s.net.Start(s, installed(s.T, "lib/"+packages[name]+"/"+name), args...)
-	return s.programs[name]
 }
 
 // manage starts the lifecycle manager with its default settings, and waits until the nodes are active.
@@ -123,7 +122,7 @@ func (s *stack) call(service, typeName string, request any) (response script.Val
 	client := st.Must(s.node.Connect(service, typeName))
 	defer client.Close()
 	s.await(service, client.Available)
-	s.pass(time.Second) // for the server to match the client too, and for a respawned one to appear
+	s.pass(time.Second) // for the server to match the client too
 	st.Must(ros.Call(client, request, ros.Never, func(v script.Value, err error) { response = st.Must(v, err) }))
 	s.await("the answer of "+service, func() bool { return response.Kind() != script.KindNone })
 	return response

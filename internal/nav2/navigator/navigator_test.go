@@ -114,7 +114,7 @@ func TestBothActionsInOneNode(t *testing.T) {
 		}
 		through := r.Client("navigate_through_poses", "nav2_msgs/NavigateThroughPoses")
 		r.Expect(through.Send("poses: "+poses), rejected)
-		r.expectArrival(r.goTo(1, 0), 1, 0)
+		r.expectArrival(r.goTo(1, -1), 1, -1)
 		r.Expect(first, ros.GoalAborted)
 		g := through.Send("poses: " + poses)
 		r.expectArrival(g, 0, 1)

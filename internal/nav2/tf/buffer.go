@@ -32,7 +32,8 @@ type frame struct {
 	static bool
 	stamp  ros.Time // 0 if the publisher gives none
 	seen   ros.Elapsed
-	history
+
+	history history
 }
 
 // A moment is now by the two clocks that a transform's age is measured with.
