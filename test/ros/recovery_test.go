@@ -77,10 +77,14 @@ func TestAnOrderOutlastsRandomKills(t *testing.T) {
 			executor.Signal(f, syscall.SIGKILL)
 			executor.Wait(f)
 			executor = f.net.Start(f, btexec, args...)
-			killedWhileRecovering := kill < *kills && random.IntN(10) == 0
-			if !killedWhileRecovering && f.goOn(executor) {
+			if kill < *kills && random.IntN(10) == 0 {
+				continue // to kill it while it recovers
+			}
+			if f.goOn(executor) {
 				doubts++
 			}
+			started := f.server.Update().Started
+			wiretest.Eventually(f, "another goal", func() bool { return f.server.Update().Started > started })
 		}
 		before := len(f.picked())
 		wiretest.Eventually(f, "two more items", func() bool { return len(f.picked()) > before+1 })
@@ -89,6 +93,9 @@ func TestAnOrderOutlastsRandomKills(t *testing.T) {
 			if item != i+1 {
 				f.Fatalf("item %d was picked in place of %d: %v", item, i+1, items)
 			}
+		}
+		if len(items) < *kills/2 {
+			f.Errorf("only %d items were picked, so the kills have missed the work", len(items))
 		}
 		f.Logf("%d kills, %d items, %d steps in doubt, %d goals that overlapped", *kills, len(items), doubts, f.server.Update().Overlaps)
 	})

@@ -36,7 +36,7 @@ type mover struct {
 	guarded   guardState
 	disagreed []int   // classes that got two answers and could be tied
 	lists     listUse // only under a policy
-	herd      herd
+	inStep    sharedAnswers
 
 	met []bool // by question
 }
@@ -46,7 +46,7 @@ type rules struct {
 	guard      guard
 	interrupts bool       // nodes may abort, and the tree may be halted or paused from outside
 	random     *rand.Rand // if set, it makes the choices
-	lockstep   bool       // only the moves that a herd allows
+	lockstep   bool       // only the moves that sharedAnswers allow
 	hurried    bool       // the answers that end things come first, and the tree may be paused
 	certain    bool       // only the moves that meet no guess
 	policy     *policy    // if set, it answers all but the guesses
@@ -85,7 +85,7 @@ func (p *mover) reset(halt bool) {
 	}
 	p.made, p.frames, p.asked, p.disagreed = 0, p.frames[:0], p.asked[:0], p.disagreed[:0]
 	p.move, p.history, p.dropped, p.guarded = move{halt, p.answers[:0]}, p.history[:0], false, unasked
-	p.herd, p.lists = herd{}, listUse{}
+	p.inStep, p.lists = sharedAnswers{}, listUse{}
 }
 
 // next changes the last choice that has another answer, and reports whether there was one.
@@ -123,19 +123,19 @@ func (p *mover) chooseWord(q *question) int {
 		return count - 1 - p.choose(count)
 	}
 	if p.lockstep && slices.ContainsFunc(p.frames, func(f frame) bool { return f.node.Manifest().Concurrent }) {
-		return p.herd.choose(p, count)
+		return p.inStep.choose(p, count)
 	}
 	return p.choose(count)
 }
 
-// A herd is the questions that one tick asks under concurrent nodes. Each gets the answer of the
-// last one of its size, with one exception. So n actions side by side go a few times n ways, not 3ⁿ.
-type herd struct {
+// sharedAnswers answers the questions that one tick asks under concurrent nodes. Each gets the answer of
+// the last one of its size, with one exception. So n actions side by side go a few times n ways, not 3ⁿ.
+type sharedAnswers struct {
 	last  [8]int // plus 1, by the number of answers; a Switch6 has the most
 	broke bool
 }
 
-func (h *herd) choose(p *mover, count int) int {
+func (h *sharedAnswers) choose(p *mover, count int) int {
 	last := &h.last[count]
 	if *last == 0 || !h.broke {
 		word := p.choose(count) + 1

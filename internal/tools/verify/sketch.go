@@ -18,7 +18,7 @@ type sketch struct {
 	standIns map[int]role // by node ID
 	cover    map[int]int  // the box that each hidden node is in
 	blurred  map[int]bool // the nodes whose writes the model may miss
-	foci     []*bt.Node   // the children of the lenses
+	foci     []*bt.Node   // the children of the Parallels that a oneBranch replaces
 }
 
 // A role is what a stand-in does with the children of the node that it replaces.
@@ -27,10 +27,10 @@ type role uint8
 const (
 	// A box ticks none, and ends in any way. While it runs, so may any action in it.
 	box role = iota + 1
-	// A lens replaces a Parallel. Each run of the model picks one focus for good. A lens ticks only the
+	// A oneBranch replaces a Parallel. Each run of the model picks one focus for good. It ticks only the
 	// child that leads to it, and acts as the Parallel could whatever the others did. The states of
 	// the children then add up, where they would have multiplied.
-	lens
+	oneBranch
 )
 
 func (s sketch) hides(n *bt.Node) bool {
@@ -73,10 +73,10 @@ func (m *model) sketchFor(p safety) sketch {
 			}
 			return
 		case p.guard.steady && n.Manifest().Builtin() && n.Manifest().Concurrent && !n.InPauseGuard():
-			s.standIns[n.ID()], blurred = lens, true
+			s.standIns[n.ID()], blurred = oneBranch, true
 		}
 		for i := range n.NumChildren() {
-			if visit(n.Child(i), blurred); s.standIns[n.ID()] == lens {
+			if visit(n.Child(i), blurred); s.standIns[n.ID()] == oneBranch {
 				s.foci = append(s.foci, n.Child(i))
 			}
 		}
@@ -85,7 +85,7 @@ func (m *model) sketchFor(p safety) sketch {
 	return s
 }
 
-// A standIn is the behavior of a box or a lens.
+// A standIn is the behavior of a box or a oneBranch.
 type standIn struct {
 	*model
 	result, fault *question
@@ -107,7 +107,7 @@ func (r *rewriter) standIn(s *bt.Spec, n *bt.Node) {
 		words = append(words, "SKIPPED")
 	}
 	in.result = r.add(&question{node: n, words: words}, "")
-	if r.sketch.standIns[n.ID()] == lens {
+	if r.sketch.standIns[n.ID()] == oneBranch {
 		in.passes = r.add(&question{node: n, words: []string{"TICKS", "PASSES"}, midTick: true}, "")
 	}
 	first := in.passes != nil && r.pick == nil
