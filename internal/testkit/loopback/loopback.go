@@ -35,7 +35,8 @@ type Domain struct {
 // Reserve finds a domain that is not the user's own, not reserved, and has no node on this machine.
 func Reserve() (*Domain, error) {
 	// The ports of domains 102 to 214 are among those that Linux hands out at random.
-	for _, span := range [][2]int{{231, 215}, {101, 1}} {
+	// Cyclone DDS's security plugin takes no domain above 230.
+	for _, span := range [][2]int{{230, 215}, {101, 1}} {
 		for id := span[0]; id >= span[1]; id-- {
 			if strconv.Itoa(id) == os.Getenv("ROS_DOMAIN_ID") {
 				continue
