@@ -10,12 +10,12 @@
   <buildtool_depend>golang-go</buildtool_depend>
   <buildtool_depend>rosidl_default_generators</buildtool_depend>
 
+  <depend>action_msgs</depend>
   <depend>builtin_interfaces</depend>
   <!-- Brings in the DDS library of every RMW that the workspace has. -->
   <depend>rcl</depend>
   <depend>rmw_implementation</depend>
 
-  <exec_depend>action_msgs</exec_depend>
   <exec_depend>diagnostic_msgs</exec_depend>
   <exec_depend>launch</exec_depend>
   <exec_depend>launch_ros</exec_depend>
