@@ -2,6 +2,7 @@ package executor_test
 
 import (
 	"runtime"
+	"runtime/debug"
 	"testing"
 	"time"
 
@@ -91,6 +92,10 @@ func TestASteadyTurnAllocatesNothing(t *testing.T) {
 		<Parallel><Watch steps="{steps}"/><Dock/></Parallel></ReactiveSequence>`, "blackboard.n:=0", "blackboard.limit:=5")
 	r.RunFor(15 * second)
 
+	// The count is the whole process's, so the collector and its finalizers must be at rest.
+	defer debug.SetGCPercent(debug.SetGCPercent(-1))
+	runtime.GC()
+	time.Sleep(10 * ms)
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
 	var before, after runtime.MemStats
 	var allocations uint64
