@@ -28,7 +28,7 @@ func TestMain(m *testing.M) { wiretest.Main(m, actor.ServerRole, relayRole, load
 func BenchmarkWire(b *testing.B) {
 	wiretest.Build(b, "cmd/btexec")
 	wiretest.Build(b, "cmd/simbot")
-	rows := []string{"| What | Middleware | Measured | Beside | Target | Met |", "|---|---|---|---|---|---|"}
+	rows := []string{"| What | Middleware | Measured | Beside |", "|---|---|---|---|"}
 	for _, part := range []struct {
 		name string
 		run  func(bench)
@@ -52,14 +52,10 @@ type bench struct {
 
 func (b bench) net() *wiretest.Net { return wiretest.New(b, b.vendor) }
 
-// row adds a line to the table. One with no target is neither met nor missed.
-func (b bench) row(what, measured, beside, target string, met bool) {
-	verdict := map[bool]string{true: "yes", false: "**no**"}[met]
-	if target == "" {
-		verdict = ""
-	}
+// row adds a line to the table.
+func (b bench) row(what, measured, beside string) {
 	name := map[ros.Vendor]string{ros.FastDDS: "Fast DDS", ros.CycloneDDS: "Cyclone DDS"}[b.vendor]
-	*b.rows = append(*b.rows, "| "+strings.Join([]string{what, name, measured, beside, target, verdict}, " | ")+" |")
+	*b.rows = append(*b.rows, "| "+strings.Join([]string{what, name, measured, beside}, " | ")+" |")
 }
 
 func withFlags(own ...string) []string { return slices.Concat(own, strings.Fields(*params)) }

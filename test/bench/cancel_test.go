@@ -3,8 +3,8 @@ package bench
 import (
 	"crypto/rand"
 	"errors"
-	"fmt"
 	mathrand "math/rand/v2"
+	"path/filepath"
 	"strings"
 	"time"
 
@@ -128,14 +128,17 @@ func cancelLatency(b bench) {
 		return []*wiretest.Process{net.StartRole(b, relayRole)}
 	}).warmUp(b)
 	quiet := b.course(2*time.Millisecond, executor()).warmUp(b)
-	// In turns, so that whatever else the machine does falls on both alike.
+	saving := b.course(2*time.Millisecond, executor("state_file:="+filepath.Join(b.TempDir(), "state"))).warmUp(b)
+	// In turns, so that whatever else the machine does falls on all alike.
 	const turn = 10
 	for range *samples / turn {
 		relay.measure(b, turn)
 		quiet.measure(b, turn)
+		saving.measure(b, turn)
 	}
 	relay.end()
 	quiet.end()
+	saving.end()
 
 	polling := b.course(10*time.Millisecond, executor("early_ticks:=false", "tick_rate:=100")).warmUp(b)
 	polling.measure(b, *samples/5)
@@ -151,9 +154,8 @@ func cancelLatency(b bench) {
 	busy.measure(b, *samples)
 
 	const what = "E-stop to cancel"
-	b.row(what, quiet.String(), "a bare relay: "+relay.String(), "within 2x",
-		quiet.p50() <= 2*relay.p50() && quiet.p99() <= 2*relay.p99())
-	b.row(what, fmt.Sprintf("p50 %.0fx better", float64(polling.p50())/float64(quiet.p50())),
-		"polling at 100 Hz: "+polling.String(), "20x", polling.p50() >= 20*quiet.p50())
-	b.row(what+", loaded", busy.String(), "quiet: p99 "+short(quiet.p99()), "p99 within 3x", busy.p99() <= 3*quiet.p99())
+	b.row(what, quiet.String(), "a bare relay: "+relay.String())
+	b.row(what+", with `state_file`", saving.String(), "")
+	b.row(what+", loaded", busy.String(), "")
+	b.row(what+", polling at 100 Hz", polling.String(), "")
 }

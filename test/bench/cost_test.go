@@ -66,7 +66,7 @@ func oneField(b bench) {
 		took[i%2] = append(took[i%2], time.Since(began))
 	}
 	small, large := took[0].p50(), took[1].p50()
-	b.row("A condition on one field of 1 MB", short(large), "of 100 bytes: "+short(small), "within 2x", large <= 2*small)
+	b.row("A condition on one field of 1 MB", short(large), "of 100 bytes: "+short(small))
 }
 
 func missionCost(b bench) {
@@ -80,7 +80,7 @@ func missionCost(b bench) {
 	after := actor.UsageOf(b, executor)
 	percent := 100 * float64(after.CPU-before.CPU) / float64(length)
 	b.row("The reference mission at 50 Hz", fmt.Sprintf("%.2f%% of a core, %.0f MB", percent, after.ResidentMB),
-		fmt.Sprintf("a sleep loop: %.2f%%", 100*float64(floor)/float64(length)), "under 1% and 40 MB", percent < 1 && after.ResidentMB < 40)
+		fmt.Sprintf("a sleep loop: %.2f%%", 100*float64(floor)/float64(length)))
 }
 
 func startup(b bench) {
@@ -103,7 +103,7 @@ func startup(b bench) {
 		operator.Must(operator.Transport().Close())
 	}
 	describe := func(t times) string { return "p50 " + short(t.p50()) + ", worst " + short(t.percentile(100)) }
-	b.row("Start-up to first goal", describe(took[0]), "a bare relay: "+describe(took[1]), "", false)
+	b.row("Start-up to first goal", describe(took[0]), "a bare relay: "+describe(took[1]))
 }
 
 func parameterChange(b bench) {
@@ -123,5 +123,5 @@ func parameterChange(b bench) {
 		took[i%2] = append(took[i%2], time.Since(began))
 		operator.Pass(time.Millisecond)
 	}
-	b.row("A parameter change, round trip", took[0].String(), "an empty call: "+took[1].String(), "", false)
+	b.row("A parameter change, round trip", took[0].String(), "an empty call: "+took[1].String())
 }

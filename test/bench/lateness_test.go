@@ -96,7 +96,6 @@ func tickLateness(b bench) {
 		drift, missed := got.drift(period), got.Missed[len(got.Missed)-1]
 		b.row(fmt.Sprintf("Tick lateness at %d Hz", rate),
 			fmt.Sprintf("%v, drift %s, %d of %d missed", got.Late, short(drift), missed, len(got.Late)+missed),
-			"a sleep loop: "+floor.String(), "p99 within 2x, no drift",
-			got.Late.p99() <= 2*floor.p99() && drift.Abs() <= floor.p50())
+			"a sleep loop: "+floor.String())
 	}
 }

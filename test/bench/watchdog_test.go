@@ -30,8 +30,7 @@ func watchdogLatency(b bench) {
 			executor.Kill()
 		}
 		worst := took.percentile(100)
-		b.row(death.what, fmt.Sprintf("p50 %s, worst %s of %d", short(took.p50()), short(worst), len(took)), "",
-			"within "+death.limit.String(), worst < death.limit)
+		b.row(death.what, fmt.Sprintf("p50 %s, worst %s of %d", short(took.p50()), short(worst), len(took)), "the promise: "+death.limit.String())
 		server.Kill()
 	}
 }

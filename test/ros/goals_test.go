@@ -27,7 +27,6 @@ func TestEmergencyStopCancelsGoal(t *testing.T) {
 				released.Signal(g, os.Interrupt)
 				released.Wait(g)
 				g.estop("false").Expect(g, "publishing #20")
-				g.trigger("forget_publishers").says("success=True") // the pressed one still counts
 				g.set("blackboard.seconds", "0.1").says("successful")
 				g.trigger("start").says("success=True")
 				// Each ros2 command is a node of another name, so the one that pressed is still missed.
