@@ -265,7 +265,7 @@ func TestAStateFileOfVersion1Opens(t *testing.T) {
 			r.goal(r.drive, i, second).End(ros.GoalSucceeded, nil)
 		}
 		r.goal(r.drive, 7, second)
-		ok(0, os.WriteFile(*writeFixture, []byte(r.state.Data), 0o600))
+		ok(0, os.WriteFile(*writeFixture, r.state.Data, 0o600))
 		return
 	}
 	r.state = &statefile.Memory{Data: ok(os.ReadFile("testdata/version1.state"))}
