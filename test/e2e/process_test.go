@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"os"
+	"os/signal"
 	"slices"
 	"strings"
 	"syscall"
@@ -13,13 +14,17 @@ import (
 )
 
 func TestSignalsCancelAndWait(t *testing.T) {
-	for _, signal := range []os.Signal{syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP} {
-		t.Run(signal.String(), func(t *testing.T) {
+	// Under nohup the executor would inherit an ignored SIGHUP, and rightly go on.
+	if signal.Ignored(syscall.SIGHUP) {
+		signal.Notify(make(chan os.Signal, 1), syscall.SIGHUP)
+	}
+	for _, sig := range []os.Signal{syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP} {
+		t.Run(sig.String(), func(t *testing.T) {
 			each(t, func(t *testing.T, net *wiretest.Net) {
 				server := actor.StartServer(t, net, slowStop...)
 				executor := drive.Start(t, net)
 				goal := server.Await(t, "start")
-				executor.Signal(t, signal)
+				executor.Signal(t, sig)
 				expectExit(t, executor, 0)
 				exited := actor.Now()
 				if exited < expectCanceled(t, server, goal)+stopping {
