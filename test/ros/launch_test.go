@@ -37,6 +37,14 @@ func TestLaunchArguments(t *testing.T) {
 	})
 }
 
+func TestLaunchTakesDataAndPackageURLs(t *testing.T) {
+	each(t, func(g graph) {
+		g.start("launch", "btexec", "executor.launch.py", "tree:=package://btexec/config/pick_and_place.xml", "data:=testdata/site.yaml").
+			Expect(g, "waiting to start")
+		g.until("gate", "param", "get", "/bt_executor", "blackboard.station")
+	})
+}
+
 func TestLaunchRefusesBadInputOnce(t *testing.T) {
 	each(t, func(g graph) {
 		g.ros2("launch", "btexec", "executor.launch.py", "params_file:=missing.yaml").says(`missing\.yaml: no such file`)

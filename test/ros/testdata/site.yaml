@@ -1,0 +1,1 @@
+station: {name: gate, x: 1.5}
