@@ -26,7 +26,7 @@ func (t *Tree) Attachments() iter.Seq2[*Node, any] {
 // AfterPause has f called when the leaf stops being suspended: after the tick that started it
 // again, or when it is halted without one. It lets a leaf drop what it kept for the pause.
 func (b *Builder) AfterPause(f func()) {
-	e := b.extend()
+	e := b.extend().extendRare()
 	e.afterPause = append(e.afterPause, f)
 }
 
@@ -40,7 +40,7 @@ func (b *Builder) extend() *extras {
 }
 
 func (n *Node) pauseEnded() {
-	for _, f := range n.extras().afterPause {
+	for _, f := range n.rare().afterPause {
 		f()
 	}
 }

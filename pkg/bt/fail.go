@@ -10,7 +10,7 @@ type failNode struct{ message *message }
 
 func (f *failNode) Tick(n *Node) Status {
 	text := f.message.fill(n)
-	n.details().extras.failure = text
+	n.details().extras.extendRare().failure = text
 	if n.tree.log != nil && text != "" {
 		n.tree.log(n, "fail", text)
 	}
@@ -18,4 +18,4 @@ func (f *failNode) Tick(n *Node) Status {
 }
 
 // FailureMessage returns what a Fail node said when it was last ticked, and "" for any other node.
-func (n *Node) FailureMessage() string { return n.extras().failure }
+func (n *Node) FailureMessage() string { return n.rare().failure }

@@ -11,7 +11,7 @@ var _ = addition(Manifest{
 	Build: func(b *Builder) (Behavior, error) {
 		c := &CleanUp{node: b.Node}
 		b.Keep(&c.stage, &c.result, &c.aborted)
-		b.extend().cleanUp = c
+		b.extend().extendRare().cleanUp = c
 		b.tree.cleanUps = append(b.tree.cleanUps, c)
 		return (*finally)(c), nil
 	},
@@ -183,7 +183,7 @@ func (c *CleanUp) Protects(n *Node) bool {
 func (c *CleanUp) Cause() (decider *Node, fault *Error) { return c.decider, c.fault }
 
 // CleanUp returns the state of a Finally, and nil for any other node.
-func (n *Node) CleanUp() *CleanUp { return n.extras().cleanUp }
+func (n *Node) CleanUp() *CleanUp { return n.rare().cleanUp }
 
 // InCleanUp reports whether the node is in the second child of a Finally.
 func (n *Node) InCleanUp() bool {

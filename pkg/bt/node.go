@@ -61,7 +61,11 @@ type extras struct {
 	attrs []Attr
 	ports []*Port
 	uses  []Use
+	rare  *rareExtras // nil if it would be empty
+}
 
+// rareExtras are apart, so that a node with only a name or a port does not pay for them.
+type rareExtras struct {
 	afterPause []func()
 	paths      []*Path
 
@@ -80,6 +84,24 @@ func (n *Node) extras() *extras {
 		return e
 	}
 	return &noExtras
+}
+
+// noRareExtras is only ever read.
+var noRareExtras rareExtras
+
+func (n *Node) rare() *rareExtras {
+	if r := n.extras().rare; r != nil {
+		return r
+	}
+	return &noRareExtras
+}
+
+// extendRare returns the rareExtras, for writing.
+func (e *extras) extendRare() *rareExtras {
+	if e.rare == nil {
+		e.rare = new(rareExtras)
+	}
+	return e.rare
 }
 
 // Tick ticks the node. Only its parent's Behavior may call it.

@@ -27,7 +27,7 @@ type Path struct {
 }
 
 // Paths returns the paths in the node's attributes.
-func (n *Node) Paths() []*Path { return n.extras().paths }
+func (n *Node) Paths() []*Path { return n.rare().paths }
 
 func isPath(key string) bool { return strings.ContainsAny(key, ".[") && syntax.IsPath(key) }
 
@@ -49,7 +49,8 @@ func (p *Path) bind() (err error) {
 	for _, use := range extras.uses[before:] {
 		p.Sources = append(p.Sources, use.Entry)
 	}
-	extras.paths = append(extras.paths, p)
+	rare := extras.extendRare()
+	rare.paths = append(rare.paths, p)
 	return err
 }
 

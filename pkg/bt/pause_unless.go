@@ -15,7 +15,7 @@ var _ = addition(Manifest{
 	Build: func(b *Builder) (Behavior, error) {
 		p := &pauseUnless{Pause: Pause{Node: b.Node}}
 		b.Keep(&p.turn, &p.meanwhileDone)
-		b.extend().pauser = p
+		b.extend().extendRare().pauser = p
 		b.tree.pausers = append(b.tree.pausers, p)
 		return p, nil
 	},
@@ -146,7 +146,7 @@ func (t *Tree) Pauses() iter.Seq[Pause] {
 // pauses the work and does not end the run.
 func (n *Node) InPauseGuard() bool {
 	for ; n.Parent() != nil; n = n.Parent() {
-		if n.Parent().extras().pauser != nil && n == n.Parent().Child(guardChild) {
+		if n.Parent().rare().pauser != nil && n == n.Parent().Child(guardChild) {
 			return true
 		}
 	}

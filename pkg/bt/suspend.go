@@ -29,7 +29,7 @@ func (n *Node) held() bool {
 		if n.details().isCleanUp {
 			return false
 		}
-		if p := n.Parent().extras().pauser; p != nil && p.holds(n) {
+		if p := n.Parent().rare().pauser; p != nil && p.holds(n) {
 			return true
 		}
 	}
