@@ -30,7 +30,7 @@ type wire struct {
 
 	words      []*word             // in the order of each publisher's first
 	departed   map[ros.GUID]fate   // writers that have left
-	foundAgain map[ros.GUID]bool   // and those that have come back
+	foundAgain map[ros.GUID]bool   // and those that have come back, having spoken before
 	named      map[ros.Prefix]bool // processes that have said which node they are
 	clock      clockView
 
@@ -39,6 +39,9 @@ type wire struct {
 	hasStatus map[ros.Prefix]bool
 	listed    map[listing]bool
 }
+
+// guardDepth tells a condition's readers from those of a wait_for leaf on the same topic.
+const guardDepth = 32
 
 type reader struct {
 	ros.Endpoint
@@ -142,7 +145,7 @@ func (t *wire) take(ev *ros.Event) bool {
 		return true
 	case ros.WriterFound:
 		if t.departed[ev.Remote] != onGraph {
-			t.foundAgain[ev.Remote] = true
+			t.foundAgain[ev.Remote] = slices.ContainsFunc(t.words, func(said *word) bool { return said.from.publisher.GUID() == ev.Remote })
 			delete(t.departed, ev.Remote)
 		}
 	case ros.Lost:
@@ -158,6 +161,11 @@ func (t *wire) take(ev *ros.Event) bool {
 func (t *wire) noteSample(ev *ros.Event, reader reader) {
 	from := ev.Remote.Prefix()
 	switch button := t.world.buttons[ev.Remote]; {
+	case button != nil && reader.QoS.Depth != guardDepth:
+		// This copy is for a wait, and that for the guard may still be on its way.
+		if ev.Payload[rosmsg.HeaderSize] != 0 {
+			t.world.giveReason()
+		}
 	case button != nil:
 		t.noteWord(button, ev, reader.QoS)
 	case reader.Topic == "ros_discovery_info":

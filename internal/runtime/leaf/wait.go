@@ -94,6 +94,9 @@ func (r *Runtime) connectWaits() {
 	}
 }
 
+// inboxDepth is deeper than a condition's, since any one message may be the awaited one.
+const inboxDepth = 2 * followDepth
+
 // An inbox is a subscription that no latched history reaches. The waits on one topic share it.
 type inbox struct {
 	runtime *Runtime
@@ -121,7 +124,7 @@ func (r *Runtime) inbox(name string, typ *rosmsg.Type, edge bool) (*inbox, error
 	}
 	in, err := r.endpoints.inboxes.get(&r.endpoints, topicKey{name: resolved, typ: typ}, func() (in *inbox, err error) {
 		in = &inbox{runtime: r}
-		in.live, err = r.node.FollowNew(name, typ, followDepth, in.receive)
+		in.live, err = r.node.FollowNew(name, typ, inboxDepth, in.receive)
 		return in, err
 	})
 	if err == nil && edge && in.history == nil {
