@@ -289,6 +289,23 @@ func TestASecondServerOfTheNameDoesNotHideTheResult(t *testing.T) {
 	r.logged(2*second, "ended in SUCCESS")
 }
 
+func TestAThawedSecondServerHoldsBackGoalsWhileItDecidesOnOldOnes(t *testing.T) {
+	r := newRig(t)
+	twin := r.serve("drive")
+	twin.Plan.DecideAfter = second
+	r.run(guardedDrive, "autostart:=false")
+	r.RunFor(second)
+	twin.process.Freeze(6 * second)
+	r.do("start")
+	r.goal(r.drive, 1, second)
+	r.do("stop")
+	r.RunUntil(10*second, func() bool { return len(twin.Goals) == 1 })
+	r.RunFor(100 * ms)
+	r.do("start")
+	r.goal(r.drive, 2, 3*second)
+	r.check(twin.Goals[0].Status() == ros.GoalCanceled, "a goal left beside the thawed server's copy of the last")
+}
+
 func TestAServerOfAnotherTypeDoesNotKeepACancelFromLeaving(t *testing.T) {
 	r := newRig(t)
 	r.run(guardedDrive)

@@ -25,7 +25,11 @@ func (v *Server) find(id ros.GoalID, h *host) (found *Goal) {
 // expectCopies follows a goal that is leaving on the other hosts that seem to live.
 func (v *Server) expectCopies(g *Goal) {
 	for _, h := range v.hosts {
-		if h != g.host && h.present() && !h.silent() && !v.superseded(h) {
+		switch {
+		case h == g.host || !h.present():
+		case h.silent() || v.superseded(h):
+			h.mayHave(g)
+		default:
 			v.newCopy(g, h)
 		}
 	}

@@ -37,6 +37,7 @@ type host struct {
 	liveness
 	standing
 	endedAt ros.Monotonic // when its last goal ended
+	unseen  []*Goal       // that it may have got while it seemed dead
 
 	// finished are its latest goals to end. A status message older than their results may still
 	// list them as live.
@@ -156,6 +157,7 @@ func (v *Server) patience() time.Duration { return v.supervisor.Timeouts.Server 
 func (v *Server) heard(from ros.GUID) *host {
 	h := v.host(from.Prefix())
 	h.heard(v.supervisor.node.Now(), v.patience())
+	v.followUnseen(h)
 	return h
 }
 
@@ -265,6 +267,7 @@ func (v *Server) takeAcknowledgements(now ros.Monotonic) {
 		case !matters(h):
 		case acknowledged:
 			h.reached(now)
+			v.followUnseen(h)
 		case v.greeting(h) && !h.silent():
 			v.supervisor.due(now, now.Add(greetingGap))
 		}

@@ -6,7 +6,7 @@
 //	server.go       one action name, and the processes that serve it; liveness.go has their states
 //	answers.go      what each message from a server means for a goal
 //	recover.go      what state_file needs: holding a goal back, and asking after one from before a crash
-//	copies.go       a goal that reaches several servers of one name
+//	copies.go       a goal that reaches several servers of one name; unseen.go, one that seems dead
 //	managed.go      the lifecycle state of a server's node; parked.go has a fault of Nav2's servers
 //	predecessor.go  goal ids, and the goals that an earlier executor of this name left behind
 //
@@ -236,6 +236,9 @@ func (s *Supervisor) waited(now, until ros.Monotonic) bool { return s.due(now, m
 
 func (s *Supervisor) updateOnWire(g *Goal, now ros.Monotonic) {
 	if g.lapsed() || g.demand == copied && g.host.gone() {
+		if g.phase == sent {
+			g.host.mayHave(g.original)
+		}
 		s.decide(g, Lost, "its server has not shown that it has the goal")
 		s.close(g)
 		return

@@ -74,11 +74,23 @@ func (g *guard) happened(event executor.Event) {
 		live := goal{event.Goal.ID(), event.Goal.Names()}
 		err = g.enter(live, duty{Cancel: &live})
 	case executor.GoalEnded:
-		err = g.strike(goal{event.Goal.ID(), event.Goal.Names()})
+		if !g.runsElsewhere(event.Goal.ID()) {
+			err = g.strike(goal{event.Goal.ID(), event.Goal.Names()})
+		}
 	}
 	if err != nil {
 		g.executor.Node().Log().Error("the watchdog was not told of a goal: " + err.Error())
 	}
+}
+
+// runsElsewhere reports whether a goal that has ended is still followed on a second server of its name.
+func (g *guard) runsElsewhere(id ros.GoalID) bool {
+	for live := range g.executor.Goals() {
+		if live.ID() == id {
+			return true
+		}
+	}
+	return false
 }
 
 func (g *guard) streamChanged(s *executor.Stream) {
