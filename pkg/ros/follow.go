@@ -1,6 +1,9 @@
 package ros
 
-import "slices"
+import (
+	"slices"
+	"time"
+)
 
 // No one reader suits every publisher: a reliable one is deaf to best-effort writers, and only a
 // transient-local one gets history. So Follow keeps a reader for each kind of publisher, and a
@@ -9,7 +12,7 @@ import "slices"
 // maxIdleFeeds bounds the publishers remembered after they left, for their last messages.
 const maxIdleFeeds = 16
 
-// A feed is one publisher of a followed topic.
+// A feed is one publisher of a subscription's topic.
 type feed struct {
 	guid    GUID
 	qos     QoS
@@ -17,11 +20,14 @@ type feed struct {
 	live    bool  // it is in the graph
 	settled bool  // its own kind of reader has begun to deliver
 	newest  int64 // the last sample delivered before that
+
+	last       int64     // the sample that was handled last
+	aheadUntil Monotonic // until when the subscription's own readers may trail that sample; see share
 }
 
 func (s *Subscription) follow(p *Peer) error {
 	f := s.feed(p.GUID)
-	f.qos, f.known, f.live = p.QoS, true, true
+	f.qos, f.known = p.QoS, true
 	f.qos.Latched = f.qos.Latched && !s.onlyNew
 	if slices.ContainsFunc(s.readers, func(r *port) bool { return sameKind(r.QoS, f.qos) }) {
 		return nil
@@ -63,4 +69,33 @@ func (f *feed) admit(reader QoS, seq int64) bool {
 		f.newest = 0 // one reader keeps its own order, even if the publisher's clock is set back
 	}
 	return true
+}
+
+// trailLimit bounds the time for which a subscription's own samples are taken for copies of a
+// shared one. Without it, a publisher whose clock is set back just then would go unheard.
+const trailLimit = time.Second
+
+// share hands a sample of a FollowNew subscription to the node's other subscriptions of the topic
+// that have yet to get it from their own readers.
+func (s *Subscription) share(ev *Event) {
+	topic := s.node.graph.topic(s.readers[0].Topic)
+	for i := 0; i < len(topic.ports); i++ { // a handler may close its subscription
+		other := topic.ports[i].subscription
+		if other == nil || other.onlyNew || other.typ != s.typ || slices.Contains(other.refused, ev.Remote) {
+			continue
+		}
+		if f := other.feed(ev.Remote); ev.Seq > f.last {
+			f.last, f.aheadUntil = ev.Seq, s.node.Now().Add(trailLimit)
+			other.handle(ev.Payload, ev.Remote)
+		}
+	}
+}
+
+// trails reports whether a sample from the subscription's own readers is no newer than a shared one.
+func (f *feed) trails(n *Node, seq int64) bool {
+	if f.aheadUntil != 0 && seq <= f.last && n.Now() < f.aheadUntil {
+		return true
+	}
+	f.last, f.aheadUntil = seq, 0
+	return false
 }

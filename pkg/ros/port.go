@@ -39,6 +39,8 @@ type port struct {
 	matched  []GUID
 	openedAt Monotonic
 
+	subscription *Subscription // that this is the first reader of
+
 	onSample func(*Event)
 	onMatch  func()                    // matched has changed
 	onPeer   func(p *Peer, found bool) // an endpoint on the same DDS topic came or went

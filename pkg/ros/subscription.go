@@ -54,6 +54,8 @@ func (n *Node) Follow(name string, t *rosmsg.Type, depth int, handle Handler) (*
 }
 
 // FollowNew is Follow without the history: it reads only what is published once it has matched.
+// The node's other subscriptions of the topic get each message first, so that whoever acts on it as
+// an event finds the state that it reports already known.
 func (n *Node) FollowNew(name string, t *rosmsg.Type, depth int, handle Handler) (*Subscription, error) {
 	name, err := n.ResolveTopic(name)
 	if err != nil {
@@ -67,6 +69,7 @@ func (n *Node) subscribe(s *Subscription, qos QoS) (*Subscription, error) {
 	if err := s.addReader(qos); err != nil {
 		return nil, err
 	}
+	s.readers[0].subscription = s
 	s.readers[0].watch(s.peerChanged)
 	return s, nil
 }
@@ -76,9 +79,14 @@ func (s *Subscription) addReader(qos QoS) error {
 		if slices.Contains(s.refused, ev.Remote) {
 			return
 		}
-		if !s.follows || s.feed(ev.Remote).admit(qos, ev.Seq) {
-			s.handle(ev.Payload, ev.Remote)
+		f := s.feed(ev.Remote)
+		if s.follows && !f.admit(qos, ev.Seq) || f.trails(s.node, ev.Seq) {
+			return
 		}
+		if s.onlyNew {
+			s.share(ev)
+		}
+		s.handle(ev.Payload, ev.Remote)
 	})
 	if err == nil {
 		s.readers = append(s.readers, reader)
@@ -147,13 +155,13 @@ func (s *Subscription) mismatch(p *Peer) error {
 }
 
 func (s *Subscription) peerChanged(p *Peer, found bool) {
+	if !p.Writer {
+		return
+	}
+	s.feed(p.GUID).live = found
 	switch {
-	case !p.Writer:
 	case !found:
 		s.refused = without(s.refused, p.GUID)
-		if s.follows {
-			s.feed(p.GUID).live = false
-		}
 		if s.Gone != nil {
 			s.Gone(p.GUID, p.clean)
 		}

@@ -61,6 +61,30 @@ func TestFollowGetsWhatWasLatchedBeforeIt(t *testing.T) {
 	wantError(t, pub.Publish(number{3}), "closed")
 }
 
+func TestOtherSubscriptionsGetEachMessageBeforeFollowNew(t *testing.T) {
+	for seed := range uint64(50) {
+		w := newWorld(t, memnet.Options{Seed: seed, Jitter: 20 * time.Millisecond})
+		pub := must(w.node("talker").Advertise("n", intType, ros.DefaultQoS))
+		listener := w.node("listener")
+		var state []number
+		must(ros.Listen(listener, "n", intType, func(m number) { state = append(state, m) }))
+		events := 0
+		must(listener.FollowNew("n", pub.Type(), 10, func([]byte, ros.GUID) {
+			events++
+			if len(state) < events {
+				t.Fatalf("seed %d: message %d is an event before it is the state", seed, events)
+			}
+		}))
+		w.settle()
+		for i := range 3 {
+			check(t, pub.Publish(number{i}))
+		}
+		w.settle()
+		equal(t, events, 3)
+		equal(t, state, []number{{0}, {1}, {2}})
+	}
+}
+
 // `ros2 topic pub --once` latches, publishes at its first match, and leaves.
 func TestFollowHearsAPublisherThatLeavesAtOnce(t *testing.T) {
 	w := newWorld(t, memnet.Options{})

@@ -72,6 +72,7 @@ type word struct {
 	at, atLatest time.Duration
 
 	seq         int64
+	forWait     bool          // it came to a wait_for leaf's reader, and that of the guard may still get it
 	ownKind     bool          // a reader with the publisher's QoS has delivered, so copies on others add nothing
 	first, last ros.Monotonic // when its first and last message arrived
 	afterJump   bool          // ROS time has jumped since
@@ -161,11 +162,6 @@ func (t *wire) take(ev *ros.Event) bool {
 func (t *wire) noteSample(ev *ros.Event, reader reader) {
 	from := ev.Remote.Prefix()
 	switch button := t.world.buttons[ev.Remote]; {
-	case button != nil && reader.QoS.Depth != guardDepth:
-		// This copy is for a wait, and that for the guard may still be on its way.
-		if ev.Payload[rosmsg.HeaderSize] != 0 {
-			t.world.giveReason()
-		}
 	case button != nil:
 		t.noteWord(button, ev, reader.QoS)
 	case reader.Topic == "ros_discovery_info":
@@ -193,8 +189,9 @@ func (t *wire) noteWord(from *buttonProcess, ev *ros.Event, reader ros.QoS) {
 		i, t.words = len(t.words), append(t.words, &word{from: from, first: t.Now()})
 	}
 	said, qos := t.words[i], from.of.qos
-	ownKind := reader.Latched == qos.Latched && reader.BestEffort == qos.BestEffort
-	isCopy := choose(said.ownKind, !ownKind, ev.Seq <= said.seq)
+	forWait := reader.Depth != guardDepth
+	ownKind := reader.Latched == qos.Latched && reader.BestEffort == qos.BestEffort && !forWait
+	isCopy := choose(said.ownKind && !forWait, !ownKind, ev.Seq <= said.seq) || said.forWait && ev.Seq <= said.seq
 	said.ownKind = said.ownKind || ownKind
 	pressed := ev.Payload[rosmsg.HeaderSize] != 0
 	if pressed {
@@ -206,7 +203,7 @@ func (t *wire) noteWord(from *buttonProcess, ev *ros.Event, reader ros.QoS) {
 		return
 	}
 	said.seq, said.at, said.last, said.afterJump, said.forgotten = ev.Seq, t.rosTime(), t.Now(), false, false
-	said.atLatest, said.pressed = said.at, pressed
+	said.atLatest, said.pressed, said.forWait = said.at, pressed, forWait
 	if said.pressed {
 		t.world.pressArrived(said)
 	}
