@@ -1,5 +1,5 @@
 # The long runs on the real wire, on both middlewares. docs/promises.md has their results.
-.PHONY: stress soak bench-wire
+.PHONY: stress soak
 HALTS ?= 5000
 SOAK ?= 20m
 
@@ -9,6 +9,3 @@ stress: deps
 
 soak: deps
 	go test ./test/stress -v -count 1 -timeout 0 -parallel 4 -run Soak -soak $(SOAK)
-
-bench-wire: deps
-	@go test ./test/bench -run '^$$' -bench Wire -benchtime 1x -timeout 30m

@@ -74,7 +74,7 @@ func missionCost(b bench) {
 	actor.StartSimbot(b, net)
 	executor := actor.StartReference(b, net, withFlags("on_finish:=repeat")...)
 	executor.Expect(b, "sent goal")
-	const length = 10 * time.Second
+	length := *window
 	before := actor.UsageOf(b, executor)
 	_, floor := sleepLoop(time.Second/50, length)
 	after := actor.UsageOf(b, executor)

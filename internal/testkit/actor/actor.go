@@ -4,7 +4,8 @@
 //	actor.go      nodes in processes of their own, and the clock that they share
 //	server.go     an action server that reports every goal
 //	operator.go   a node in the test's process that presses the e-stop and calls services
-//	executor.go   starting btexec, and reading what it uses
+//	executor.go   starting btexec
+//	usage.go      the CPU and memory that a process uses
 package actor
 
 import (

@@ -1,17 +1,12 @@
 package actor
 
 import (
-	"errors"
-	"fmt"
 	"io"
 	"net/http"
 	"os"
 	"path/filepath"
-	"strings"
 	"testing"
-	"time"
 
-	"github.com/btexec/btexec/internal/testkit/child"
 	"github.com/btexec/btexec/internal/testkit/wiretest"
 )
 
@@ -34,16 +29,23 @@ type Mission struct {
 // Restarting are the parameters that start the tree again as soon as the e-stop is released.
 var Restarting = []string{"on_finish:=retry", "restart_delay:=0"}
 
-// Args writes the mission's files and returns btexec's command line.
-func (m Mission) Args(t testing.TB) []string {
+// Write writes the mission's files and returns their paths.
+func (m Mission) Write(t testing.TB) (tree, leaves string) {
 	t.Helper()
 	dir := t.TempDir()
-	tree, leaves := filepath.Join(dir, "tree.xml"), filepath.Join(dir, "leaves.yaml")
+	tree, leaves = filepath.Join(dir, "tree.xml"), filepath.Join(dir, "leaves.yaml")
 	for path, text := range map[string]string{tree: m.Tree, leaves: Leaves + m.Leaves} {
 		if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
 			t.Fatal(err)
 		}
 	}
+	return tree, leaves
+}
+
+// Args writes the mission's files and returns btexec's command line.
+func (m Mission) Args(t testing.TB) []string {
+	t.Helper()
+	tree, leaves := m.Write(t)
 	return append([]string{"run", tree, "--leaves", leaves}, rosArgs(m.Params)...)
 }
 
@@ -94,51 +96,6 @@ func rosArgs(params []string) []string {
 		args = append(args, "-p", p)
 	}
 	return args
-}
-
-// Usage is what a process takes of the machine, with its watchdog.
-type Usage struct {
-	CPU                  time.Duration // so far, by the threads that they still have
-	ResidentMB           float64       // the code that they share counts once
-	Threads, Descriptors int
-}
-
-// UsageOf reads from /proc the usage of a process and its descendants.
-func UsageOf(t testing.TB, p *wiretest.Process) (u Usage) {
-	t.Helper()
-	err := u.add(p.Pid(), "VmRSS:")
-	for _, pid := range child.Descendants(p.Pid()) {
-		err = errors.Join(err, u.add(pid, "RssAnon:"))
-	}
-	if err != nil {
-		t.Fatalf("the process has ended: %v", err)
-	}
-	return u
-}
-
-// add counts a process, with the memory that a line of its status file gives.
-func (u *Usage) add(pid int, memory string) error {
-	list := func(pattern string) []string {
-		paths, _ := filepath.Glob(fmt.Sprintf("/proc/%d/%s", pid, pattern)) // the pattern is well formed
-		return paths
-	}
-	for _, path := range list("task/*/schedstat") {
-		var running time.Duration
-		text, _ := os.ReadFile(path) // a thread may just have ended
-		_, _ = fmt.Sscan(string(text), &running)
-		u.CPU += running
-		u.Threads++
-	}
-	u.Descriptors += len(list("fd/*"))
-	status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid))
-	if err != nil {
-		return err
-	}
-	var kilobytes float64
-	_, rest, _ := strings.Cut(string(status), memory)
-	_, err = fmt.Sscan(rest, &kilobytes)
-	u.ResidentMB += kilobytes * 1024 / 1e6
-	return err
 }
 
 // Creeping is a mission that streams a speed of 0.1 on cmd_vel until it is halted, and then one of 0.
