@@ -51,12 +51,23 @@ func TestALoopOfGoalsDoesNotStall(t *testing.T) {
 }
 
 func TestAParkedGoalIsReplaced(t *testing.T) {
-	r, _ := newRobot(t, "humble", simbot.Options{Managed: true})
-	set(r.Peer, "worker_exit_time", 0.05)
-	st.Must(0, r.Launch(waits(5), leavesFile))
-	r.Logged(6*time.Second, "ended in SUCCESS")
-	if done, parked := r.Count("wait: goal succeeded"), r.Count("parked"); done != 5 || parked != 4 {
-		t.Errorf("%d goals ran, and %d were parked", done, parked)
+	for _, c := range []struct {
+		leaf, server string
+		least, most  time.Duration // for five goals, of which four are parked
+	}{
+		{`<Wait wait_duration="0"/>`, "wait", 400 * time.Millisecond, 1500 * time.Millisecond},
+		{`<Spin spin_dist="0.05"/>`, "spin", 4 * time.Second, 6 * time.Second}, // which would turn too far if replaced in error
+	} {
+		r, _ := newRobot(t, "humble", simbot.Options{Managed: true})
+		set(r.Peer, "worker_exit_time", 0.05)
+		st.Must(0, r.Launch(`<Repeat num_cycles="5">`+c.leaf+`</Repeat>`, leavesFile))
+		r.AwaitLog("goal accepted")
+		began := r.Now()
+		r.Logged(c.most, "ended in SUCCESS")
+		done, parked, took := r.Count(c.server+": goal succeeded"), r.Count("parked"), r.Now().Sub(began)
+		if done != 5 || parked != 4 || took < c.least {
+			t.Errorf("on %s %d goals ran and %d were parked, in %v", c.server, done, parked, took)
+		}
 	}
 }
 
@@ -74,7 +85,7 @@ func TestARunningGoalIsNotTakenForParked(t *testing.T) {
 func TestOnlyItsOwnServerGetsAGoalWhileOneWillNotStop(t *testing.T) {
 	r, _ := newRobot(t, "humble", simbot.Options{Managed: true})
 	set(r.Peer, "worker_exit_time", 0.05)
-	st.Must(0, r.Launch(`<Sequence><Wait wait_duration="0"/><Inverter><Timeout msec="300"><Wait/></Timeout></Inverter>
+	st.Must(0, r.Launch(`<Sequence><Wait wait_duration="0"/><Inverter><Timeout msec="80"><Wait/></Timeout></Inverter>
 		<Inverter><Spin/></Inverter><Wait/><Spin/></Sequence>`, leavesFile))
 	r.AwaitLog("parked")
 	r.AwaitLog("has not stopped")

@@ -5,33 +5,60 @@ package nav2_test
 import (
 	"flag"
 	"fmt"
+	"regexp"
+	"slices"
 	"strings"
 	"testing"
 	"time"
+
+	st "github.com/btexec/btexec/internal/testkit/servetest"
 )
 
-var goalsInARow = flag.Int("goals", 2000, "how many goals TestALoopOfGoals sends")
+var goalsInARow = flag.Int("goals", 1000, "how many goals TestALoopOfGoals sends")
 
 func TestALoopOfGoals(t *testing.T) {
 	// Each status message lists every goal of the last 15 minutes, so a server slows down as it goes.
-	const perServer = 1000
+	// It is reset between the runs, which are all of one executor.
+	perRun := min(250, *goalsInARow)
 	eachStack(t, func(s *stack) {
 		s.start("behavior_server")
 		s.manage("behavior_server")
-		replaced := 0
-		for sent := 0; sent < *goalsInARow; sent += perServer {
-			count := min(perServer, *goalsInARow-sent)
-			executor := s.run(fmt.Sprintf(`<Repeat num_cycles="%d"><Wait wait_duration="0"/></Repeat>`, count), "-p", "on_finish:=exit")
-			s.awaitFor(5*time.Minute, "the loop to end", executor.Exited)
-			if status := executor.Wait(s); status != 0 {
-				s.Fatalf("the exit status is %d after %d goals and more", status, sent)
+		executor := s.run(fmt.Sprintf(`<Repeat num_cycles="%d"><Wait wait_duration="0"/></Repeat>`, perRun), "-p", "autostart:=false")
+		var pauses []time.Duration // between two goals of a run
+		sent := 0
+		for ; sent < *goalsInARow; sent += perRun {
+			before := len(executor.Output())
+			s.call("bt_executor/start", "std_srvs/Trigger", nil)
+			s.awaitFor(5*time.Minute, "the run to end", func() bool {
+				time.Sleep(50 * time.Millisecond)
+				return strings.Contains(executor.Output()[before:], " ended in ")
+			})
+			log := executor.Output()[before:]
+			if !strings.Contains(log, " ended in SUCCESS") {
+				s.Fatalf("a run failed after %d goals and more", sent)
 			}
-			replaced += strings.Count(executor.Output(), "shows no sign of running")
+			pauses = append(pauses, gapsBetweenSuccesses(log)...)
 			s.order(reset)
 			s.order(startUp)
 		}
-		s.Logf("%d goals in all, of which %d were parked and replaced", *goalsInARow, replaced)
+		slices.Sort(pauses)
+		s.Logf("%d goals in all, of which %d were replaced; from one success to the next: median %v, 99.9%% %v, longest %v",
+			sent, strings.Count(executor.Output(), "shows no sign of running"), pauses[len(pauses)/2], pauses[len(pauses)*999/1000], pauses[len(pauses)-1])
 	})
+}
+
+var successLine = regexp.MustCompile(`\[(\d+\.\d+)\].* the goal succeeded`)
+
+func gapsBetweenSuccesses(log string) (gaps []time.Duration) {
+	var last time.Duration
+	for _, match := range successLine.FindAllStringSubmatch(log, -1) {
+		stamp := st.Must(time.ParseDuration(match[1] + "s"))
+		if last != 0 {
+			gaps = append(gaps, (stamp - last).Round(time.Millisecond))
+		}
+		last = stamp
+	}
+	return gaps
 }
 
 // The commands of nav2_msgs/srv/ManageLifecycleNodes.

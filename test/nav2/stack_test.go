@@ -52,6 +52,7 @@ type stack struct {
 	node     *ros.Node
 	params   string
 	programs map[string]*wiretest.Process
+	services map[string]*ros.Client // that have been called since a program was last started
 }
 
 // eachStack runs a trial on each middleware in turn.
@@ -59,7 +60,7 @@ func eachStack(t *testing.T, trial func(*stack)) {
 	for _, vendor := range []ros.Vendor{ros.FastDDS, ros.CycloneDDS} {
 		t.Run(vendor.RMW(), func(t *testing.T) {
 			installed(t, "lib/lib"+vendor.RMW()+".so")
-			s := &stack{T: t, net: wiretest.New(t, vendor), programs: map[string]*wiretest.Process{}}
+			s := &stack{T: t, net: wiretest.New(t, vendor), programs: map[string]*wiretest.Process{}, services: map[string]*ros.Client{}}
 			wiretest.Build(t, "cmd/btexec") // before anything is timed
 			separator := "/"
 			if rosmsg.Default().After("iron") {
@@ -81,6 +82,7 @@ func (s *stack) write(name, text string) string {
 
 // start starts one of Nav2's programs.
 func (s *stack) start(name string, args ...string) {
+	clear(s.services)
 	args = append([]string{"--ros-args", "--params-file", s.params}, args...)
 	s.programs[name] = s.net.Start(s, installed(s.T, "lib/"+packages[name]+"/"+name), args...)
 }
@@ -119,10 +121,13 @@ func (s *stack) pass(d time.Duration) {
 
 func (s *stack) call(service, typeName string, request any) (response script.Value) {
 	s.Helper()
-	client := st.Must(s.node.Connect(service, typeName))
-	defer client.Close()
-	s.await(service, client.Available)
-	s.pass(time.Second) // for the server to match the client too
+	client := s.services[service]
+	if client == nil {
+		client = st.Must(s.node.Connect(service, typeName))
+		s.services[service] = client
+		s.await(service, client.Available)
+		s.pass(time.Second) // for the server to match the client too
+	}
 	st.Must(ros.Call(client, request, ros.Never, func(v script.Value, err error) { response = st.Must(v, err) }))
 	s.await("the answer of "+service, func() bool { return response.Kind() != script.KindNone })
 	return response

@@ -50,6 +50,7 @@ func (v *Server) feedbackArrived(from ros.GUID, id ros.GoalID, payload []byte) {
 	if g := v.accept(id, v.heard(from)); g != nil {
 		g.feedback = append(g.feedback[:0], payload...)
 		g.feedbacks++
+		v.supervisor.noteFeedback(g)
 	}
 }
 

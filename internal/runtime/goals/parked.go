@@ -1,6 +1,7 @@
 package goals
 
 import (
+	"slices"
 	"strings"
 	"time"
 
@@ -17,7 +18,15 @@ const (
 
 	// firstFeedback is how long a goal may run on a server of Nav2's before it sends feedback.
 	firstFeedback = time.Second
+	// A goal that can be repeated without harm gets less: promptMargin times what its server has
+	// lately taken, and at least promptFeedback.
+	promptFeedback = 100 * time.Millisecond
+	promptMargin   = 10
 )
+
+// harmlessRepeats are the actions for which a copy changes nothing, should the first goal have begun
+// after all. A second Spin or BackUp would add to the distance, and a second plan would cost its time.
+var harmlessRepeats = []string{"Wait", "FollowPath", "NavigateToPose", "NavigateThroughPoses"}
 
 // restsUntil returns when a host may be given its next goal.
 func (h *host) restsUntil() ros.Monotonic {
@@ -33,11 +42,21 @@ func (v *Server) repeatable() bool {
 	return strings.HasPrefix(v.action.Name, "nav2_msgs/") && !strings.HasSuffix(v.action.Name, "/UndockRobot")
 }
 
+// noteFeedback keeps the longest time that a host has lately taken to show that a goal runs.
+func (s *Supervisor) noteFeedback(g *Goal) {
+	if g.feedbacks == 1 && g.sentAt != 0 {
+		g.host.slowestStart = max(s.node.Now().Sub(g.sentAt), g.host.slowestStart*7/8)
+	}
+}
+
 // noteEnding records that a host has ended a goal, which may have crossed with one that has just left.
-func (s *Supervisor) noteEnding(h *host) {
+func (s *Supervisor) noteEnding(ended *Goal) {
+	h := ended.host
 	h.endedAt = s.node.Now()
 	for _, g := range s.goals {
-		if g.host == h && h.endedAt.Sub(g.sentAt) < raceWindow {
+		// A copy is at risk only if the goal before it was running after all, and so had a worker.
+		atRisk := !g.request.Repeat || ended.feedbacks > 0
+		if g.host == h && atRisk && h.endedAt.Sub(g.sentAt) < raceWindow {
 			g.crossed = true
 		}
 	}
@@ -45,17 +64,26 @@ func (s *Supervisor) noteEnding(h *host) {
 
 // Parked returns the encoded goal if its server seems to have parked it, and otherwise nil. A goal
 // that replaces it frees it. That can only be told from silence, so a goal counts only if it left
-// about when another ended, and is not itself such a replacement.
+// about when another ended.
 func (g *Goal) Parked() []byte {
 	if !g.crossed || g.request.Payload == nil || g.phase != accepted || g.demand != wanted || g.feedbacks > 0 {
 		return nil
 	}
-	s, patience := g.server.supervisor, firstFeedback
-	if g.request.Still { // a planner says nothing until it has finished
-		patience = max(patience, s.Timeouts.Server)
-	}
-	if s.node.Now() < max(g.since.Add(patience), s.caughtUp) {
+	s := g.server.supervisor
+	if s.node.Now() < max(g.since.Add(g.patience()), s.caughtUp) {
 		return nil
 	}
 	return g.request.Payload
+}
+
+// patience is how long an accepted goal may show no sign of running.
+func (g *Goal) patience() time.Duration {
+	harmless := slices.Contains(harmlessRepeats, strings.TrimPrefix(g.server.action.Name, "nav2_msgs/action/"))
+	switch {
+	case g.request.Still: // a planner says nothing until it has finished
+		return max(firstFeedback, g.server.supervisor.Timeouts.Server)
+	case harmless && g.host.slowestStart > 0:
+		return min(max(promptMargin*g.host.slowestStart, promptFeedback), firstFeedback)
+	}
+	return firstFeedback
 }

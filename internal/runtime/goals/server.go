@@ -36,8 +36,9 @@ type host struct {
 	id ros.Prefix
 	liveness
 	standing
-	endedAt ros.Monotonic // when its last goal ended
-	unseen  []*Goal       // that it may have got while it seemed dead
+	endedAt      ros.Monotonic // when its last goal ended
+	slowestStart time.Duration // see noteFeedback
+	unseen       []*Goal       // that it may have got while it seemed dead
 
 	// finished are its latest goals to end. A status message older than their results may still
 	// list them as live.

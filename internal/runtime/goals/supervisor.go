@@ -356,12 +356,12 @@ func (s *Supervisor) Send(g *Goal) bool {
 	host := g.server.readyHost()
 	g.send(s.node.Now())
 	g.host, g.sentAt = host, g.since
-	g.crossed = host.endedAt != 0 && g.sentAt.Sub(host.endedAt) < raceWindow
+	g.crossed = !g.request.Repeat && host.endedAt != 0 && g.sentAt.Sub(host.endedAt) < raceWindow
 	g.server.expectCopies(g)
 	s.report(Sending, g)
 	// Whatever the error, the request may have left, so the goal is followed.
 	err := g.server.client.SendGoal(g.id, g.request.Payload)
-	if mayPark := host.managed != nil && g.server.repeatable(); !mayPark || g.request.Repeat {
+	if host.managed == nil || !g.server.repeatable() { // it is never taken for parked
 		g.request.Payload = nil
 	}
 	if err != nil {
@@ -399,7 +399,7 @@ func (s *Supervisor) finish(g *Goal) {
 		s.decide(g, Aborted, "%s aborted the goal", g.Action())
 	}
 	g.host.remember(g.id)
-	s.noteEnding(g.host)
+	s.noteEnding(g)
 	s.close(g)
 }
 

@@ -30,8 +30,14 @@ func (s *servers) behave(
 	g *actionserver.ServerGoal, name string, codes uint16, allowance time.Duration, v simbot.Velocity, done func(start, now simbot.State) bool,
 ) simbot.Task {
 	start := s.robot.State()
-	reported := start.Time
+	reported := start.Time - feedbackPeriod // Nav2's report in their first cycle, even if that is their last
 	return s.drive(func(now simbot.State) (simbot.Velocity, bool, error) {
+		if now.Time-reported >= feedbackPeriod {
+			reported = now.Time
+			if err := g.Feedback(nil); err != nil {
+				return v, false, err
+			}
+		}
 		if done(start, now) {
 			s.recovered(name)
 			return v, true, nil
@@ -39,11 +45,7 @@ func (s *servers) behave(
 		if allowance > 0 && now.Time-start.Time > allowance {
 			return v, false, &failure{codes + 1, "the time allowance ran out"}
 		}
-		if now.Time-reported < feedbackPeriod {
-			return v, false, nil
-		}
-		reported = now.Time
-		return v, false, g.Feedback(nil)
+		return v, false, nil
 	}, codes)
 }
 
