@@ -5,7 +5,7 @@
 //	network.go      the variables that say whom to talk to
 //	security.go     the SROS2 variables and keystore
 //	transport.go    the Transport and its endpoints
-//	wait.go         how the owning goroutine sleeps and is woken, with sleep_*.go
+//	wait.go         how the owning goroutine sleeps and is woken
 //
 // The C++ that calls the two libraries is in internal/runtime/shim. Any other RMW is
 // reached through the robot's own rcl, by internal/runtime/rmw.

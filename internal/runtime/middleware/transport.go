@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"net"
-	"sync/atomic"
 	"time"
 
 	"github.com/btexec/btexec/internal/runtime/discovery"
@@ -40,12 +39,11 @@ func Vendors() []ros.Vendor {
 }
 
 type transport struct {
+	*sleeper
 	vendor      ros.Vendor
 	guid        ros.GUID
-	start       time.Time
 	participant *shim.Participant
 	endpoints   map[ros.GUID]*endpoint // nil once closed
-	woken       atomic.Bool
 	discovery   *discovery.Wait
 	unreliable  map[ros.GUID]bool // the best-effort readers on the network
 }
@@ -71,14 +69,19 @@ func open(s settings) (ros.Transport, error) {
 		config.Peers = s.fastPeers()
 		config.SocketBuffer = socketBuffer
 	}
-	p, err := middleware.Open(config)
+	sleeper, err := newSleeper()
 	if err != nil {
+		return nil, fmt.Errorf("cannot make a timer: %w", err)
+	}
+	p, err := middleware.Open(config, sleeper.bell)
+	if err != nil {
+		sleeper.close()
 		return nil, fmt.Errorf("%s cannot join domain %d: %w", s.vendor.RMW(), s.domain, err)
 	}
 	t := &transport{
 		vendor:      s.vendor,
 		guid:        p.GUID(),
-		start:       time.Now(),
+		sleeper:     sleeper,
 		participant: p,
 		endpoints:   map[ros.GUID]*endpoint{},
 		unreliable:  map[ros.GUID]bool{},
@@ -93,7 +96,6 @@ func open(s settings) (ros.Transport, error) {
 
 func (t *transport) Vendor() ros.Vendor    { return t.vendor }
 func (t *transport) Participant() ros.GUID { return t.guid }
-func (t *transport) Now() ros.Monotonic    { return ros.Monotonic(time.Since(t.start)) }
 func (t *transport) Virtual() bool         { return false }
 func (t *transport) Wall() time.Time       { return time.Now() }
 
@@ -151,6 +153,7 @@ func (t *transport) Close() error {
 	t.endpoints = nil
 	t.discovery.Stop()
 	t.participant.Close()
+	t.sleeper.close()
 	return nil
 }
 

@@ -38,7 +38,8 @@ func apply(opts Options, undo *undoList) error {
 
 func pin(cpus []int, undo *undoList) error {
 	runtime.LockOSThread()
-	*undo = append(*undo, runtime.UnlockOSThread)
+	pinned.Store(true)
+	*undo = append(*undo, runtime.UnlockOSThread, func() { pinned.Store(false) })
 	var before, wanted, after unix.CPUSet
 	if err := unix.SchedGetaffinity(self, &before); err != nil {
 		return err

@@ -2,7 +2,10 @@
 // robot computer does not delay a cancel.
 package realtime
 
-import "fmt"
+import (
+	"fmt"
+	"sync/atomic"
+)
 
 // MaxPriority is the highest real-time priority.
 const MaxPriority = 99
@@ -33,6 +36,11 @@ func Enter(opts Options) (leave func(), err error) {
 	}
 	return undo.run, nil
 }
+
+var pinned atomic.Bool
+
+// Pinned reports whether a tick thread has been given CPUs of its own.
+func Pinned() bool { return pinned.Load() }
 
 type undoList []func()
 

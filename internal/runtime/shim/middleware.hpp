@@ -3,6 +3,7 @@
 
 #include <pthread.h>
 
+#include <atomic>
 #include <cstdio>
 #include <cstring>
 #include <deque>
@@ -67,12 +68,17 @@ class Inbox {
   void forget(const bt_endpoint *);
 
  private:
-  void publish_count();
+  // Each change of the queue stands between these two, with the lock held. withdraw takes back an
+  // event in the bell, or notes that the caller has taken it; offer shows the queue in the bell again.
+  // Events that are no longer needed go to done.
+  void withdraw(std::list<Event> &done);
+  void offer();
+  void take_oldest(std::list<Event> &done);
 
   bt_bell *bell_;
   std::mutex mutex_;
   std::list<Event> queue_;
-  std::list<Event> current_;  // what next last returned
+  std::list<Event> current_;  // what the caller took last
 };
 
 // guarded turns an exception into a bt_error and a null result.
@@ -99,6 +105,7 @@ struct bt_endpoint {
 
   btexec::Inbox &inbox;
   bt_guid guid{};
+  std::atomic<bool> started{false};  // guid is set
   const size_t depth;
   std::deque<std::list<btexec::Event>::iterator> samples;  // those waiting; the inbox's to use
 };

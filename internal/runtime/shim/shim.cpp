@@ -1,49 +1,16 @@
 //go:build linux
 
 // The half of shim.h that is the same for both middlewares.
-#include <linux/futex.h>
-#include <sys/syscall.h>
-#include <unistd.h>
+#include <sys/eventfd.h>
 
 #include "middleware.hpp"
 
 namespace btexec {
 
-void Inbox::publish_count() {
-  __atomic_store_n(&bell_->waiting, static_cast<uint32_t>(queue_.size()), __ATOMIC_SEQ_CST);
-}
+namespace {
 
-void Inbox::post(Event &&event) {
-  std::list<Event> fresh, evicted;
-  auto at = fresh.insert(fresh.end(), std::move(event));
-  {
-    std::lock_guard lock(mutex_);
-    if (at->view.kind == BT_SAMPLE) {
-      auto &samples = at->local->samples;
-      if (samples.size() >= at->local->depth) {
-        evicted.splice(evicted.end(), queue_, samples.front());
-        samples.pop_front();
-      }
-      samples.push_back(at);
-    }
-    queue_.splice(queue_.end(), fresh);
-    publish_count();
-  }
-  if (__atomic_exchange_n(&bell_->sleeping, 0, __ATOMIC_SEQ_CST) != 0) {
-    syscall(SYS_futex, &bell_->sleeping, FUTEX_WAKE_PRIVATE, 1, nullptr, nullptr, 0);
-  }
-}
-
-const bt_event *Inbox::next() {
-  current_.clear();
-  {
-    std::lock_guard lock(mutex_);
-    if (queue_.empty()) return nullptr;
-    current_.splice(current_.end(), queue_, queue_.begin());
-    if (current_.front().view.kind == BT_SAMPLE) current_.front().local->samples.pop_front();
-    publish_count();
-  }
-  Event &e = current_.front();
+// describe completes the view of an event that is about to be handed out.
+const bt_event *describe(Event &e) {
   // An endpoint can match before its GUID is known, so that is filled in only now.
   if (e.local) e.view.local = e.local->guid;
   e.view.payload = e.payload.data.get();
@@ -55,14 +22,66 @@ const bt_event *Inbox::next() {
   return &e.view;
 }
 
-void Inbox::forget(const bt_endpoint *endpoint) {
-  std::list<Event> dropped;
+}  // namespace
+
+void Inbox::withdraw(std::list<Event> &done) {
+  bool taken = !__atomic_exchange_n(&bell_->news, bell_, __ATOMIC_SEQ_CST);
+  if (taken && !queue_.empty()) take_oldest(done);
+}
+
+void Inbox::take_oldest(std::list<Event> &done) {
+  done.splice(done.end(), current_);
+  current_.splice(current_.end(), queue_, queue_.begin());
+  if (current_.front().view.kind == BT_SAMPLE) current_.front().local->samples.pop_front();
+}
+
+void Inbox::offer() {
+  if (queue_.empty()) {
+    __atomic_store_n(&bell_->news, nullptr, __ATOMIC_SEQ_CST);
+  } else if (Event &e = queue_.front(); queue_.size() == 1 && (!e.local || e.local->started)) {
+    __atomic_store_n(&bell_->news, describe(e), __ATOMIC_SEQ_CST);
+  }
+}
+
+void Inbox::post(Event &&event) {
+  std::list<Event> fresh, done;
+  auto at = fresh.insert(fresh.end(), std::move(event));
+  {
+    std::lock_guard lock(mutex_);
+    withdraw(done);
+    if (at->view.kind == BT_SAMPLE) {
+      auto &samples = at->local->samples;
+      if (samples.size() >= at->local->depth) {
+        done.splice(done.end(), queue_, samples.front());
+        samples.pop_front();
+      }
+      samples.push_back(at);
+    }
+    queue_.splice(queue_.end(), fresh);
+    offer();
+  }
+  if (__atomic_exchange_n(&bell_->sleeping, 0, __ATOMIC_SEQ_CST) != 0) eventfd_write(bell_->ring, 1);
+}
+
+const bt_event *Inbox::next() {
+  std::list<Event> done;
   std::lock_guard lock(mutex_);
+  withdraw(done);
+  bool any = !queue_.empty();
+  if (any) take_oldest(done);
+  offer();
+  return any ? describe(current_.front()) : nullptr;
+}
+
+void Inbox::forget(const bt_endpoint *endpoint) {
+  std::list<Event> done;
+  std::lock_guard lock(mutex_);
+  withdraw(done);
   for (auto it = queue_.begin(); it != queue_.end();) {
     auto at = it++;
-    if (at->local == endpoint) dropped.splice(dropped.end(), queue_, at);
+    if (at->local == endpoint) done.splice(done.end(), queue_, at);
   }
-  publish_count();
+  offer();
 }
 
 }  // namespace btexec
@@ -79,6 +98,7 @@ bt_endpoint *bt_create(bt_participant *p, const bt_spec *spec, bool writer, bt_e
   bt_endpoint *e = p->endpoint(*spec);
   bt_endpoint *started = btexec::guarded(error, [&] {
     e->start(*spec, writer);
+    e->started = true;
     return e;
   });
   if (!started) bt_destroy(p, e);

@@ -53,21 +53,31 @@ type Spec struct {
 }
 
 // A Bell is bt_bell.
-type Bell struct{ Waiting, Sleeping atomic.Uint32 }
+type Bell struct {
+	news     atomic.Pointer[byte]
+	Sleeping atomic.Uint32
+	ring     int32
+}
 
-// A Participant is a bt_participant. Its Bell outlives Close.
+// NewBell returns a Bell that is rung through an eventfd.
+func NewBell(ring int) *Bell { return &Bell{ring: int32(ring)} }
+
+// HasEvents reports whether an event is waiting.
+func (b *Bell) HasEvents() bool { return b.news.Load() != nil }
+
+// A Participant is a bt_participant.
 type Participant struct {
-	Bell *Bell
+	bell *Bell
 	c    *C.bt_participant
 	pin  runtime.Pinner
 }
 
 // Open makes a participant.
-func (m Middleware) Open(c Config) (*Participant, error) {
+func (m Middleware) Open(c Config, bell *Bell) (*Participant, error) {
 	var lent loan
 	defer lent.Unpin()
-	p := &Participant{Bell: new(Bell)}
-	p.pin.Pin(p.Bell)
+	p := &Participant{bell: bell}
+	p.pin.Pin(p.bell)
 	var failure C.bt_error
 	p.c = m(&C.bt_config{
 		domain:             C.uint32_t(c.Domain),
@@ -83,7 +93,7 @@ func (m Middleware) Open(c Config) (*Participant, error) {
 		alone:              C.bool(c.Alone),
 		peers:              lent.list(c.Peers),
 		socket_buffer:      C.uint32_t(c.SocketBuffer),
-	}, (*C.bt_bell)(unsafe.Pointer(p.Bell)), &failure)
+	}, (*C.bt_bell)(unsafe.Pointer(p.bell)), &failure)
 	if p.c == nil {
 		p.pin.Unpin()
 		return nil, errors.New(C.GoString(&failure.text[0]))
@@ -100,7 +110,7 @@ func (p *Participant) SlowDiscovery() bool { return bool(C.bt_slow_discovery(p.c
 // Close ends a participant whose endpoints have all been destroyed.
 func (p *Participant) Close() {
 	C.bt_close(p.c)
-	p.Bell.Waiting.Store(0)
+	p.bell.news.Store(nil)
 	p.pin.Unpin()
 }
 
@@ -109,11 +119,18 @@ type Event struct{ c *C.bt_event }
 
 // Next takes the oldest event, if there is one.
 func (p *Participant) Next() (Event, bool) {
-	if p.Bell.Waiting.Load() == 0 {
-		return Event{}, false
+	for {
+		switch news := p.bell.news.Load(); {
+		case news == nil:
+			return Event{}, false
+		case unsafe.Pointer(news) == unsafe.Pointer(p.bell):
+			e := C.bt_next(p.c)
+			return Event{e}, e != nil
+		case p.bell.news.CompareAndSwap(news, nil):
+			// Most turns have one event at most, and a call of C would wake the Go runtime's monitor thread.
+			return Event{(*C.bt_event)(unsafe.Pointer(news))}, true
+		}
 	}
-	e := C.bt_next(p.c)
-	return Event{e}, e != nil
 }
 
 // ParticipantFound is the kind of an event that only names another participant.

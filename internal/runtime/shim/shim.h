@@ -17,12 +17,6 @@ typedef struct bt_endpoint bt_endpoint;
 typedef struct { uint8_t bytes[16]; } bt_guid;
 typedef struct { char text[512]; } bt_error;
 
-// The caller's memory, through which middleware threads wake it. Both words are atomic.
-typedef struct {
-  uint32_t waiting;   // events in the queue
-  uint32_t sleeping;  // a futex: 1 while the caller sleeps, or is about to
-} bt_bell;
-
 typedef struct {
   uint32_t domain;
   const char *name;
@@ -63,6 +57,15 @@ typedef struct {
   bt_spec found;
   bool clean;  // of BT_LOST: it was withdrawn, or its participant left in order
 } bt_event;
+
+// The caller's memory, through which middleware threads wake it. All but ring is atomic.
+typedef struct {
+  // NULL if the queue is empty. If it has one event, that may stand here, and changing it to NULL does
+  // what bt_next would. Otherwise it is the bell's own address.
+  const void *news;
+  uint32_t sleeping;  // 1 while the caller sleeps, or is about to; whoever lowers it writes to ring
+  int32_t ring;       // an eventfd
+} bt_bell;
 
 // Each of these is defined only if its middleware is built in. They return NULL on failure.
 bt_participant *bt_open_fastdds(const bt_config *, bt_bell *, bt_error *);

@@ -5,6 +5,7 @@ package watchdog
 import (
 	"os"
 	"time"
+	"unsafe"
 
 	"golang.org/x/sys/unix"
 )
@@ -30,7 +31,8 @@ func newAlarm() (*alarm, error) {
 func (a *alarm) reset(d time.Duration) (rang bool) {
 	next := unix.ItimerSpec{Value: unix.NsecToTimespec(int64(d))}
 	var left unix.ItimerSpec
-	_ = unix.TimerfdSettime(a.fd, 0, &next, &left) // fails only for a bad descriptor or time
+	// A raw call wakes no thread of the Go runtime. It fails only for a bad descriptor or time.
+	_, _, _ = unix.RawSyscall6(unix.SYS_TIMERFD_SETTIME, uintptr(a.fd), 0, uintptr(unsafe.Pointer(&next)), uintptr(unsafe.Pointer(&left)), 0, 0)
 	rang = a.set && left.Value.Nano() == 0
 	a.set = d > 0
 	return rang
