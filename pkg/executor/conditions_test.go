@@ -111,6 +111,29 @@ func TestAFastTopicWithOneAnswerCausesNoTicks(t *testing.T) {
 	r.check(len(r.ticksIn(second)) == 50, "ticks were added or lost")
 }
 
+func TestRepeatedMessagesCauseNoTurnsAndKeepTheirAge(t *testing.T) {
+	r := newRig(t)
+	r.declare(`Fresh: {topic: stop, type: std_msgs/msg/Bool, max_age: 0.3s, succeed_if: "!msg.data"}` + "\n")
+	turns := 0
+	r.extensions = append(r.extensions, executor.Extension{Attach: func(e *executor.Executor) error {
+		e.Observe(executor.Hooks{Turned: func() { turns++ }})
+		return nil
+	}})
+	button := r.user.Every(50*ms, func() { r.press(false) })
+	r.run(`<ReactiveSequence><Fresh/><Drive/></ReactiveSequence>`, "tick_rate:=1", "server_timeout:=100")
+	g := r.goal(r.drive, 1, 3*second)
+	r.RunFor(15 * second)
+	turns = 0
+	r.RunFor(10 * second)
+	r.check(turns < 100 && g.Cancels == 0, "200 repeats took %d turns, and the goal had %d cancels", turns, g.Cancels)
+
+	button.Stop()
+	r.press(false)
+	r.RunFor(299 * ms)
+	r.check(g.Cancels == 0, "the last message was too old before its time")
+	r.canceled(g, 2*ms)
+}
+
 func TestHysteresisKeepsAHoveringBatteryFromRestartingTheWork(t *testing.T) {
 	r, level := newRig(t), 0.21
 	r.declare("Steady: {<<: *charged, recover_if: msg.percentage * 100 > threshold + 10}\n")

@@ -2,6 +2,7 @@ package executor
 
 import (
 	"errors"
+	"slices"
 	"time"
 
 	"github.com/btexec/btexec/internal/runtime/goals"
@@ -11,6 +12,8 @@ import (
 
 const (
 	heartbeat = 500 * time.Millisecond
+	// heartbeatSlack is how much sooner it is sent by a turn that is taken anyway.
+	heartbeatSlack = 25 * time.Millisecond
 	// leavesGap limits how often ~/status is sent for a mere change in which leaves are running.
 	leavesGap = 20 * time.Millisecond
 )
@@ -42,6 +45,9 @@ type statusTopics struct {
 	message                statusMessage
 	batch                  transitionsMessage
 
+	twins        *ros.Subscription // nil until there is one
+	graphVersion uint64
+
 	changed, leavesChanged bool
 	sentAt, due            ros.Monotonic
 	lastHalt               string
@@ -55,24 +61,36 @@ func (e *Executor) openStatus() error {
 	var errs [2]error
 	s.publisher, errs[0] = e.node.Advertise(goals.HeartbeatTopic, "btexec/msg/Status", latched)
 	s.transitions, errs[1] = e.node.Advertise("~/transitions", "btexec/msg/Transitions", ros.QoS{Depth: 1000})
-	if err := errors.Join(errs[:]...); err != nil {
-		return err
+	return errors.Join(errs[:]...)
+}
+
+// listenForTwins subscribes to ~/status once it has a second publisher. That is another executor of
+// this name, whose heartbeat protects its goals.
+func (e *Executor) listenForTwins() {
+	s, graph := &e.status, e.node.Graph()
+	if s.twins != nil || s.graphVersion == graph.Version() {
+		return
 	}
-	// Another executor of this name has the same topic, and its heartbeat protects its goals.
-	_, err := e.node.Subscribe(goals.HeartbeatTopic, s.publisher.Type(), ros.QoS{Latched: true, Depth: 8}, func(_ []byte, from ros.GUID) {
+	s.graphVersion = graph.Version()
+	if !slices.ContainsFunc(graph.Publishers(s.publisher.Name()), func(p *ros.Peer) bool { return p.GUID != s.publisher.GUID() }) {
+		return
+	}
+	var err error
+	s.twins, err = e.node.Subscribe(goals.HeartbeatTopic, s.publisher.Type(), ros.QoS{Latched: true, Depth: 8}, func(_ []byte, from ros.GUID) {
 		if e.runtime.TwinHeard(from) {
 			e.log.Warn("another executor is also named " + e.node.FullName() + "; its goals are left alone while it lives")
 		}
 	})
-	return err
+	e.warn(err)
 }
 
 func (e *Executor) publishStatus() {
 	s, now := &e.status, e.node.Now()
+	e.listenForTwins()
 	if s.leavesChanged {
 		s.due = min(s.due, s.sentAt.Add(leavesGap))
 	}
-	if !s.changed && now < s.due {
+	if !s.changed && now < min(s.due, s.sentAt.Add(heartbeat-heartbeatSlack)) {
 		return
 	}
 	s.changed, s.leavesChanged, s.sentAt, s.due = false, false, now, now.Add(heartbeat)

@@ -167,6 +167,12 @@ func (p *port) write(payload []byte, related SampleID) (int64, error) {
 
 func (p *port) acknowledged() bool { return p.writer == nil || p.writer.Acknowledged() }
 
+func (p *port) deferRepeats(on bool) {
+	if r, can := p.reader.(deferringReader); can {
+		r.DeferRepeats(on)
+	}
+}
+
 func (p *port) closed() bool { return p == nil || p.reader == nil && p.writer == nil }
 
 // close does nothing to a nil or closed port.

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/btexec/btexec/pkg/rosmsg"
 )
@@ -24,6 +25,7 @@ type Subscription struct {
 	handle  Handler
 	follows bool
 	onlyNew bool // it follows, but never with a latched reader
+	defers  bool // see DeferRepeats
 	readers []*port
 	feeds   []feed
 	refused []GUID // mismatched publishers, some of which DDS matches all the same
@@ -90,9 +92,26 @@ func (s *Subscription) addReader(qos QoS) error {
 	})
 	if err == nil {
 		s.readers = append(s.readers, reader)
+		reader.deferRepeats(s.defers)
 	}
 	return err
 }
+
+// DeferRepeats says whether a message with the same bytes as its publisher's last can wait for the
+// node's next Spin. If so it need not wake the node, and of several in a row only the last need be
+// handled. Any other message arrives at once, as always.
+func (s *Subscription) DeferRepeats(on bool) {
+	if on == s.defers {
+		return
+	}
+	s.defers = on
+	for _, r := range s.readers {
+		r.deferRepeats(on)
+	}
+}
+
+// Waited returns how long ago the message that is being handled arrived, if it was deferred.
+func (s *Subscription) Waited() time.Duration { return s.node.event.Waited }
 
 // Name returns the topic's absolute name.
 func (s *Subscription) Name() string { return s.name }

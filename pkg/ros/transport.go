@@ -55,6 +55,9 @@ type Reader interface {
 	Close() error
 }
 
+// A deferringReader is a Reader that can do what Subscription.DeferRepeats asks for.
+type deferringReader interface{ DeferRepeats(on bool) }
+
 // A Writer sends serialized samples.
 type Writer interface {
 	GUID() GUID
@@ -110,7 +113,8 @@ type Event struct {
 	Remote   GUID  // the peer's endpoint
 	Seq      int64 // grows with each sample of a writer; on Cyclone DDS, the source timestamp
 	Related  SampleID
-	Payload  []byte // read-only, and valid until the next call of Next even if the reader closes
+	Payload  []byte        // read-only, and valid until the next call of Next even if the reader closes
+	Waited   time.Duration // since it arrived, for a sample that did not end a Wait; see Subscription.DeferRepeats
 	Endpoint Endpoint
 	Node     string // of a found endpoint, if the transport knows; it is found again when that changes
 	Clean    bool   // it was withdrawn, or its process left in order; false if that is not certain

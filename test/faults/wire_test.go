@@ -40,8 +40,11 @@ type wire struct {
 	listed    map[listing]bool
 }
 
-// guardDepth tells a condition's readers from those of a wait_for leaf on the same topic.
-const guardDepth = 32
+// The depths tell a condition's readers from those of a wait_for leaf on the same topic.
+const (
+	guardDepth   = 32
+	historyDepth = 1
+)
 
 type reader struct {
 	ros.Endpoint
@@ -162,6 +165,8 @@ func (t *wire) take(ev *ros.Event) bool {
 func (t *wire) noteSample(ev *ros.Event, reader reader) {
 	from := ev.Remote.Prefix()
 	switch button := t.world.buttons[ev.Remote]; {
+	case button != nil && reader.QoS.Depth == historyDepth:
+		// A wait only remembers this copy, as the message before an edge.
 	case button != nil:
 		t.noteWord(button, ev, reader.QoS)
 	case reader.Topic == "ros_discovery_info":
@@ -204,6 +209,7 @@ func (t *wire) noteWord(from *buttonProcess, ev *ros.Event, reader ros.QoS) {
 	}
 	said.seq, said.at, said.last, said.afterJump, said.forgotten = ev.Seq, t.rosTime(), t.Now(), false, false
 	said.atLatest, said.pressed, said.forWait = said.at, pressed, forWait
+	said.at -= ev.Waited
 	if said.pressed {
 		t.world.pressArrived(said)
 	}

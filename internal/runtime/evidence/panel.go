@@ -205,6 +205,17 @@ func (panel *Panel) objector(roster *Roster, clock Clock, topicIsFresh bool, ans
 	return nil
 }
 
+// Settled reports whether a publisher that repeats its last message could change nothing but that
+// message's age.
+func (panel *Panel) Settled(roster *Roster, clock Clock) bool {
+	for _, p := range roster.publishers {
+		if p.Presence != Present || !p.freshAt(clock.Now, panel.MaxAge) {
+			return false
+		}
+	}
+	return panel.Policy != Newest || len(roster.publishers) == 1
+}
+
 // Misses reports whether forgetting a publisher could give the condition an answer that it lacks.
 func (panel *Panel) Misses(roster *Roster, clock Clock, p *Publisher) bool {
 	if len(roster.publishers) == 1 || panel.Policy == Newest {

@@ -288,11 +288,20 @@ func (v *Server) probeDue(now ros.Monotonic) bool {
 		if h.introduction != matched {
 			at = max(at, h.heardAt.Add(v.probePeriod()))
 		}
-		if v.supervisor.due(now, at) {
+		if now >= at {
 			return true
 		}
+		v.supervisor.due(now, at.Add(v.probeSlack(h)))
 	}
 	return false
+}
+
+// probeSlack is how long a probe may wait for a turn that the executor takes anyway.
+func (v *Server) probeSlack(h *host) time.Duration {
+	if v.greeting(h) {
+		return 0
+	}
+	return v.probePeriod() / 10
 }
 
 func (v *Server) probe(now ros.Monotonic) {
@@ -303,7 +312,11 @@ func (v *Server) probe(now ros.Monotonic) {
 	} else {
 		v.awaitRollCall(now)
 	}
-	v.supervisor.due(now, now.Add(min(v.probePeriod(), greetingGap)))
+	look := v.probePeriod()
+	if slices.ContainsFunc(v.hosts, func(h *host) bool { return v.greeting(h) || v.superseded(h) }) {
+		look = min(look, greetingGap)
+	}
+	v.supervisor.due(now, now.Add(look))
 }
 
 // awaitRollCall stands in for a probe while a server of another middleware would misread one.

@@ -95,6 +95,15 @@ func (c *clock) takeChange() (changed bool) {
 	return changed
 }
 
+// before returns the time at which a message arrived that has waited for d. What waited through a
+// stall counts as new, like all that the middleware delivers then.
+func (c *clock) before(d time.Duration) ros.Elapsed {
+	if c.catchUpEnd != ros.Never || c.node.SimTime() {
+		return c.Now
+	}
+	return c.Now.Add(-d)
+}
+
 // treeTime is the time that the tree's timers count in.
 func (c *clock) treeTime() time.Duration { return c.node.Elapsed().Sub(0) }
 

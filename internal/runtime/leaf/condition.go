@@ -103,6 +103,7 @@ type Condition struct {
 	panel      evidence.Panel
 	faults     []error // of decoding, by Publisher.Slot
 	shown      Slot    // of the finding
+	settled    bool    // a repeated message would change only the finding's expiry
 	recovering bool
 	hasDefault bool // defaultSlot holds the default under the current ports
 }
@@ -287,6 +288,8 @@ func (c *Condition) weigh() {
 		c.recovering = found.Answer == evidence.False
 	}
 	c.finding = found
+	c.settled = found.Newest != nil && found.Answer != evidence.Unknown && !c.spec.Wakes && !c.spec.Restless &&
+		c.panel.Settled(&c.topic.roster, c.runtime.clock.Clock)
 }
 
 // withoutMessage returns the verdict when no message counts: that on the default, if it applies.

@@ -136,7 +136,7 @@ func (t *topic) receive(payload []byte, from ros.GUID) {
 	if first || p.Latched || len(payload) <= bulkSize || r.clock.Now.Sub(p.HeardAt()) >= bulkGap {
 		kept.payload = append(kept.payload, payload...)
 	}
-	t.roster.Heard(p, r.clock.Now)
+	t.roster.Heard(p, r.clock.before(t.subscription.Waited()))
 	for _, c := range t.conditions {
 		c.read(p, payload)
 	}
@@ -236,6 +236,13 @@ func (t *topic) observe() {
 		}
 		return byAll
 	})
+}
+
+// deferRepeats lets the loop sleep through repeated messages for as long as they can change no answer.
+// It still wakes before a message grows too old, and then finds the repeat.
+func (t *topic) deferRepeats() {
+	unsettled := slices.ContainsFunc(t.conditions, func(c *Condition) bool { return !c.settled })
+	t.subscription.DeferRepeats(!unsettled && !t.runtime.node.SimTime())
 }
 
 // catchingUp reports whether the topic may still lack what its publishers have to say. An answer

@@ -259,6 +259,9 @@ func (r *Runtime) Sleep(until ros.Monotonic) ros.Monotonic {
 	for _, c := range r.conditions {
 		expiry = min(expiry, c.finding.Expiry)
 	}
+	for _, t := range r.endpoints.topics {
+		t.deferRepeats()
+	}
 	until = min(until, r.node.Deadline(), r.goals.Deadline(), r.clock.wakeFor(expiry), r.clock.deadline(),
 		r.endpoints.deadline(r.clock.lookedAt), r.jobDeadline(), r.cleanUpDeadline(), r.streamDeadline())
 	r.clock.expectTurnBy(until)

@@ -117,6 +117,9 @@ func (t *transport) Next(ev *ros.Event) bool {
 	switch ev.Kind {
 	case ros.Sample:
 		ev.Payload, ev.Seq, ev.Related.GUID, ev.Related.Seq = e.Sample()
+		if at := e.DeferredAt(); at != 0 {
+			ev.Waited = kernelTime() - at
+		}
 	case ros.ReaderFound, ros.WriterFound:
 		s := e.Found()
 		qos := ros.QoS{BestEffort: s.BestEffort, Latched: s.Latched}
@@ -219,6 +222,12 @@ func (e *endpoint) Write(payload []byte, related ros.SampleID) (int64, error) {
 func (e *endpoint) Acknowledged() bool { return e.owner == nil || e.c.Acknowledged() }
 
 func (e *endpoint) Connected() bool { return e.owner != nil && e.owner.Now() >= e.settledAt }
+
+func (e *endpoint) DeferRepeats(on bool) {
+	if e.owner != nil {
+		e.c.DeferRepeats(on)
+	}
+}
 
 func (e *endpoint) Close() error {
 	if e.owner != nil {

@@ -161,6 +161,34 @@ func TestWait(t *testing.T) {
 	})
 }
 
+func TestDeferredRepeatsWakeNobodyButAChangeDoes(t *testing.T) {
+	wiretest.Each(t, func(t *testing.T, net *wiretest.Net) {
+		a, b := newProbe(t, net), newProbe(t, net)
+		w, r := connect(a, b, topic("stop", ros.QoS{Depth: 10}))
+		reader, can := r.(interface{ DeferRepeats(bool) })
+		if !can {
+			t.Skip("this transport wakes for every sample")
+		}
+		reader.DeferRepeats(true)
+		a.write(w, numbered(0, 8))
+		b.await(ros.Sample, r.GUID())
+
+		for range 100 {
+			a.write(w, numbered(0, 8))
+		}
+		wiretest.Eventually(t, "the repeats to arrive", w.Acknowledged)
+		const pause = 20 * time.Millisecond
+		time.Sleep(pause)
+		a.write(w, numbered(1, 8))
+		if ev := b.await(ros.Sample, r.GUID()); number(ev) != 0 || ev.Waited < pause {
+			t.Errorf("the repeats came as %d, after %s", number(ev), ev.Waited)
+		}
+		if ev := b.await(ros.Sample, r.GUID()); number(ev) != 1 || ev.Waited != 0 {
+			t.Errorf("the change came as %d, after %s", number(ev), ev.Waited)
+		}
+	})
+}
+
 func TestPayloadOutlivesItsReader(t *testing.T) {
 	wiretest.Each(t, func(t *testing.T, net *wiretest.Net) {
 		p := newProbe(t, net)

@@ -103,3 +103,10 @@ func (s *sleeper) Wake() {
 		_, _ = s.ring.WriteString("\x01\x00\x00\x00\x00\x00\x00\x00") // fails only once closed
 	}
 }
+
+// kernelTime reads CLOCK_MONOTONIC, which the shim's stamps count in.
+func kernelTime() time.Duration {
+	var now unix.Timespec
+	_, _, _ = unix.RawSyscall(unix.SYS_CLOCK_GETTIME, unix.CLOCK_MONOTONIC, uintptr(unsafe.Pointer(&now)), 0)
+	return time.Duration(now.Nano())
+}

@@ -57,8 +57,19 @@ inline std::string thread_name() {
   return name;
 }
 
+// Repeats remembers the last small sample of each of a reader's writers.
+class Repeats {
+ public:
+  // Notes a sample, and reports whether it has the same bytes as its writer's last.
+  bool note(const bt_guid &writer, const Bytes &payload);
+
+ private:
+  static constexpr size_t kMaxWriters = 16, kMaxSize = 1024;
+  std::deque<std::pair<bt_guid, Bytes>> last_;
+};
+
 // An Inbox holds events in order of arrival. Each reader has a share of its own, its depth, so a
-// flood on one topic evicts only that topic. Nothing is copied or freed while the lock is held.
+// flood on one topic evicts only that topic. Nothing large is copied or freed while the lock is held.
 class Inbox {
  public:
   explicit Inbox(bt_bell *bell) : bell_(bell) {}
@@ -74,6 +85,8 @@ class Inbox {
   void withdraw(std::list<Event> &done);
   void offer();
   void take_oldest(std::list<Event> &done);
+  // Counts a new sample against its reader's share.
+  void make_room(std::list<Event>::iterator sample, std::list<Event> &done);
 
   bt_bell *bell_;
   std::mutex mutex_;
@@ -107,7 +120,11 @@ struct bt_endpoint {
   bt_guid guid{};
   std::atomic<bool> started{false};  // guid is set
   const size_t depth;
-  std::deque<std::list<btexec::Event>::iterator> samples;  // those waiting; the inbox's to use
+  std::atomic<bool> defers_repeats{false};
+
+  // These are the inbox's to use.
+  std::deque<std::list<btexec::Event>::iterator> samples;  // those waiting
+  btexec::Repeats repeats;
 };
 
 struct bt_participant {

@@ -3,6 +3,9 @@
 // The half of shim.h that is the same for both middlewares.
 #include <sys/eventfd.h>
 
+#include <algorithm>
+#include <chrono>
+
 #include "middleware.hpp"
 
 namespace btexec {
@@ -22,7 +25,38 @@ const bt_event *describe(Event &e) {
   return &e.view;
 }
 
+bool same(const bt_guid &a, const bt_guid &b) { return std::memcmp(a.bytes, b.bytes, sizeof a.bytes) == 0; }
+
 }  // namespace
+
+bool Repeats::note(const bt_guid &writer, const Bytes &payload) {
+  auto at = std::find_if(last_.begin(), last_.end(), [&](auto &last) { return same(last.first, writer); });
+  if (at == last_.end()) {
+    if (last_.size() == kMaxWriters) last_.pop_front();
+    at = last_.insert(last_.end(), {writer, Bytes()});
+  }
+  Bytes &last = at->second;
+  bool repeats = last.data && last.size == payload.size && std::memcmp(last.data.get(), payload.data.get(), last.size) == 0;
+  if (!repeats) last = payload.size <= kMaxSize ? payload : Bytes();
+  return repeats;
+}
+
+void Inbox::make_room(std::list<Event>::iterator sample, std::list<Event> &done) {
+  bt_endpoint &reader = *sample->local;
+  auto &waiting = reader.samples;
+  auto drop = [&](auto at) {
+    done.splice(done.end(), queue_, *at);
+    waiting.erase(at);
+  };
+  // A deferred sample must not be evicted while the caller sleeps, so a share that fills up wakes it.
+  if (reader.repeats.note(sample->view.remote, sample->payload) && reader.defers_repeats && waiting.size() < reader.depth / 2) {
+    sample->view.deferred_at = std::chrono::nanoseconds(std::chrono::steady_clock::now().time_since_epoch()).count();
+    auto before = std::find_if(waiting.rbegin(), waiting.rend(), [&](auto e) { return same(e->view.remote, sample->view.remote); });
+    if (before != waiting.rend() && (*before)->view.deferred_at != 0) drop(std::prev(before.base()));
+  }
+  if (waiting.size() >= reader.depth) drop(waiting.begin());
+  waiting.push_back(sample);
+}
 
 void Inbox::withdraw(std::list<Event> &done) {
   bool taken = !__atomic_exchange_n(&bell_->news, bell_, __ATOMIC_SEQ_CST);
@@ -49,16 +83,10 @@ void Inbox::post(Event &&event) {
   {
     std::lock_guard lock(mutex_);
     withdraw(done);
-    if (at->view.kind == BT_SAMPLE) {
-      auto &samples = at->local->samples;
-      if (samples.size() >= at->local->depth) {
-        done.splice(done.end(), queue_, samples.front());
-        samples.pop_front();
-      }
-      samples.push_back(at);
-    }
+    if (at->view.kind == BT_SAMPLE) make_room(at, done);
     queue_.splice(queue_.end(), fresh);
     offer();
+    if (at->view.deferred_at != 0) return;
   }
   if (__atomic_exchange_n(&bell_->sleeping, 0, __ATOMIC_SEQ_CST) != 0) eventfd_write(bell_->ring, 1);
 }
@@ -122,3 +150,5 @@ int64_t bt_write(bt_endpoint *e, const uint8_t *data, size_t size, bt_guid relat
 }
 
 bool bt_acknowledged(bt_endpoint *e) { return e->acknowledged(); }
+
+void bt_defer_repeats(bt_endpoint *e, bool on) { e->defers_repeats = on; }

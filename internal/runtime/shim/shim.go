@@ -151,6 +151,9 @@ func (e Event) Sample() (payload []byte, seq int64, related [16]byte, relatedSeq
 	return payload, int64(e.c.seq), fromC(e.c.related), int64(e.c.related_seq)
 }
 
+// DeferredAt is when a sample that woke nobody arrived, on CLOCK_MONOTONIC, and otherwise 0.
+func (e Event) DeferredAt() time.Duration { return time.Duration(e.c.deferred_at) }
+
 // Found is the endpoint of a BT_READER_FOUND or BT_WRITER_FOUND.
 func (e Event) Found() Spec {
 	s := &e.c.found
@@ -201,6 +204,9 @@ func (e Endpoint) Write(payload []byte, related [16]byte, relatedSeq int64) int6
 
 // Acknowledged is bt_acknowledged.
 func (e Endpoint) Acknowledged() bool { return bool(C.bt_acknowledged(e.c)) }
+
+// DeferRepeats is bt_defer_repeats.
+func (e Endpoint) DeferRepeats(on bool) { C.bt_defer_repeats(e.c, C.bool(on)) }
 
 func fromC(g C.bt_guid) [16]byte { return *(*[16]byte)(unsafe.Pointer(&g)) }
 

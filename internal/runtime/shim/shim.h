@@ -52,6 +52,7 @@ typedef struct {
   uint8_t kind;
   bt_guid local, remote, related;
   int64_t seq, related_seq;
+  int64_t deferred_at;  // when a sample that woke nobody arrived, in ns of CLOCK_MONOTONIC; otherwise 0
   const uint8_t *payload;
   size_t size;
   bt_spec found;
@@ -85,6 +86,9 @@ void bt_destroy(bt_participant *, bt_endpoint *);
 // Returns the sample's sequence number, 0 if the middleware does not tell, or -1 on failure.
 int64_t bt_write(bt_endpoint *, const uint8_t *, size_t, bt_guid related, int64_t related_seq);
 bool bt_acknowledged(bt_endpoint *);
+// While this is on, a small sample with the same bytes as its writer's last one wakes nobody, and
+// takes the place of an earlier such sample that is still waiting.
+void bt_defer_repeats(bt_endpoint *reader, bool on);
 
 #ifdef __cplusplus
 }

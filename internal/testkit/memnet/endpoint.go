@@ -1,6 +1,7 @@
 package memnet
 
 import (
+	"bytes"
 	"encoding/binary"
 	"errors"
 	"slices"
@@ -18,7 +19,8 @@ type endpoint struct {
 	writer bool
 	closed bool
 
-	waiting int // a reader's samples in its participant's queue
+	waiting int  // a reader's samples in its participant's queue
+	defers  bool // see ros.Subscription.DeferRepeats
 
 	seq     int64
 	links   []*link
@@ -63,6 +65,11 @@ func (e *endpoint) Close() error {
 	return nil
 }
 
+func (e *endpoint) DeferRepeats(on bool) {
+	e.defers = on
+	e.owner.deferred = 0
+}
+
 func (e *endpoint) dead() bool { return e.closed || e.owner.state == gone }
 
 func (e *endpoint) Write(payload []byte, related ros.SampleID) (int64, error) {
@@ -80,9 +87,10 @@ func (e *endpoint) Write(payload []byte, related ros.SampleID) (int64, error) {
 		}
 	}
 	if e.QoS.Latched {
+		e.history = n.keepLast(e.history, e.QoS.Depth-1) // first, so that its buffer is used again
 		kept := n.packet(samplePacket)
 		kept.at, kept.seq, kept.payload = n.now, e.seq, append(kept.payload, payload...)
-		e.history = n.keepLast(append(e.history, kept), e.QoS.Depth)
+		e.history = append(e.history, kept)
 	}
 	if e.owner.Vendor() != ros.FastDDS {
 		return 0, nil
@@ -127,6 +135,7 @@ type link struct {
 	arrival        ros.Monotonic // of the newest sample sent
 	acknowledged   ros.Monotonic // when the writer hears of the newest one received
 	early          []*packet     // reliable samples that came before the reader matched
+	last           []byte        // the payload that the reader got last
 }
 
 func (e *endpoint) link(reader *endpoint) *link {
@@ -216,6 +225,11 @@ func (l *link) arrive(p *packet) {
 	if p.dropped {
 		n.recycle(p)
 		return
+	}
+	p.deferred = r.defers && r.waiting < r.QoS.Depth/2 && bytes.Equal(l.last, p.payload)
+	p.at, l.last = n.now, append(l.last[:0], p.payload...)
+	if p.deferred {
+		r.owner.deferred++
 	}
 	queue := r.owner.queue[r.owner.head:]
 	if r.waiting < r.QoS.Depth {

@@ -35,6 +35,7 @@ type packet struct {
 	resent   bool // it was lost once, so it needs its writer alive
 	dropped  bool // it is acknowledged, but never delivered
 	clean    bool // of a Lost event
+	deferred bool // it has arrived, and given no cause for a turn
 	run      func()
 }
 

@@ -34,10 +34,11 @@ type Participant struct {
 	topics    map[string]*topic
 	lanes     map[lane]ros.Monotonic // when the newest discovery packet sent on each arrives
 
-	queue   []*packet // events, from head on
-	head    int
-	current *packet   // whose payload the owner may be reading
-	backlog []*packet // arrived while frozen
+	queue    []*packet // events, from head on
+	head     int
+	deferred int       // how many of them give no cause for a turn
+	current  *packet   // whose payload the owner may be reading
+	backlog  []*packet // arrived while frozen
 
 	turn    func() ros.Monotonic
 	due     ros.Monotonic
@@ -92,7 +93,7 @@ func (p *Participant) nextTurn() ros.Monotonic {
 	switch {
 	case p.turn == nil || p.busy || p.state != alive:
 		return ros.Never
-	case p.head < len(p.queue) || p.woken.Load():
+	case p.head+p.deferred < len(p.queue) || p.woken.Load():
 		return max(p.resume, p.net.now)
 	}
 	return max(p.resume, p.due)
@@ -220,6 +221,7 @@ func (p *Participant) Wait(until ros.Monotonic) {
 
 // Next takes the oldest waiting event.
 func (p *Participant) Next(ev *ros.Event) bool {
+	p.deferred = 0
 	for p.head < len(p.queue) {
 		if p.current != nil {
 			p.net.recycle(p.current)
@@ -241,6 +243,9 @@ func (p *Participant) Next(ev *ros.Event) bool {
 			ev.Endpoint.QoS.Depth = 0
 		case ros.Sample:
 			e.local.waiting--
+			if e.deferred {
+				ev.Waited = p.net.now.Sub(e.at)
+			}
 		}
 		if e.local != nil {
 			ev.Local = e.local.guid
