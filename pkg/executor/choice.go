@@ -17,7 +17,12 @@ func (d *Director) ChoosesTrees() { d.choosesTrees, d.executor.blackboard.manyTr
 // Load finds the tree with a name: an ID in tree_file, another file, or "" for the main tree. It
 // touches nothing that is running, and calls loaded, now or from a later turn, in the order of its
 // calls. Only from there may the program be given to Switch.
-func (d *Director) Load(name string, loaded func(*Program, error)) {
+func (d *Director) Load(name string, loaded func(*Program, error)) { d.load(name, false, loaded) }
+
+// Reread is Load, but reads the tree's files again even if it is the loaded one.
+func (d *Director) Reread(name string, loaded func(*Program, error)) { d.load(name, true, loaded) }
+
+func (d *Director) load(name string, reread bool, loaded func(*Program, error)) {
 	e := d.executor
 	err := e.node.Params().Hold(func(release func()) {
 		finish := func(program *Program, err error) {
@@ -31,12 +36,15 @@ func (d *Director) Load(name string, loaded func(*Program, error)) {
 			finish(nil, errors.New("no tree is loaded"))
 		case name == "" && library.guessed:
 			finish(nil, errors.New("the goal names no tree, and there is no main one; there are "+strings.Join(library.Definition.Trees(), ", ")))
-		case library != nil && (name == "" || name == library.id):
+		case !reread && library != nil && (name == "" || name == library.id):
 			finish(library, nil)
-		case e.program != nil && name == e.program.chosenAs:
+		case !reread && e.program != nil && name == e.program.chosenAs:
 			finish(e.program, nil)
 		default:
 			l := d.newLoading(name)
+			if reread {
+				l.library = nil
+			}
 			e.node.Background(l.work, func() {
 				if l.program != nil {
 					l.program.chosenAs = name
@@ -57,6 +65,9 @@ func isFileName(name string) bool {
 // newLoading prepares to build a tree of tree_file as that was last read, or to read another file.
 func (d *Director) newLoading(name string) *loading {
 	e, l := d.executor, d.executor.newLoading(nil)
+	if name == "" {
+		return l
+	}
 	if library := e.library; library != nil && library.Definition != nil {
 		if slices.Contains(library.Definition.Trees(), name) || !isFileName(name) {
 			l.library, l.source.MainTree = library, name

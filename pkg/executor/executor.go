@@ -152,6 +152,14 @@ func (e *Executor) setUp() error {
 	if e.lifecycle == nil {
 		return e.activate()
 	}
+	if ros.ParamAs[bool](e.node.Params(), "autostart_node") {
+		e.lifecycle.Change("configure", func(err error) {
+			e.warn(err)
+			if err == nil {
+				e.lifecycle.Change("activate", e.warn)
+			}
+		})
+	}
 	return nil
 }
 

@@ -62,6 +62,7 @@ var params = []ros.Param{
 		Name: "lifecycle", Default: false, ReadOnly: true,
 		Description: "Be a managed node: configure loads the tree, activate starts it and deactivate stops it.",
 	},
+	{Name: "autostart_node", Default: false, ReadOnly: true, Description: "As a managed node, configure and activate itself."},
 }
 
 func (e *Executor) declareParams() error {

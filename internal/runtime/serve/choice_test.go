@@ -167,3 +167,24 @@ func TestAChosenTreeAndItsArgumentsOutlastTheProcess(t *testing.T) {
 	m.RunFor(time.Minute) // until the dead server has left the graph
 	expectText(t, m.run(`{tree: Rest}`, ros.GoalAborted), "message", "msec")
 }
+
+func TestReloadReadsTheFileForEachRun(t *testing.T) {
+	m := newLibrary(t, "/bt_executor/run_tree", runTree, "-p", "serve.type:="+runTree, "-p", "serve.reload:=true")
+	const add = `{tree: Add, arguments: "{a: 3, b: 2}"}`
+	expectText(t, m.run(add, ros.GoalSucceeded), "outputs", `{"sum":5.0}`)
+	m.Write("tree.xml", strings.Replace(library, "a + b", "a * b", 1))
+	expectText(t, m.run(add, ros.GoalSucceeded), "outputs", `{"sum":6.0}`)
+	m.Write("tree.xml", strings.Replace(library, "<IsSafe/>", "<IsSaef/>", 1))
+	expectText(t, m.run(add, ros.GoalAborted), "message", "tree.xml:2")
+}
+
+func TestOnOtherTree(t *testing.T) {
+	for fate, want := range map[string]ros.GoalStatus{"preempt": ros.GoalSucceeded, "abort": ros.GoalAborted, "reject": ros.GoalUnknown} {
+		m := newLibrary(t, "/bt_executor/run_tree", runTree, "-p", "serve.type:="+runTree, "-p", "serve.on_other_tree:="+fate)
+		running := m.begin(`{tree: Rest, arguments: "msec: 1"}`)
+		m.run(`{tree: Add, arguments: "a: 1"}`, want)
+		if running.Over() != (fate == "preempt") {
+			t.Errorf("under %s the first goal is %v", fate, running.Status)
+		}
+	}
+}

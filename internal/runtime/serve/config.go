@@ -10,11 +10,13 @@ import (
 	"github.com/btexec/btexec/pkg/rosmsg"
 )
 
-// The values of serve.on_new_goal.
+// The values of serve.on_new_goal, on_other_tree and on_other_action.
 const (
 	preemptRun = "preempt"
 	updateRun  = "update"
 	rejectGoal = "reject"
+	abortGoal  = "abort"
+	asNewGoal  = "auto" // on_new_goal decides
 )
 
 // The keys of one action's parameters that hold an expression, and the groups that hold several.
@@ -101,6 +103,19 @@ func (c *config) declare(types *rosmsg.Registry) (err error) {
 				Name: c.param("on_new_goal"), Default: preemptRun, Choices: []string{preemptRun, updateRun, rejectGoal},
 				Description: "What a goal does during a run: start the tree over, change the running tree's blackboard, or be rejected.",
 			},
+			ros.Param{
+				Name: c.param("on_other_tree"), Default: preemptRun, Choices: []string{preemptRun, abortGoal, rejectGoal},
+				Description: "What a goal does that names another tree than the running goal of this action.",
+			},
+			ros.Param{
+				Name: c.param("on_other_action"), Default: asNewGoal, Choices: []string{asNewGoal, preemptRun, abortGoal, rejectGoal},
+				Description: "What a goal of another action does while one of this action runs.",
+			},
+			ros.Param{Name: c.param("reload"), Default: false, Description: "Read the tree's files again for each goal that has no run of that tree to follow."},
+			ros.Param{
+				Name: c.param("result_timeout"), Default: time.Minute, Min: 0.1, Max: 24 * 60 * 60, ReadOnly: true,
+				Description: "Seconds for which a result is kept. Every goal that is kept lengthens the status message.",
+			},
 			ros.Param{Name: c.param("abort_faulty"), Default: false, Description: "Accept a faulty goal and abort it, rather than reject it."},
 			ros.Param{Name: c.param("feedback_rate"), Default: 10.0, Min: 0.01, Max: 1000, Description: "Feedback messages per second, from the next goal on."},
 		),
@@ -166,6 +181,19 @@ func (c *config) fault(name string, err error) error {
 }
 
 func (c *config) onNewGoal() string { return c.text("on_new_goal") }
+
+// onOtherAction is what becomes of another action's goal while one of this action runs.
+func (c *config) onOtherAction() string {
+	switch given := c.text("on_other_action"); {
+	case given != asNewGoal:
+		return given
+	case c.onNewGoal() == preemptRun:
+		return preemptRun
+	}
+	return rejectGoal
+}
+
+func (c *config) reloads() bool { return ros.ParamAs[bool](c.params, c.param("reload")) }
 
 func (c *config) abortsFaulty() bool { return ros.ParamAs[bool](c.params, c.param("abort_faulty")) }
 

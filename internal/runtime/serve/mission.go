@@ -18,7 +18,7 @@ import (
 type mission struct {
 	*actionserver.ServerGoal
 	*offer
-	program  *executor.Program
+	choice
 	began    ros.Elapsed
 	reports  *ros.Timer
 	warned   bool // of faulty feedback
@@ -30,9 +30,9 @@ type mission struct {
 	result    script.Value
 }
 
-func (o *offer) newMission(g *actionserver.ServerGoal, program *executor.Program, tookOver bool) *mission {
-	m := &mission{ServerGoal: g, offer: o, program: program, began: o.node.Elapsed(), tookOver: tookOver}
-	o.director.Edit(func(*bt.Blackboard) { m.outputs = watchOutputs(program) })
+func (o *offer) newMission(g *actionserver.ServerGoal, tree choice, tookOver bool) *mission {
+	m := &mission{ServerGoal: g, offer: o, choice: tree, began: o.node.Elapsed(), tookOver: tookOver}
+	o.director.Edit(func(*bt.Blackboard) { m.outputs = watchOutputs(tree.program) })
 	m.reports = o.node.Every(o.feedbackPeriod(), m.report)
 	return m
 }
@@ -132,7 +132,7 @@ const (
 )
 
 // The values of goal_fault, beside "".
-const treeFault, entriesFault = "tree", "entries"
+const treeFault, entriesFault, busyFault = "tree", "entries", "busy"
 
 // The fields in which results commonly say whether something went wrong, and what.
 const successField = "success"

@@ -20,12 +20,8 @@ import (
 	"github.com/btexec/btexec/pkg/ros"
 )
 
-const (
-	// keepResults is for a client that asks late. Every goal kept lengthens the status message.
-	keepResults = time.Minute
-	// lingerLimit is the time that the last result gets to reach its client.
-	lingerLimit = 200 * time.Millisecond
-)
+// lingerLimit is the time that the last result gets to reach its client.
+const lingerLimit = 200 * time.Millisecond
 
 // A server is what the served actions share: one executor, and so one run at a time.
 type server struct {
@@ -72,7 +68,7 @@ func (s *server) attach(e *executor.Executor) error {
 
 func (s *server) open(o *offer) (err error) {
 	o.endpoint, err = actionserver.New(s.node, o.name, o.action, actionserver.Handlers{
-		Goal: o.receive, Canceling: s.cancel, KeepResults: keepResults,
+		Goal: o.receive, Canceling: s.cancel, KeepResults: ros.ParamAs[time.Duration](o.params, o.param("result_timeout")),
 	})
 	if err != nil {
 		return err
@@ -126,41 +122,73 @@ func (o *offer) receive(g *actionserver.ServerGoal) {
 		o.reject(g, err)
 		return
 	}
-	o.director.Load(name, func(program *executor.Program, err error) {
-		if busy := o.busy(program); busy != nil {
-			o.reject(g, busy)
-			return
+	load := o.director.Load
+	if o.reloads() && !o.runs(name) {
+		load = o.director.Reread
+	}
+	load(name, func(program *executor.Program, err error) {
+		if o.runs(name) {
+			program, err = o.current.program, nil
 		}
-		var arguments []entry
-		if err == nil {
-			arguments, err = o.argumentsOf(g.Goal, program)
-		}
-		switch {
-		case err != nil && o.executor.Tree() == nil && name == "":
-			o.reject(g, err)
-		case err != nil:
-			o.refuse(g, treeFault, err)
-		default:
-			o.take(g, program, arguments)
-		}
+		o.decide(g, choice{name, program}, err)
 	})
 }
 
-// busy returns why the run that exists leaves no room for a goal with some tree, or nil.
-func (o *offer) busy(program *executor.Program) error {
+// A choice is the tree that a goal has asked for.
+type choice struct {
+	treeName string
+	program  *executor.Program // nil if it could not be loaded
+}
+
+// runs reports whether the current goal is of this action, and asked for a tree by this name.
+func (o *offer) runs(treeName string) bool {
+	return o.current != nil && o.current.offer == o && o.current.treeName == treeName
+}
+
+// decide accepts or turns away a goal whose tree has been loaded, or has failed to.
+func (o *offer) decide(g *actionserver.ServerGoal, tree choice, err error) {
+	switch fate, busy := o.conflict(tree.program); fate {
+	case rejectGoal:
+		o.reject(g, busy)
+		return
+	case abortGoal:
+		o.abortAtOnce(g, busyFault, busy)
+		return
+	}
+	var arguments []entry
+	if err == nil {
+		arguments, err = o.argumentsOf(g.Goal, tree.program)
+	}
+	switch {
+	case err != nil && o.executor.Tree() == nil && tree.treeName == "":
+		o.reject(g, err)
+	case err != nil:
+		o.refuse(g, treeFault, err)
+	default:
+		o.take(g, tree, arguments)
+	}
+}
+
+// conflict returns rejectGoal or abortGoal, and why, if the run that exists leaves no room for a goal
+// with some tree. Any other fate lets the goal go ahead.
+func (o *offer) conflict(program *executor.Program) (fate string, why error) {
 	switch running := o.current; {
 	case o.executor.State() == executor.Inactive:
-		return errors.New("the node is not active")
+		return rejectGoal, errors.New("the node is not active")
 	case o.executor.Paused():
-		return errors.New("the run is paused; resume or stop it")
+		return rejectGoal, errors.New("the run is paused; resume or stop it")
 	case running == nil && o.hasRun() && o.onNewGoal() == rejectGoal:
-		return errors.New("the run of a goal from before a crash is still going on")
-	case running == nil || o.takesOver(program):
-		return nil
-	case o.onNewGoal() == rejectGoal || running.offer != o && running.onNewGoal() != preemptRun:
-		return fmt.Errorf("goal %v is still running", running.ID)
+		return rejectGoal, errors.New("the run of a goal from before a crash is still going on")
+	case running == nil:
+		return "", nil
+	case o.onNewGoal() == rejectGoal:
+		return rejectGoal, fmt.Errorf("goal %v is still running", running.ID)
+	case running.offer != o:
+		return running.onOtherAction(), fmt.Errorf("goal %v is still running on %s", running.ID, running.endpoint.Name())
+	case program != nil && program != running.program:
+		return o.text("on_other_tree"), fmt.Errorf("goal %v is still running, with another tree", running.ID)
 	}
-	return nil
+	return "", nil
 }
 
 func (s *server) hasRun() bool {
@@ -173,15 +201,15 @@ func (o *offer) takesOver(program *executor.Program) bool {
 }
 
 // take gives a goal the run.
-func (o *offer) take(g *actionserver.ServerGoal, program *executor.Program, arguments []entry) {
+func (o *offer) take(g *actionserver.ServerGoal, tree choice, arguments []entry) {
 	entries, err := o.entriesOf(g.Goal)
 	if err != nil && o.abortsFaulty() {
 		o.refuse(g, entriesFault, err)
 		return
 	}
-	takesOver := o.takesOver(program)
+	takesOver := o.takesOver(tree.program)
 	if err == nil && !takesOver {
-		err = o.startRun(g, program)
+		err = o.startRun(g, tree.program)
 	}
 	if err != nil {
 		o.reject(g, err)
@@ -193,7 +221,7 @@ func (o *offer) take(g *actionserver.ServerGoal, program *executor.Program, argu
 	for _, entry := range append(entries, arguments...) {
 		o.director.Lend(entry.key, entry.value)
 	}
-	o.current = o.newMission(g, program, takesOver)
+	o.current = o.newMission(g, tree, takesOver)
 	o.node.Log().Info(fmt.Sprintf("%s: goal %v accepted", o.endpoint.Name(), g.ID))
 	g.Accept()
 }
@@ -220,6 +248,10 @@ func (o *offer) refuse(g *actionserver.ServerGoal, fault string, why error) {
 		o.reject(g, why)
 		return
 	}
+	o.abortAtOnce(g, fault, why)
+}
+
+func (o *offer) abortAtOnce(g *actionserver.ServerGoal, fault string, why error) {
 	m := &mission{ServerGoal: g, offer: o, began: o.node.Elapsed(), status: ros.GoalAborted, goalFault: fault}
 	m.result, _ = m.message(o.result, noEntries, "aborted", why.Error()) // a faulty field keeps its default
 	o.node.Log().Warn(fmt.Sprintf("%s: goal %v cannot run: %v", o.endpoint.Name(), g.ID, why))
