@@ -2,7 +2,8 @@
 # A key that ends in ? applies only where the interface has the field.
 
 .timeout: &timeout
-  server_timeout: {type: any, optional: true, description: Ignored; see the parameter server_timeout.}
+  server_timeout: {type: float, optional: true, description: "The milliseconds that a service may take, and at least 3 s. An action ignores it."}
+.patience: &patience "{max(server_timeout / 1000, 3)}"
 .recoveries: &recoveries
   number_recoveries: {type: int, default: "{number_recoveries}", description: Counts recoveries.}
 .count: &count
@@ -225,6 +226,7 @@ FollowPath:
 IsPathValid: &is_path_valid
   description: Asks the planner whether a path is still free.
   service: "{service_name}"
+  timeout: *patience
   type: nav2_msgs/srv/IsPathValid
   ports:
     <<: *timeout
@@ -325,6 +327,7 @@ AssistedTeleop:
 ClearEntireCostmap: &clear
   description: Clears a costmap.
   service: "{service_name}"
+  timeout: *patience
   type: nav2_msgs/srv/ClearEntireCostmap
   ports: &clear_ports
     <<: [*timeout, *recoveries]
@@ -356,12 +359,14 @@ ClearCostmapAroundPose:
 ReinitializeGlobalLocalization:
   description: Makes the localizer start over.
   service: "{service_name}"
+  timeout: *patience
   type: std_srvs/srv/Empty
   ports: {<<: *timeout, service_name: {type: string, default: reinitialize_global_localization}}
 
 ToggleCollisionMonitor:
   description: Switches the collision monitor on or off.
   service: "{service_name}"
+  timeout: *patience
   type: nav2_msgs/srv/Toggle
   ports: {<<: *timeout, service_name: string, enable: {type: bool, default: true}}
   request: {enable: "{enable}"}
@@ -369,6 +374,7 @@ ToggleCollisionMonitor:
 CheckPoseOccupancy:
   description: Succeeds if a pose is occupied in a costmap.
   service: "{service_name}"
+  timeout: *patience
   type: nav2_msgs/srv/GetCosts
   ports:
     <<: &cost_ports
@@ -384,6 +390,7 @@ CheckPoseOccupancy:
 RemoveInCollisionGoals:
   description: Drops the goals that are occupied in a costmap.
   service: "{service_name}"
+  timeout: *patience
   type: nav2_msgs/srv/GetCosts
   ports: {<<: *cost_ports, input_goals: any, input_waypoint_statuses: {type: any, optional: true}}
   request: {use_footprint: "{use_footprint}", poses: "{goal_list(input_goals)}"}
@@ -605,10 +612,10 @@ GoalReached:
   description: Succeeds when the robot is at a pose.
   ports:
     goal: {type: geometry_msgs/msg/PoseStamped, default: "{goal}"}
-    tolerance: {type: float, default: 0.25}
+    tolerance: {type: float, optional: true, description: "In metres; otherwise the navigator's goal_reached_tol, or 0.25."}
     robot_base_frame: *name
     global_frame: *name
-  succeed_if: "distance_to(goal, has(robot_base_frame) ? robot_base_frame : '') <= tolerance"
+  succeed_if: "distance_to(goal, has(robot_base_frame) ? robot_base_frame : '') <= (has(tolerance) ? tolerance : goal_reached_tol())"
 
 ArePosesNear:
   description: Succeeds when two poses are close.

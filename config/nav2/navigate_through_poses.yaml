@@ -5,9 +5,14 @@
       action: navigate_through_poses
       type: nav2_msgs/action/NavigateThroughPoses
       accept_if: behavior_tree == ''
-      # Where the robot ends up does not show whether it passed a new goal's poses, so each gets a run of its own.
-      on_new_goal: preempt
+      # A new goal steers the running tree. If that succeeds before it has planned for the new poses, it starts over.
+      # A metre leaves room for the default tolerances of Nav2's planners and goal checker together.
+      on_new_goal: update
+      done_if: >-
+        (!has(path) || len(path.poses) > 0 && path != earlier_path)
+        && distance_to(goal_list(goals)[len(goal_list(goals)) - 1]) <= 1
       set:
+        earlier_path: "has(path) ? path : 0"
         goals: transform_goals(poses)
         waypoint_statuses: waypoints(transform_goals(poses))
         number_recoveries: 0

@@ -1,7 +1,6 @@
 package nav2
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -22,7 +21,7 @@ func (r *robot) addFunctions(functions map[string]*leaves.Function) {
 		"truncate_path":       of(2, truncatePath),
 		"concatenate_paths":   of(2, concatenatePaths),
 		"path_pose":           of(2, pathPose),
-		"path_remaining":      r.frames.Function(1, 1, r.pathRemaining),
+		"path_remaining":      r.frames.Function(1, 2, r.pathRemaining),
 		"goal_list":           of(1, goalList),
 		"transform_goals":     r.frames.Function(1, 1, r.transformGoals),
 		"remove_passed_goals": r.frames.Function(2, 3, r.removePassedGoals),
@@ -37,6 +36,7 @@ func (r *robot) addFunctions(functions map[string]*leaves.Function) {
 		"split":               of(1, split),
 		"blank":               of(1, func(args []script.Value) (script.Value, error) { return blank(args[0]), nil }),
 		"speed":               of(0, func([]script.Value) (script.Value, error) { return script.Float(r.speed()), nil }),
+		"goal_reached_tol":    of(0, r.goalReachedTol),
 		"braking":             of(0, r.braking),
 	})
 	functions["speed"].Used, functions["braking"].Used = r.listenToOdometry, r.listenToOdometry
@@ -104,17 +104,38 @@ func framed(pose, holder script.Value) script.Value {
 	return with(pose, "header", with(header, "frame_id", frame))
 }
 
-// path_remaining(path) is the length of a path from the first pose that is nearest to the robot.
+// path_remaining(path, window) is the length of a path from the first pose that is nearest to the
+// robot. With a window, that pose is sought only so many metres on from the one that was found last.
 func (r *robot) pathRemaining(args []script.Value) (script.Value, error) {
 	p := &r.measured
-	if _, err := p.read(args[0]); err != nil || p.empty() {
+	changed, err := p.read(args[0])
+	if changed {
+		r.passed = 0
+	}
+	if err != nil || p.empty() {
 		return script.Float(0), err
 	}
 	here, err := r.frames.Lookup("", p.frame())
-	nearest := slices.MinFunc(p.poses, func(a, b geometry.Pose) int {
-		return cmp.Compare(a.Position.Distance(here.Position), b.Position.Distance(here.Position))
-	})
-	return script.Float(p.remaining(max(0, slices.Index(p.poses, nearest)))), err
+	if err != nil {
+		return script.Value{}, err
+	}
+	from, to := 0, len(p.poses)
+	if len(args) > 1 {
+		from, to = r.passed, min(p.beyond(r.passed, args[1].Float())+1, to)
+	}
+	least := math.Inf(1)
+	for i := from; i < to; i++ {
+		dx, dy := p.poses[i].Position.X-here.Position.X, p.poses[i].Position.Y-here.Position.Y
+		if squared := dx*dx + dy*dy; squared < least {
+			r.passed, least = i, squared
+		}
+	}
+	return script.Float(p.remaining(r.passed)), nil
+}
+
+// goal_reached_tol() is the parameter of that name.
+func (r *robot) goalReachedTol([]script.Value) (script.Value, error) {
+	return script.Float(setting(r, "goal_reached_tol", 0.25)), nil
 }
 
 // split(text) returns the numbers or names between semicolons, which is how XML gives a list. A list is left as it is.

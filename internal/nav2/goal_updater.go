@@ -71,9 +71,9 @@ func (r *robot) listenToUpdates() error {
 	if !r.live() {
 		return nil
 	}
-	err := r.goalUpdate.listen(r, r.topic("goal_updater_topic", "goal_update"), poseType)
+	err := r.goalUpdate.listen(r, setting(r, "goal_updater_topic", "goal_update"), poseType)
 	if _, unknown := r.node.Types().Message(goalsType); unknown != nil { // before Kilted
 		return err
 	}
-	return errors.Join(err, r.goalsUpdate.listen(r, r.topic("goals_updater_topic", "goals_update"), goalsType))
+	return errors.Join(err, r.goalsUpdate.listen(r, setting(r, "goals_updater_topic", "goals_update"), goalsType))
 }

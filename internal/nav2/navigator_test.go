@@ -209,13 +209,37 @@ func checkNavigator(t *testing.T, tree string, hz float64) {
 
 func TestShippedTree(t *testing.T) { checkNavigator(t, shippedTree, 2) }
 
-func TestThroughPoses(t *testing.T) {
-	tree := strings.NewReplacer(
+func throughPosesTree() string {
+	return strings.NewReplacer(
 		`<ComputePathToPose goal="{goal}"`,
 		`<Sequence><RemovePassedGoals input_goals="{goals}" output_goals="{goals}"
 			input_waypoint_statuses="{waypoint_statuses}" output_waypoint_statuses="{waypoint_statuses}"/><ComputePathThroughPoses goals="{goals}"`,
 		"</RateController>", "</Sequence></RateController>",
 	).Replace(string(st.Must(os.ReadFile(shippedTree))))
+}
+
+func TestNewPosesAreDrivenThroughWithoutAStop(t *testing.T) {
+	n := newNavigator(t, "humble", throughPosesTree())
+	n.goThrough(at(4, 0))
+	n.RunFor(time.Second)
+	n.expectArrival(n.goThrough(at(1.5, 0), at(2, 0)), 2, 0)
+	if n.Count("follow_path: goal canceled") > 0 || n.Count("starts over") > 0 {
+		t.Error("the drive was interrupted")
+	}
+
+	// The old path ends before the tree replans, just where the new poses do.
+	n.goThrough(at(2.9, 0))
+	n.Await("the last stretch", func() bool { return n.robot.State().Pose.X > 2.84 })
+	furthest := 0.0
+	n.robot.OnStep(func(s simbot.State) { furthest = max(furthest, s.Pose.Y) })
+	n.expectArrival(n.goThrough(at(2.9, 1.5), at(2.9, 0)), 2.9, 0)
+	if furthest < 0.9 || n.Count("starts over") != 1 {
+		t.Errorf("the robot went %.1f m towards the new pose, and the tree started over %d times", furthest, n.Count("starts over"))
+	}
+}
+
+func TestThroughPoses(t *testing.T) {
+	tree := throughPosesTree()
 	checkNavigator(t, tree, 2)
 
 	n := newNavigator(t, "lyrical", tree)

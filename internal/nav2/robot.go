@@ -24,6 +24,7 @@ type robot struct {
 	velocities              []velocity // of the last smoothing period
 	goalUpdate, goalsUpdate update
 	measured                path // by path_remaining, last
+	passed                  int  // the pose of that path which was nearest to the robot
 
 	pauseServices []string                 // that are offered
 	pausable      []*pauseResumeController // that are running
@@ -31,12 +32,12 @@ type robot struct {
 
 func (r *robot) live() bool { return r.node != nil }
 
-// topic returns the name that one of bt_navigator's parameters gives, where the node has that.
-func (r *robot) topic(parameter, usual string) string {
-	if name, declared := r.node.Params().Get(parameter).(string); declared {
-		return name
+// setting returns one of bt_navigator's parameters, or its usual value where the node does not have it.
+func setting[T any](r *robot, parameter string, usual T) T {
+	if !r.live() || r.node.Params().Get(parameter) == nil {
+		return usual
 	}
-	return usual
+	return ros.ParamAs[T](r.node.Params(), parameter)
 }
 
 // pose returns where one frame is in another, or aborts the tick because that is unknown.
@@ -47,8 +48,6 @@ func (r *robot) pose(n *bt.Node, frame, within string) geometry.Pose {
 	}
 	return pose
 }
-
-const smoothing = 300 * time.Millisecond
 
 type velocity struct {
 	at         ros.Elapsed
@@ -67,8 +66,9 @@ func (r *robot) listenToOdometry() {
 	if !r.live() || r.odometry != nil {
 		return
 	}
+	smoothing := setting(r, "filter_duration", 300*time.Millisecond)
 	var err error
-	r.odometry, err = ros.Listen(r.node, r.topic("odom_topic", "odom"), "nav_msgs/msg/Odometry", func(m odometry) {
+	r.odometry, err = ros.Listen(r.node, setting(r, "odom_topic", "odom"), "nav_msgs/msg/Odometry", func(m odometry) {
 		v, turn, now := m.Twist.Twist.Linear, m.Twist.Twist.Angular.Z, r.node.Elapsed()
 		if !math.IsNaN(v.X + v.Y + turn) {
 			r.velocities = slices.DeleteFunc(r.velocities, func(old velocity) bool { return now.Sub(old.at) > smoothing })

@@ -40,12 +40,16 @@ func (n *navigator) serveActions() error {
 		if action == throughPoses {
 			s.Feedback["waypoint_statuses?"] = "waypoint_statuses"
 		}
+		if n.node.Types().After("kilted") {
+			n.limitSearch(action, s)
+		}
 		n.renameEntries(action, s)
 		n.reportErrors(t.Result, s)
 
 		prefix := "serve." + action + "."
-		// Lyrical rejects a goal that it cannot transform. Earlier releases accept every goal.
-		n.params.SetDefault(ros.Setting{Name: prefix + "abort_faulty", Value: !n.node.Types().After("kilted")})
+		for key, value := range n.rulesForGoals() {
+			n.params.SetDefault(ros.Setting{Name: prefix + key, Value: value})
+		}
 		for group, values := range map[string]map[string]string{"": s.Others, "set.": s.Set, "feedback.": s.Feedback, "result.": s.Result} {
 			for _, key := range slices.Sorted(maps.Keys(values)) {
 				n.params.SetDefault(ros.Setting{Name: prefix + group + key, Value: values[key]})
@@ -53,6 +57,34 @@ func (n *navigator) serveActions() error {
 		}
 	}
 	return nil
+}
+
+// rulesForGoals returns the serve.* parameters that make goals fare as under bt_navigator.
+func (n *navigator) rulesForGoals() map[string]any {
+	// Lyrical decides on a goal before it accepts it. Earlier releases accept every goal, and may abort it at once.
+	acceptsAll := !n.node.Types().After("kilted")
+	onOtherAction := "reject"
+	if n.flag("allow_navigator_preemption") {
+		onOtherAction = "preempt"
+	} else if acceptsAll {
+		onOtherAction = "abort"
+	}
+	return map[string]any{
+		"abort_faulty":    acceptsAll,
+		"on_other_action": onOtherAction,
+		"on_other_tree":   "abort",
+		"reload":          n.flag("always_reload_bt_xml"),
+		"feedback_rate":   n.loopRate(),
+		"result_timeout":  n.params.Get("action_server_result_timeout"),
+	}
+}
+
+// limitSearch makes the feedback look for the robot only within search_window of where it last was on the path.
+func (n *navigator) limitSearch(action string, s *serving) {
+	limited := fmt.Sprintf("path_remaining(path, %v)", n.params.Get(action+".search_window"))
+	for key, expression := range s.Feedback {
+		s.Feedback[key] = strings.ReplaceAll(expression, "path_remaining(path)", limited)
+	}
 }
 
 func shippedServing(action string) (*serving, error) {
@@ -76,7 +108,7 @@ func (n *navigator) renameEntries(action string, s *serving) {
 		}
 		return n.entry(action, name) + path[len(name):]
 	}
-	for _, values := range []map[string]string{s.Others, s.Feedback, s.Result} {
+	for _, values := range []map[string]string{s.Others, s.Set, s.Feedback, s.Result} {
 		for key, expression := range values {
 			values[key] = namePattern.ReplaceAllStringFunc(expression, rename)
 		}
@@ -108,7 +140,7 @@ func (n *navigator) reportErrors(result *rosmsg.Type, s *serving) {
 		return value.Int()
 	}
 	list := func(names []string) string { return "[" + strings.Join(names, ", ") + "]" }
-	s.Result["error_code?"] = fmt.Sprintf("goal_fault == '' ? lowest_code(%s) : (goal_fault == 'tree' ? %d : %d)",
+	s.Result["error_code?"] = fmt.Sprintf("goal_fault == '' ? lowest_code(%s) : (goal_fault == 'tree' ? %d : (goal_fault == 'entries' ? %d : 0))",
 		list(codes), constant("FAILED_TO_LOAD_BEHAVIOR_TREE"), constant("TF_ERROR"))
 	s.Result["error_msg?"] = fmt.Sprintf("goal_fault == '' ? message_of_lowest_code(%s, %s, reason) : reason", list(codes), list(messages))
 }

@@ -1,11 +1,12 @@
 // Package navigator makes an executor take the place of Nav2's bt_navigator: `btexec navigator`.
 //
-//	navigator.go  the executor's options
-//	params.go     bt_navigator's parameters, and what they mean for btexec's
-//	actions.go    the serve.* parameters of the two actions, and their error codes
-//	trees.go      finding and loading trees
-//	goal_pose.go  goals from a topic
-//	log.go        behavior_tree_log
+//	navigator.go    the executor's options
+//	params.go       bt_navigator's parameters, and what they mean for btexec's
+//	actions.go      the serve.* parameters of the two actions, and their error codes
+//	trees.go        finding and loading trees
+//	goal_pose.go    goals from a topic
+//	dead_server.go  ending a navigation whose server has died
+//	log.go          behavior_tree_log
 package navigator
 
 import (
@@ -37,7 +38,8 @@ func (n *navigator) attach(e *executor.Executor) error {
 	if err := n.declare(); err != nil {
 		return err
 	}
-	n.trees = n.findTrees()
+	n.findTrees()
+	abortOnDeadServers(e)
 	err := errors.Join(n.applyParams(), n.serveActions(), attachLog(e))
 	if err == nil && n.serves(toPose) {
 		err = listenToGoalPose(n.node)

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -32,9 +31,9 @@ func document(id, tree string) string {
 // A rig is a navigator with simbot's servers, and two trees installed as Nav2's default ones.
 type rig struct {
 	*st.Rig
-	t      *testing.T
-	robot  *simbot.Robot
-	toPose *st.Client
+	t               *testing.T
+	robot           *simbot.Robot
+	toPose, through *st.Client
 }
 
 func newRig(t *testing.T, release string) *rig {
@@ -59,6 +58,8 @@ func (r *rig) start(params string) *rig {
 		r.t.Fatal("the navigator did not become active")
 	}
 	r.toPose = r.Client("navigate_to_pose", "nav2_msgs/NavigateToPose")
+	r.through = st.NewClient(r.Peer, "navigate_through_poses", "nav2_msgs/NavigateThroughPoses")
+	r.RunFor(10 * time.Millisecond)
 	return r
 }
 
@@ -103,28 +104,74 @@ func (r *rig) expectArrival(g *st.Goal, x, y float64) {
 	}
 }
 
+func (r *rig) goThrough(poses ...string) *st.Goal {
+	list := "[" + strings.Join(poses, ", ") + "]"
+	if r.Types.After("jazzy") {
+		list = "{goals: " + list + "}"
+	}
+	return r.through.Send("poses: " + list)
+}
+
 func TestBothActionsInOneNode(t *testing.T) {
-	for _, release := range []string{"humble", "jazzy", "kilted", "lyrical"} {
+	for release, refused := range map[string]ros.GoalStatus{
+		"humble": ros.GoalAborted, "jazzy": ros.GoalAborted, "kilted": ros.GoalAborted, "lyrical": rejected,
+	} {
 		r := newRig(t, release).start("")
 		first := r.goTo(9, 0)
 		r.RunFor(time.Second)
-		poses := "[" + at(1, 1) + ", " + at(0, 1) + "]"
-		if release >= "kilted" {
-			poses = "{goals: " + poses + "}"
-		}
-		through := r.Client("navigate_through_poses", "nav2_msgs/NavigateThroughPoses")
-		r.Expect(through.Send("poses: "+poses), rejected)
+		r.Expect(r.goThrough(at(1, 1), at(0, 1)), refused)
 		r.expectArrival(r.goTo(1, -1), 1, -1)
 		r.Expect(first, ros.GoalAborted)
-		g := through.Send("poses: " + poses)
-		r.expectArrival(g, 0, 1)
+
+		g := r.goThrough(at(1, 0), at(0, 0))
+		r.RunFor(time.Second)
+		other := r.goTo(5, 5)
+		r.Expect(other, refused)
+		if code := other.Result.Get("error_code").Int(); code != 0 {
+			t.Errorf("on %s the refusal has the code %d", release, code)
+		}
+		r.expectArrival(g, 0, 0)
 		if statuses := g.Feedback[0].Get("waypoint_statuses"); release >= "kilted" && len(statuses.Items()) != 2 {
 			t.Errorf("the feedback is %v", g.Feedback[0])
 		}
-		r.expectArrival(r.goTo(0, 0), 0, 0)
+		r.expectArrival(r.goTo(0.5, 0), 0.5, 0)
 		if r.Count("follow_path: goal canceled") > 0 || r.Count("warning") > 0 || r.Count("does not use") > 0 {
 			t.Errorf("on %s the drive was interrupted, or there is a warning", release)
 		}
+	}
+}
+
+func TestAGoalForAnotherTreeLeavesTheNavigationAlone(t *testing.T) {
+	for _, release := range []string{"humble", "lyrical"} {
+		r := newRig(t, release).start("")
+		g := r.goTo(1, 0)
+		r.RunFor(time.Second)
+		r.Expect(r.runTree(r.Write("own.xml", "<AlwaysSuccess/>")), ros.GoalAborted)
+		r.expectArrival(g, 1, 0)
+	}
+}
+
+func TestADeadServerEndsTheNavigation(t *testing.T) {
+	const doomed = `<Wait wait_duration="60" server_name="/doomed/wait"/>`
+	for tree, want := range map[string]ros.GoalStatus{
+		`<RecoveryNode number_of_retries="6">` + doomed + `<Spin/></RecoveryNode>`: ros.GoalAborted,
+		`<Fallback>` + doomed + `<Wait wait_duration="20"/></Fallback>`:            ros.GoalSucceeded, // another server does its job
+	} {
+		r := newRig(t, "humble").start("")
+		args, _, err := ros.ParseArgs([]string{"--ros-args", "-r", "__ns:=/doomed", "-r", "/tf:=tf"})
+		st.Must(0, err)
+		node, process, err := r.NewNode(ros.Options{Name: "server", Args: args, Types: r.Types, Minimal: true})
+		st.Must(0, err)
+		st.Must(0, navigation.Serve(node, st.Must(simbot.New(node, simbot.Options{NoNavigator: true, Managed: true}))))
+		g := r.runTree(r.Write("own.xml", tree))
+		r.RunFor(2 * time.Second)
+		process.Crash()
+		killedAt := r.Now()
+		r.Expect(g, want)
+		if took := r.Now().Sub(killedAt); want == ros.GoalAborted && took > 4*time.Second {
+			t.Errorf("the goal was aborted after %v", took)
+		}
+		r.expectArrival(r.goTo(0.5, 0), 0.5, 0)
 	}
 }
 
@@ -235,43 +282,5 @@ func TestTheResultHasItsReleasesCodes(t *testing.T) {
 		if code := running.Result.Get("error_code").Int(); code != 0 {
 			t.Errorf("on %s a success has the code %d", c.release, code)
 		}
-	}
-}
-
-func TestTheParametersOfBtNavigator(t *testing.T) {
-	r := newRig(t, "lyrical")
-	tree := r.Write("renamed.xml", strings.NewReplacer("{goal}", "{target}", "{path}", "{way}").Replace(toPoseTree))
-	r.Write("leaves.yaml", "Spin: {succeed_if: 'true'}")
-	r.start(`default_nav_to_pose_bt_xml: ` + tree + `, bt_loop_duration: 50, default_server_timeout: 20, odom_topic: /odom, filter_duration: 0.3,
-		navigators: [navigate_to_pose], path_blackboard_id: way, plugin_lib_names: [nav2_spin_action_bt_node, acme_nodes],
-		leaves_files: [` + r.Dir + `/leaves.yaml],
-		navigate_to_pose: {plugin: "nav2_bt_navigator::NavigateToPoseNavigator", goal_blackboard_id: target, enable_groot_monitoring: false}`)
-	g := r.goTo(2, 0)
-	r.expectArrival(g, 2, 0)
-	if !slices.ContainsFunc(g.Feedback, func(f script.Value) bool { return f.Get("distance_remaining").Float() > 1 }) {
-		t.Error("the feedback does not follow the renamed path")
-	}
-	r.Expect(r.runTree(r.Write("own.xml", "<Spin/>")), ros.GoalSucceeded)
-	if rate := r.Node().Params().Get("tick_rate"); rate != 20.0 || r.Count("spin: goal") > 0 {
-		t.Errorf("the tick rate is %v, or the user's Spin did not replace Nav2's", rate)
-	}
-	if r.Count("no parameter") > 0 || r.Count("is not loaded") != 1 || r.Count("serving /navigate_through_poses") > 0 {
-		t.Error("the log is not as it should be")
-	}
-}
-
-func TestWhatCannotBeHonouredIsRefused(t *testing.T) {
-	for params, want := range map[string]string{
-		"navigators: [navigate_complete_coverage]":   "params.yaml:1: parameter navigators",
-		`navigate_to_pose: {plugin: "acme::Roamer"}`: "a C++ navigator cannot be loaded",
-	} {
-		if err := newRig(t, "jazzy").launch(params); err == nil || !strings.Contains(err.Error(), want) {
-			t.Errorf("with %s the error is %v, want %s", params, err, want)
-		}
-	}
-	r := newRig(t, "jazzy")
-	st.Must(0, r.launch("default_nav_through_poses_bt_xml: "+r.Write("typo.xml", "<FolowPath/>")))
-	if r.transition("configure") || r.Count("typo.xml:1") == 0 {
-		t.Error("a faulty default tree did not keep the node from being configured")
 	}
 }

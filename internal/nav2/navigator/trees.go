@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync/atomic"
 
 	"github.com/btexec/btexec/config"
 	"github.com/btexec/btexec/pkg/btxml"
@@ -18,28 +19,30 @@ import (
 	"github.com/btexec/btexec/pkg/source"
 )
 
-// trees says where a navigator's trees are. It does not change, so a load may read it off the loop.
+// trees says where a navigator's trees are. A load may read it off the loop, since parameters stand still for a load.
 type trees struct {
 	defaults    map[string]string // by action, each a file or an ID
 	first       string            // the action whose default is loaded when the node is configured
 	directories []string
+
+	main atomic.Value // the name of the tree that the executor has as its main one; a load writes it
 }
 
-func (n *navigator) findTrees() trees {
+func (n *navigator) findTrees() {
 	stock, err := source.Locate("package://nav2_bt_navigator/behavior_trees")
 	if err != nil {
 		stock = "/$AMENT_PREFIX_PATH/share/nav2_bt_navigator/behavior_trees" // for the error, should one of its trees be needed
 	}
-	t := trees{defaults: map[string]string{}, first: n.texts("navigators")[0], directories: n.texts("bt_search_directories")}
+	t := &n.trees
+	t.defaults, t.first, t.directories = map[string]string{}, n.texts("navigators")[0], n.texts("bt_search_directories")
 	if len(t.directories) == 0 {
 		t.directories = []string{stock}
 	}
-	for action, parameter := range map[string]string{toPose: "default_nav_to_pose_bt_xml", throughPoses: "default_nav_through_poses_bt_xml"} {
+	for action, parameter := range defaultTreeParams {
 		if n.serves(action) {
 			t.defaults[action] = cmp.Or(n.text(parameter), filepath.Join(stock, action+"_w_replanning_and_recovery.xml"))
 		}
 	}
-	return t
 }
 
 // byID marks an ID in what choose gives, which the executor then takes for a file and passes to load.
@@ -48,7 +51,7 @@ const byID = "/id:"
 // choose is navigator_tree(action, behavior_tree), which gives serve.tree. It reads no file, since it runs on the loop.
 func (t *trees) choose(args []script.Value) (script.Value, error) {
 	name := cmp.Or(args[1].Text(), t.defaults[args[0].Text()])
-	if name == t.defaults[t.first] {
+	if name == t.defaults[t.first] && name == t.main.Load() {
 		return script.String(""), nil
 	}
 	if isID(name) {
@@ -86,7 +89,11 @@ func (t *trees) load(catalog *leaves.Catalog, s executor.Source) (*executor.Prog
 			return nil, err
 		}
 	}
-	return t.build(catalog, t.defaults[t.first])
+	program, err := t.build(catalog, t.defaults[t.first])
+	if err == nil {
+		t.main.Store(t.defaults[t.first])
+	}
+	return program, err
 }
 
 func (t *trees) build(catalog *leaves.Catalog, name string) (*executor.Program, error) {

@@ -18,6 +18,9 @@ import (
 	"github.com/btexec/btexec/pkg/ros"
 )
 
+// DefaultMaxAge is the default of the parameter tf_max_age.
+const DefaultMaxAge = time.Second
+
 // Frames are the transforms that one executor has heard. Without an executor, all are unknown.
 type Frames struct {
 	buffer
@@ -29,7 +32,7 @@ type Frames struct {
 
 // New returns Frames to be attached through their Extension.
 func New() *Frames {
-	return &Frames{buffer: buffer{frames: map[string]*frame{}, maxAge: time.Second}, global: "map", base: "base_link"}
+	return &Frames{buffer: buffer{frames: map[string]*frame{}, maxAge: DefaultMaxAge}, global: "map", base: "base_link"}
 }
 
 // Extension adds the functions and parameters to an executor.

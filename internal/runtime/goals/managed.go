@@ -40,6 +40,12 @@ func (v *Server) inactive(h *host) bool {
 	return !h.identified || h.managed != nil && h.state != ros.Active
 }
 
+// ManagedServerDead reports whether the goal went to a managed node that no longer answers, and whose
+// place no other has taken.
+func (g *Goal) ManagedServerDead() bool {
+	return g.host != nil && g.host.managed != nil && g.host.silent() && !g.server.Ready()
+}
+
 // whyInactive explains an inactive host, and returns nil if no managed node stands in the way.
 func (v *Server) whyInactive() error {
 	for _, h := range v.hosts {
