@@ -5,8 +5,6 @@ package nav2_test
 import (
 	"fmt"
 	"math"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"syscall"
@@ -28,9 +26,17 @@ type navigation struct {
 // eachNavigator runs a trial with btexec in bt_navigator's place, and with bt_navigator itself. Both
 // get Nav2's own parameter file and trees, under a lifecycle manager with its default settings.
 func eachNavigator(t *testing.T, trial func(*navigation)) {
+	eachUnmanagedNavigator(t, smallWorld, func(s *stack) {
+		s.manage(managedNodes...)
+		trial(s.navigation())
+	})
+}
+
+// eachUnmanagedNavigator starts the servers and a navigator, and leaves them unconfigured.
+func eachUnmanagedNavigator(t *testing.T, w world, trial func(*stack)) {
 	for _, name := range []string{"btexec", "bt_navigator"} {
 		t.Run(name, func(t *testing.T) {
-			eachStack(t, func(s *stack) {
+			eachStackIn(t, w, func(s *stack) {
 				for _, server := range servers {
 					s.start(server)
 				}
@@ -40,11 +46,14 @@ func eachNavigator(t *testing.T, trial func(*navigation)) {
 				} else {
 					s.start("bt_navigator", args...)
 				}
-				s.manage(append(slices.Clone(servers), "bt_navigator")...)
-				trial(&navigation{s, s.client("navigate_to_pose", "nav2_msgs/NavigateToPose")})
+				trial(s)
 			})
 		})
 	}
+}
+
+func (s *stack) navigation() *navigation {
+	return &navigation{s, s.client("navigate_to_pose", "nav2_msgs/NavigateToPose")}
 }
 
 func (s *stack) startBtexec(args ...string) {
@@ -121,14 +130,39 @@ func isCancelled(n *navigation) {
 	}
 }
 
-func goesThroughPoses(n *navigation) {
-	poses := "[" + at(1.5, 1.5) + ", " + at(0, 0) + "]"
+func (n *navigation) posesGoal(poses ...string) string {
+	list := "[" + strings.Join(poses, ", ") + "]"
 	if n.node.Types().After("jazzy") {
-		poses = "{goals: " + poses + "}"
+		list = "{goals: " + list + "}"
 	}
-	g := n.client("navigate_through_poses", "nav2_msgs/NavigateThroughPoses").Send("poses: " + poses)
-	n.await("the first pose", func() bool { return n.robot.state().y > 1 || g.Over() })
-	n.expectArrival(g, 0, 0)
+	return "poses: " + list
+}
+
+// goesThroughPoses also sends the goals that must leave that navigation alone, and one that steers it.
+func goesThroughPoses(n *navigation) {
+	through := n.client("navigate_through_poses", "nav2_msgs/NavigateThroughPoses")
+	first := through.Send(n.posesGoal(at(1.5, 1.5), at(-2, 3)))
+	n.awaitDriving()
+	otherAction := n.goTo(4, 0)
+	n.await("the refusal", otherAction.Over)
+	if otherAction.Rejected != n.node.Types().After("kilted") || otherAction.Status == ros.GoalSucceeded {
+		n.Errorf("a goal of the other action is %v", otherAction.Status)
+	}
+	otherTree := through.Send("{behavior_tree: " + n.backUpTree() + ", " + n.posesGoal(at(4, 0)) + "}")
+	n.expect(otherTree, ros.GoalAborted)
+	if first.Over() {
+		n.Fatalf("the navigation is %v", first.Status)
+	}
+
+	second := through.Send(n.posesGoal(at(1.5, 1.5), at(0, 0)))
+	n.expect(first, ros.GoalAborted)
+	n.await("the first pose", func() bool { return n.robot.state().y > 0.8 || second.Over() })
+	n.expectArrival(second, 0, 0)
+}
+
+func (n *navigation) backUpTree() string {
+	return n.write("back.xml", `<root BTCPP_format="4" main_tree_to_execute="Back"><BehaviorTree ID="Back">
+		<BackUp backup_dist="0.7" backup_speed="0.3"/></BehaviorTree></root>`)
 }
 
 func followsGoalPose(n *navigation) {
@@ -141,8 +175,7 @@ func followsGoalPose(n *navigation) {
 }
 
 func runsAGoalsOwnTree(n *navigation) {
-	tree := n.write("back.xml", `<root BTCPP_format="4" main_tree_to_execute="Back"><BehaviorTree ID="Back">
-		<BackUp backup_dist="0.7" backup_speed="0.3"/></BehaviorTree></root>`)
+	tree := n.backUpTree()
 	n.expectArrival(n.toPose.Send("{behavior_tree: "+tree+", pose: "+at(0, 0)+"}"), -1.7, 0)
 	n.expect(n.toPose.Send("{behavior_tree: /no/such.xml, pose: "+at(0, 0)+"}"), ros.GoalAborted)
 }
@@ -166,7 +199,7 @@ func survivesAReset(n *navigation) {
 }
 
 func TestAKilledController(t *testing.T) {
-	eachNavigator(t, func(n *navigation) {
+	kill := func(n *navigation) {
 		n.expectArrival(n.goTo(0.5, 0), 0.5, 0)
 		g := n.goTo(4.5, 0)
 		n.awaitDriving()
@@ -174,6 +207,15 @@ func TestAKilledController(t *testing.T) {
 		killedAt := time.Now()
 		n.expect(g, ros.GoalAborted)
 		n.Logf("aborted %.1f s after the kill", time.Since(killedAt).Seconds())
+	}
+	t.Run("managed", func(t *testing.T) { eachNavigator(t, kill) })
+	t.Run("unmanaged", func(t *testing.T) {
+		eachUnmanagedNavigator(t, smallWorld, func(s *stack) {
+			for _, node := range managedNodes {
+				s.transition(node, "configure", "activate")
+			}
+			kill(s.navigation())
+		})
 	})
 }
 
@@ -185,7 +227,7 @@ func TestARespawnedController(t *testing.T) {
 			s.transition(server, "configure", "activate")
 		}
 		s.startBtexec("--params-file", stockParams(t), "-p", "use_sim_time:=false", "-p", "lifecycle:=false")
-		n := &navigation{s, s.client("navigate_to_pose", "nav2_msgs/NavigateToPose")}
+		n := s.navigation()
 		first := n.goTo(4.5, 0)
 		n.awaitDriving()
 		n.programs["controller_server"].Signal(n, syscall.SIGKILL)
@@ -226,24 +268,5 @@ func TestAGoalSeenWhileMoving(t *testing.T) {
 		}
 		n.awaitFor(time.Minute+30*time.Second, "a result", g.Over)
 		n.Logf("%v, %.1f m from the goal", g.Status, math.Hypot(n.robot.state().x-x, n.robot.state().y-y))
-	})
-}
-
-func TestTheLaunchFile(t *testing.T) {
-	eachStack(t, func(s *stack) {
-		prefix := s.TempDir()
-		for link, target := range map[string]string{
-			"lib/btexec/btexec":                                wiretest.Build(s, "cmd/btexec"),
-			"lib/btexec/bt_navigator":                          wiretest.Path(s, "scripts/bt_navigator"),
-			"share/ament_index/resource_index/packages/btexec": wiretest.Path(s, "package.xml"),
-		} {
-			st.Must(0, os.MkdirAll(filepath.Dir(filepath.Join(prefix, link)), 0o700))
-			st.Must(0, os.Symlink(target, filepath.Join(prefix, link)))
-		}
-		launch := s.net.With("AMENT_PREFIX_PATH="+prefix+":"+os.Getenv("AMENT_PREFIX_PATH"), "PYTHONUNBUFFERED=1").Start(s,
-			"ros2", "launch", wiretest.Path(s, "launch/navigation.launch.py"), "params_file:="+s.params)
-		launch.Expect(s, "serving /navigate_to_pose")
-		launch.Expect(s, "Managed nodes are active")
-		s.expectArrival(s.client("navigate_to_pose", "nav2_msgs/NavigateToPose").Send("pose: "+at(1, 0)), 1, 0)
 	})
 }

@@ -8,6 +8,7 @@ import (
 	"math"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -28,6 +29,8 @@ var packages = map[string]string{
 }
 
 var servers = []string{"controller_server", "planner_server", "behavior_server"}
+
+var managedNodes = append(slices.Clone(servers), "bt_navigator")
 
 // installed returns the path of a file under one of the sourced prefixes.
 func installed(t *testing.T, file string) string {
@@ -56,7 +59,9 @@ type stack struct {
 }
 
 // eachStack runs a trial on each middleware in turn.
-func eachStack(t *testing.T, trial func(*stack)) {
+func eachStack(t *testing.T, trial func(*stack)) { eachStackIn(t, smallWorld, trial) }
+
+func eachStackIn(t *testing.T, w world, trial func(*stack)) {
 	for _, vendor := range []ros.Vendor{ros.FastDDS, ros.CycloneDDS} {
 		t.Run(vendor.RMW(), func(t *testing.T) {
 			installed(t, "lib/lib"+vendor.RMW()+".so")
@@ -67,8 +72,8 @@ func eachStack(t *testing.T, trial func(*stack)) {
 				separator = "::"
 			}
 			s.params = s.write("servers.yaml", strings.ReplaceAll(string(st.Must(os.ReadFile("testdata/servers.yaml"))), "@", separator))
-			s.robot = startRobot(t, s.net)
-			s.node = st.Must(ros.NewNode(s.net.Open(t), ros.Options{Name: "trial", Types: rosmsg.Default(), Minimal: true}))
+			s.robot = startRobot(t, s.net, w)
+			s.node = w.newNode(t, s.net, "trial")
 			trial(s)
 		})
 	}
