@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 
+	"github.com/btexec/btexec/internal/runtime/footprint"
 	"github.com/btexec/btexec/internal/runtime/jobcontrol"
 	"github.com/btexec/btexec/internal/runtime/respawn"
 	"github.com/btexec/btexec/internal/runtime/watchdog"
@@ -46,6 +47,7 @@ func (s *safeguards) attach(e *executor.Executor) {
 // start runs before the first turn of the loop.
 func (s *safeguards) start(e *executor.Executor, enclave string) error {
 	jobcontrol.PauseOnStop(e)
+	footprint.TrimAfterLoads(e)
 	return watchdog.Start(e, enclave)
 }
 

@@ -50,7 +50,7 @@ func Start(e *executor.Executor, enclave string) error {
 		return errors.Join(fmt.Errorf("cannot start the watchdog: %w", err), g.ledger.file.Close())
 	}
 	g.child = &child{
-		env:   append(os.Environ(), nodeVariable+"="+node.FullName(), enclaveVariable+"="+enclave),
+		env:   append(os.Environ(), nodeVariable+"="+node.FullName(), enclaveVariable+"="+enclave, "GOMAXPROCS=1"),
 		alarm: g.alarm.file, ledger: g.ledger.file, log: node.Log(), wake: node.Wake,
 	}
 	g.child.start()

@@ -3,11 +3,8 @@
 package watchdog
 
 import (
-	"bufio"
-	"fmt"
 	"os"
 	"strconv"
-	"strings"
 
 	"golang.org/x/sys/unix"
 )
@@ -24,37 +21,4 @@ func closeStrays() error {
 		}
 	}
 	return err
-}
-
-// unmapCode lets go of the unchanged pages of the binary and its libraries, which the kernel maps
-// again on demand. They are shared with the executor, but ps and the out-of-memory killer would
-// count some 20 MB of them against a watchdog that is asleep.
-func unmapCode() {
-	smaps, err := os.Open("/proc/self/smaps")
-	if err != nil {
-		return // nothing depends on it
-	}
-	defer smaps.Close()
-	var unchanged [][2]uintptr
-	var heading string
-	for lines := bufio.NewScanner(smaps); lines.Scan(); {
-		// Each mapping has a heading, and then lines of NAME: SIZE.
-		line := lines.Text()
-		name, size, _ := strings.Cut(line, " ")
-		if !strings.HasSuffix(name, ":") {
-			heading = line
-		}
-		if name != "Anonymous:" || strings.TrimSpace(size) != "0 kB" {
-			continue
-		}
-		var start, end uintptr
-		var permissions string
-		_, err := fmt.Sscanf(heading, "%x-%x %s", &start, &end, &permissions)
-		if err == nil && strings.HasPrefix(permissions, "r-") && strings.Contains(heading, " /") {
-			unchanged = append(unchanged, [2]uintptr{start, end - start})
-		}
-	}
-	for _, span := range unchanged {
-		_, _, _ = unix.RawSyscall(unix.SYS_MADVISE, span[0], span[1], unix.MADV_DONTNEED)
-	}
 }

@@ -15,6 +15,7 @@ import (
 	"go.uber.org/zap"
 	"golang.org/x/sys/unix"
 
+	"github.com/btexec/btexec/internal/runtime/footprint"
 	"github.com/btexec/btexec/pkg/ros"
 	"github.com/btexec/btexec/pkg/rosmsg"
 )
@@ -66,7 +67,7 @@ func Main(open func(enclave string) (ros.Transport, error)) error {
 	}
 	_, _ = unix.Write(lifelineFD, []byte{ready}) // fails if the executor is dead already, which is found out next
 	for !w.executorGone {
-		unmapCode()
+		footprint.UnmapCode()
 		if duties := w.look(forever); len(duties) > 0 {
 			w.carryOut(duties)
 		}
