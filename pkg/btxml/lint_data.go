@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/btexec/btexec/internal/lang/constants"
 	"github.com/btexec/btexec/internal/lang/infer"
@@ -152,7 +153,7 @@ func isOfKind(port *bt.PortInfo, v script.Value) bool {
 
 // keyInText matches {id}, but not what ROS itself fills into a name, such as {node}.
 var (
-	keyInText     = regexp.MustCompile(`\{(@?[\pL_][\pL\pN_.\[\]]*)\}`)
+	keyInText     = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\{(@?[\pL_][\pL\pN_.\[\]]*)\}`) })
 	substitutions = []string{"node", "ns", "namespace"}
 )
 
@@ -167,7 +168,7 @@ func (l *linter) unfilledText(n *bt.Node) {
 		if m.Kind != bt.KindSubTree && (port == nil || port.Type == bt.TypeMessage || port.Type == bt.TypeScript) {
 			continue
 		}
-		if match := keyInText.FindStringSubmatch(a.Value); match != nil && !slices.Contains(substitutions, match[1]) {
+		if match := keyInText().FindStringSubmatch(a.Value); match != nil && !slices.Contains(substitutions, match[1]) {
 			l.flag(n, a.Name, false, "unfilled", `%s: %s in %s will not be filled in; join the text in a Script, as in text := 'at ' .. str(%s), and write %[3]s="{text}"`,
 				Title(n), match[0], a.Name, match[1])
 		}
@@ -180,7 +181,7 @@ func (l *linter) unfilledStrings(n *bt.Node, statement *syntax.Expr) {
 		return
 	}
 	statement.Walk(func(e *syntax.Expr) {
-		match := keyInText.FindStringSubmatch(e.Name)
+		match := keyInText().FindStringSubmatch(e.Name)
 		if e.Kind != syntax.String || match == nil {
 			return
 		}

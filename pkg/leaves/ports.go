@@ -3,9 +3,10 @@ package leaves
 import (
 	"cmp"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"go.yaml.in/yaml/v3"
 
@@ -37,7 +38,6 @@ var (
 		"float": bt.TypeFloat, "double": bt.TypeFloat, "int": bt.TypeInt, "bool": bt.TypeBool,
 		"string": bt.TypeString, "any": bt.TypeAny, durationType: bt.TypeAny,
 	}
-	portName     = regexp.MustCompile(`^\pL[\pL\pN_]*$`)
 	reservedName = []string{"name", "ID", whenUnknownPort.Name, failureReasonPort.Name}
 )
 
@@ -99,7 +99,7 @@ func (r reader) addPort(key *yaml.Node, name string) *portDecl {
 	if len(r.ports) == maxPorts {
 		r.Errorf(key, "%s has more than the limit of %d ports", r.tag, maxPorts)
 	}
-	if !portName.MatchString(name) || slices.Contains(reservedName, name) {
+	if !isPortName(name) || slices.Contains(reservedName, name) {
 		r.Errorf(key, "a port cannot be named %q", name)
 	}
 	p := &portDecl{PortInfo: bt.PortInfo{Name: name}, constants: &r.constants}
@@ -154,4 +154,11 @@ func (r reader) outputPort(key *yaml.Node, name string) int {
 
 func (d *declaration) port(name string) int {
 	return slices.IndexFunc(d.ports, func(p *portDecl) bool { return p.Name == name })
+}
+
+// isPortName reports whether a name is a letter and then letters, digits and underscores.
+func isPortName(name string) bool {
+	first, _ := utf8.DecodeRuneInString(name)
+	other := func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsNumber(r) && r != '_' }
+	return unicode.IsLetter(first) && !strings.ContainsFunc(name, other)
 }

@@ -157,7 +157,7 @@ func syntaxError(file string, text []byte, err error) error {
 		return pos.Errorf("YAML reads *%s as an alias, but there is no &%s; put quotes around a value that starts with *", m[1], m[1])
 	}
 	for _, slip := range slips {
-		if at := slip.pattern.FindIndex(text); at != nil && strings.Contains(cause, slip.cause) {
+		if at := regexp.MustCompile(slip.pattern).FindIndex(text); at != nil && strings.Contains(cause, slip.cause) {
 			return pos.Errorf("not valid YAML: %s; line %d %s", cause, lineAt(text, at[0]), slip.remedy)
 		}
 	}
@@ -166,16 +166,15 @@ func syntaxError(file string, text []byte, err error) error {
 
 // slips are the likely reasons for the parser's messages, which name its own rules.
 var slips = []struct {
-	pattern       *regexp.Regexp
-	cause, remedy string
+	pattern, cause, remedy string
 }{
-	{regexp.MustCompile("(?m)^```"), "", "is a Markdown fence; remove it"},
-	{regexp.MustCompile("\u00a0"), "", "has a no-break space"},
-	{regexp.MustCompile(`(?m)^ *\t[ \t]*[^\s#]`), "", "is indented with a tab; use spaces"},
-	{regexp.MustCompile("(?m)^[^#\n]*[:-] +[@`%]"), "cannot start any token", "needs quotes around the value that starts with a symbol"},
-	{regexp.MustCompile(`(?m)^[^#\n]*\{[^\n]*: +[\w/]+\[\]`), "expected ',' or '}'", `needs quotes around a type such as "float[]" inside braces`},
-	{regexp.MustCompile(`(?m)^[^#\n]*[[{][^"'\n]*\?`), "expected ','", "needs quotes around the value that has a ? in it"},
-	{regexp.MustCompile(`(?m)^[^#\n]*[:-] +[&*]`), "alphabetic or numeric", "needs quotes around the value that starts with & or *"},
-	{regexp.MustCompile(`(?m)^[^#\n]*: +![^!]`), "", "needs quotes around the value that starts with !"},
-	{regexp.MustCompile(`(?m)^[ -]*\w+: +[^\s"'{[#][^#\n]*: `), "mapping values", "needs quotes around the value that has a colon in it"},
+	{"(?m)^```", "", "is a Markdown fence; remove it"},
+	{"\u00a0", "", "has a no-break space"},
+	{`(?m)^ *\t[ \t]*[^\s#]`, "", "is indented with a tab; use spaces"},
+	{"(?m)^[^#\n]*[:-] +[@`%]", "cannot start any token", "needs quotes around the value that starts with a symbol"},
+	{`(?m)^[^#\n]*\{[^\n]*: +[\w/]+\[\]`, "expected ',' or '}'", `needs quotes around a type such as "float[]" inside braces`},
+	{`(?m)^[^#\n]*[[{][^"'\n]*\?`, "expected ','", "needs quotes around the value that has a ? in it"},
+	{`(?m)^[^#\n]*[:-] +[&*]`, "alphabetic or numeric", "needs quotes around the value that starts with & or *"},
+	{`(?m)^[^#\n]*: +![^!]`, "", "needs quotes around the value that starts with !"},
+	{`(?m)^[ -]*\w+: +[^\s"'{[#][^#\n]*: `, "mapping values", "needs quotes around the value that has a colon in it"},
 }

@@ -9,6 +9,8 @@ import (
 	"testing"
 	"time"
 
+	"golang.org/x/sys/unix"
+
 	"github.com/btexec/btexec/internal/runtime/middleware"
 	"github.com/btexec/btexec/internal/testkit/actor"
 	"github.com/btexec/btexec/internal/testkit/wiretest"
@@ -55,9 +57,9 @@ type contender struct {
 	robot    *actor.Server
 	executor *wiretest.Process
 
-	cpu            float64 // per cent of a core
-	steady, worked actor.Usage
-	latency        times
+	cpu                       float64 // per cent of a core
+	steady, worked, justBuilt actor.Usage
+	latency                   times
 }
 
 // newContender starts a robot and an executor, and waits for the first goal.
@@ -92,12 +94,30 @@ func compareWithPeer(b bench) {
 		mission.Params = withFlags(append(params, actor.Restarting...)...)
 		return newContender(b, func(net *wiretest.Net) *wiretest.Process { return mission.Start(b, net) })
 	}
-	peer := newContender(b, func(net *wiretest.Net) *wiretest.Process {
-		program, _ := rclcppProgram("peer")
-		tree, _ := guardedWork.Write(b)
-		return net.Start(b, program, tree)
-	})
-	contenders := []*contender{peer, btexec(), btexec("tick_rate:=100")}
+	startAll := func() []*contender {
+		peer := newContender(b, func(net *wiretest.Net) *wiretest.Process {
+			program, _ := rclcppProgram("peer")
+			tree, _ := guardedWork.Write(b)
+			return net.Start(b, program, tree)
+		})
+		return []*contender{peer, btexec(), btexec("tick_rate:=100")}
+	}
+
+	// Linux maps a file that has just been written in pieces of up to 2 MB, and one that it reads
+	// from the disk in small ones. So a first round finds the files, and the second has them as a
+	// robot does after it boots.
+	built := startAll()
+	time.Sleep(settling)
+	var files []string
+	for _, c := range built {
+		c.steady = actor.UsageOf(b, c.executor)
+		files = append(files, c.steady.Files...)
+		c.executor.KillAll()
+		c.robot.KillAll()
+	}
+	dropFromPageCache(files)
+	contenders := startAll()
+	peer := contenders[0]
 
 	// All run at the same time, and are pressed in turns, so that whatever else the machine does
 	// falls on all alike.
@@ -108,7 +128,7 @@ func compareWithPeer(b bench) {
 	}
 	for i, percent := range b.cpuPercent(executors...) {
 		c := contenders[i]
-		c.cpu, c.steady = percent, actor.UsageOf(b, c.executor)
+		c.cpu, c.steady, c.justBuilt = percent, actor.UsageOf(b, c.executor), built[i].steady
 		if started := c.robot.Update().Started; started != 1 {
 			b.Fatalf("%d goals were sent where one should have kept running", started)
 		}
@@ -131,9 +151,25 @@ func compareWithPeer(b bench) {
 		b.row(what, cells...)
 	}
 	row("E-stop to cancel, median", "%.2f ms", func(c *contender) float64 { return c.latency.p50().Seconds() * 1e3 })
+	row("E-stop to cancel, the first", "%.2f ms", func(c *contender) float64 { return c.latency[0].Seconds() * 1e3 })
 	row("E-stop to cancel, p99", "%.2f ms", func(c *contender) float64 { return c.latency.p99().Seconds() * 1e3 })
 	row("CPU, of a core", "%.2f%%", func(c *contender) float64 { return c.cpu })
 	row("Memory, sum of RSS", "%.1f MB", func(c *contender) float64 { return c.steady.SummedMB })
 	row("Memory, shared pages once", "%.1f MB", func(c *contender) float64 { return c.steady.ResidentMB })
 	row("Memory, shared pages once, after the presses", "%.1f MB", func(c *contender) float64 { return c.worked.ResidentMB })
+	row("Memory, shared pages once, just after a build", "%.1f MB", func(c *contender) float64 { return c.justBuilt.ResidentMB })
+	row("Memory, private pages", "%.1f MB", func(c *contender) float64 { return c.steady.PrivateMB })
+}
+
+// dropFromPageCache has the kernel forget the pages of files that no process maps.
+func dropFromPageCache(paths []string) {
+	for _, path := range paths {
+		file, err := os.Open(path)
+		if err != nil {
+			continue // shared memory that has been removed
+		}
+		_ = file.Sync() // a page that stays only makes the figure larger
+		_ = unix.Fadvise(int(file.Fd()), 0, 0, unix.FADV_DONTNEED)
+		file.Close()
+	}
 }

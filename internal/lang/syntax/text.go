@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
+	"sync"
 )
 
 // A Piece is plain text, or the expression between a pair of braces.
@@ -12,11 +13,13 @@ type Piece struct {
 	IsExpression bool
 }
 
-var recordStart = regexp.MustCompile(`^\{\s*([\pL_][\pL\pN_]*|'[^']*'|"[^"]*")\s*:([^=:]|$)`)
+var recordStart = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^\{\s*([\pL_][\pL\pN_]*|'[^']*'|"[^"]*")\s*:([^=:]|$)`)
+})
 
 // StartsRecord reports whether the opening brace of text is that of a record, as in {x: 1}.
 func StartsRecord(text string) bool {
-	return strings.Contains(text, ":") && recordStart.MatchString(text)
+	return strings.Contains(text, ":") && recordStart().MatchString(text)
 }
 
 // SplitText cuts text in which {expression} is to be filled in, and a doubled brace stands for itself.

@@ -5,6 +5,7 @@ package footprint
 
 import (
 	"bufio"
+	"bytes"
 	"fmt"
 	"os"
 	"runtime/debug"
@@ -50,18 +51,16 @@ func UnmapCode() {
 	var heading string
 	for lines := bufio.NewScanner(smaps); lines.Scan(); {
 		// Each mapping has a heading, and then lines of NAME: SIZE.
-		line := lines.Text()
-		name, size, _ := strings.Cut(line, " ")
-		if !strings.HasSuffix(name, ":") {
-			heading = line
+		name, size, _ := bytes.Cut(lines.Bytes(), []byte(" "))
+		if !bytes.HasSuffix(name, []byte(":")) {
+			heading = lines.Text()
 		}
-		if name != "Anonymous:" || strings.TrimSpace(size) != "0 kB" {
+		readOnlyFile := strings.Contains(heading, " r-") && strings.Contains(heading, " /")
+		if !readOnlyFile || string(name) != "Anonymous:" || string(bytes.TrimSpace(size)) != "0 kB" {
 			continue
 		}
 		var start, end uintptr
-		var permissions string
-		_, err := fmt.Sscanf(heading, "%x-%x %s", &start, &end, &permissions)
-		if err == nil && strings.HasPrefix(permissions, "r-") && strings.Contains(heading, " /") {
+		if _, err := fmt.Sscanf(heading, "%x-%x", &start, &end); err == nil {
 			unchanged = append(unchanged, [2]uintptr{start, end - start})
 		}
 	}

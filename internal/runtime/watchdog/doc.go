@@ -16,6 +16,6 @@
 //	watch.go    the watchdog's main function
 //	cancel.go   cancels goals until they have ended
 //	stop.go     publishes the stop messages of streams
-//	shed.go     what a sleeping watchdog lets go of
+//	strays.go   closes what the watchdog was not meant to inherit
 //	ledger.go, alarm.go
 package watchdog

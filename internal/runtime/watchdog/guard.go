@@ -49,6 +49,7 @@ func Start(e *executor.Executor, enclave string) error {
 	if g.alarm, err = newAlarm(); err != nil {
 		return errors.Join(fmt.Errorf("cannot start the watchdog: %w", err), g.ledger.file.Close())
 	}
+	// One processor is enough for the watchdog, and each costs memory.
 	g.child = &child{
 		env:   append(os.Environ(), nodeVariable+"="+node.FullName(), enclaveVariable+"="+enclave, "GOMAXPROCS=1"),
 		alarm: g.alarm.file, ledger: g.ledger.file, log: node.Log(), wake: node.Wake,

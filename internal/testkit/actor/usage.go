@@ -20,7 +20,9 @@ type Usage struct {
 	CPU                  time.Duration // so far, in user and kernel mode
 	SummedMB             float64       // the sum of their resident set sizes
 	ResidentMB           float64       // the same, but a page of a file counts once however many of them map it
+	PrivateMB            float64       // the part of that which is no file's: heaps, stacks and changed pages
 	Threads, Descriptors int
+	Files                []string // that they map
 }
 
 // UsageOf reads the usage of a process and its descendants.
@@ -60,7 +62,7 @@ func (u *Usage) add(pid int, seen map[filePage]bool) error {
 	if _, err := fmt.Sscan(rest, &kilobytes); err != nil {
 		return err
 	}
-	pages, err := residentFilePages(pid)
+	pages, err := u.residentFilePages(pid)
 	if err != nil {
 		return err
 	}
@@ -71,6 +73,7 @@ func (u *Usage) add(pid int, seen map[filePage]bool) error {
 		}
 		seen[page] = true
 	}
+	u.PrivateMB += (kilobytes*1024 - float64(len(pages)*os.Getpagesize())) / 1e6
 	u.SummedMB += kilobytes * 1024 / 1e6
 	u.ResidentMB += (kilobytes*1024 - float64(repeated)) / 1e6
 	return nil
@@ -83,7 +86,8 @@ type filePage struct {
 }
 
 // residentFilePages lists the pages of files in a process's resident set, without its private copies.
-func residentFilePages(pid int) (pages []filePage, err error) {
+// It notes the files too.
+func (u *Usage) residentFilePages(pid int) (pages []filePage, err error) {
 	maps, err := os.ReadFile(fmt.Sprintf("/proc/%d/maps", pid))
 	if err != nil {
 		return nil, err
@@ -107,6 +111,7 @@ func residentFilePages(pid int) (pages []filePage, err error) {
 		if page.inode == 0 {
 			continue
 		}
+		u.Files = append(u.Files, strings.Fields(line)[5])
 		entries := make([]byte, (end-start)/pageSize*entrySize)
 		if _, err := pagemap.ReadAt(entries, int64(start/pageSize*entrySize)); err != nil {
 			return nil, err

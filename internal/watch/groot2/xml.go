@@ -5,6 +5,7 @@ import (
 	"encoding/xml"
 	"regexp"
 	"strconv"
+	"sync"
 
 	"github.com/btexec/btexec/internal/watch/journal"
 	"github.com/btexec/btexec/pkg/bt"
@@ -12,7 +13,7 @@ import (
 )
 
 // xmlName matches the names that may stand as a tag or an attribute. Go nodes may have any.
-var xmlName = regexp.MustCompile(`^[\pL_][\pL\pN_.-]*$`)
+var xmlName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[\pL_][\pL\pN_.-]*$`) })
 
 type element struct {
 	XMLName  xml.Name
@@ -31,7 +32,7 @@ func (e *element) add(tag string, attrs ...string) *element {
 
 func (e *element) set(attrs ...string) {
 	for ; len(attrs) > 0; attrs = attrs[2:] {
-		if xmlName.MatchString(attrs[0]) {
+		if xmlName().MatchString(attrs[0]) {
 			e.Attrs = append(e.Attrs, xml.Attr{Name: xml.Name{Local: attrs[0]}, Value: attrs[1]})
 		}
 	}
@@ -54,7 +55,7 @@ func treeXML(tree *journal.Tree) ([]byte, error) {
 		case n.Kind == bt.KindSubTree.String():
 			inner := tree.Scopes[tree.Nodes[id+1].Scope]
 			e = parent.add("SubTree", "ID", inner.ID, "_fullpath", inner.Path)
-		case xmlName.MatchString(n.Tag):
+		case xmlName().MatchString(n.Tag):
 			e = parent.add(n.Tag, "name", name)
 		default:
 			e = parent.add(n.Kind, "ID", n.Tag, "name", name)
