@@ -161,8 +161,9 @@ func (g *Goal) hidden() bool { return g.demand == foreign || g.demand == copied 
 
 // holdsBack reports whether new goals must wait for this one. A goal whose server has fallen silent
 // or never got it is still cancelled, but must not keep a fallback from running.
+// Through rcl silence proves less, so there it holds back until its server has left the graph.
 func (g *Goal) holdsBack() bool {
-	return g.Stopping() && !g.host.silent() && g.phase != denied && !g.request.Still
+	return g.Stopping() && (!g.host.silent() || g.server.supervisor.throughRCL()) && g.phase != denied && !g.request.Still
 }
 
 // State is a word or two for displays.

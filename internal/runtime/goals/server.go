@@ -266,7 +266,7 @@ func (v *Server) takeAcknowledgements(now ros.Monotonic) {
 	for _, h := range v.hosts {
 		switch {
 		case !matters(h):
-		case acknowledged:
+		case acknowledged && !v.mustSpeak(h):
 			h.reached(now)
 			v.followUnseen(h)
 		case v.greeting(h) && !h.silent():
@@ -274,6 +274,14 @@ func (v *Server) takeAcknowledgements(now ros.Monotonic) {
 		}
 	}
 }
+
+// mustSpeak reports whether only a message shows that a host lives. rcl has no acknowledgements and
+// counts every request as received. That stands for a host that could not answer a roll call.
+func (v *Server) mustSpeak(h *host) bool {
+	return v.supervisor.throughRCL() && (h.silent() || h.listed && v.busy(h))
+}
+
+func (s *Supervisor) throughRCL() bool { return s.node.Transport().Vendor() == ros.AnyRMW }
 
 func (v *Server) probePeriod() time.Duration { return v.supervisor.Timeouts.Server / probesPerTimeout }
 

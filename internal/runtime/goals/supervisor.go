@@ -315,7 +315,7 @@ func (s *Supervisor) updateQueued(g *Goal, now ros.Monotonic) {
 	blocker := s.blocker(g)
 	if blocker == nil {
 		s.news = s.due(now, g.server.readyHost().restsUntil()) && !g.held || s.news
-	} else if blocker.demand == overdue {
+	} else if blocker.demand == overdue && !blocker.host.silent() { // a silent one soon leaves the graph
 		s.fail(g, Blocked, "%s has not stopped: %s", blocker, blocker.Ending())
 	}
 }
