@@ -23,6 +23,7 @@ OUTWARD = (
     "FASTRTPS_",
     "FASTDDS_",
     "CYCLONEDDS_URI",
+    "ZENOH_",
 )
 
 

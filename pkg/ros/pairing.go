@@ -59,10 +59,14 @@ func (g GUID) secured() bool { return g[0]&0x80 != 0 }
 
 func (n *Node) otherVendor(p *Peer, role, name string) error {
 	who := n.graph.describe(p, role, name)
+	ours := n.transport.Vendor().RMW()
+	if rcl, onRCL := n.transport.(nodeTransport); onRCL {
+		ours = rcl.RMW()
+	}
 	if rmw := n.vendorOf(p.GUID).RMW(); rmw != "" {
 		return fmt.Errorf("%s uses %s and this node %s, and calls between them go wrong; set RMW_IMPLEMENTATION=%s for both",
-			who, rmw, n.transport.Vendor().RMW(), rmw)
+			who, rmw, ours, rmw)
 	}
 	return fmt.Errorf("%s uses an unknown middleware (DDS vendor %04x); start it with RMW_IMPLEMENTATION=%s",
-		who, uint16(n.vendorOf(p.GUID)), n.transport.Vendor().RMW())
+		who, uint16(n.vendorOf(p.GUID)), ours)
 }

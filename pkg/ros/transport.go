@@ -39,6 +39,8 @@ type Transport interface {
 // A nodeTransport is a Transport on ROS 2's own rcl. That knows of nodes, clients and services, keeps
 // the graph of node names, and pairs replies with requests as Fast DDS does.
 type nodeTransport interface {
+	// RMW names the implementation that rcl has loaded.
+	RMW() string
 	// Join names the node, before any endpoint is made.
 	Join(name, namespace string) error
 	// NewPair makes a client, which reads replies and writes requests, or a service, which does the reverse.

@@ -3,6 +3,7 @@
 //
 //	middleware.go   Open, and the choice of middleware
 //	network.go      the variables that say whom to talk to
+//	rcl.go          what of that goes to the transport on rcl
 //	security.go     the SROS2 variables and keystore
 //	transport.go    the Transport and its endpoints
 //	wait.go         how the owning goroutine sleeps and is woken
@@ -31,14 +32,11 @@ func Open(enclave string, getenv func(string) string) (ros.Transport, error) {
 	if err != nil {
 		return nil, err
 	}
+	warn := func(warning string) { fmt.Fprintln(os.Stderr, "warning:", warning) }
 	if throughRCL {
-		domain, err := readDomain(getenv)
-		if err != nil {
-			return nil, err
-		}
-		return rmw.Open(domain, enclave)
+		return openThroughRCL(enclave, getenv, warn)
 	}
-	s, err := readSettings(enclave, getenv, func(warning string) { fmt.Fprintln(os.Stderr, "warning:", warning) })
+	s, err := readSettings(enclave, getenv, warn)
 	if err != nil {
 		return nil, err
 	}

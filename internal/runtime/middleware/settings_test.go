@@ -109,3 +109,30 @@ func TestWhenRCLIsUsed(t *testing.T) {
 		}
 	}
 }
+
+func TestWhatRCLIsTold(t *testing.T) {
+	t.Chdir(t.TempDir())
+	for _, c := range []struct {
+		vendor  ros.Vendor
+		version int
+		env     map[string]string
+		profile string // the variable that names ours
+	}{
+		{ros.FastDDS, 2, nil, "FASTRTPS_DEFAULT_PROFILES_FILE"},
+		{ros.FastDDS, 3, map[string]string{"ROS_LOCALHOST_ONLY": "1"}, "FASTDDS_DEFAULT_PROFILES_FILE"},
+		{ros.FastDDS, 4, nil, ""},
+		{ros.FastDDS, 2, map[string]string{"FASTRTPS_DEFAULT_PROFILES_FILE": "own.xml"}, ""},
+		{ros.FastDDS, 3, map[string]string{"FASTDDS_BUILTIN_TRANSPORTS": "LARGE_DATA"}, ""},
+		{ros.CycloneDDS, 0, nil, ""},
+		{ros.AnyRMW, 0, nil, ""},
+	} {
+		config, err := rclConfig(c.vendor, c.version, "/", func(name string) string { return c.env[name] }, func(string) {})
+		if _, ours := config.Files[c.profile]; err != nil || ours != (len(config.Files) > 0) || ours != (c.profile != "") {
+			t.Errorf("%+v: got %+v, %v", c, config, err)
+		}
+		// rcl may be kept from confining the node only where the profile does that.
+		if _, removed := config.Variables["ROS_LOCALHOST_ONLY"]; removed != (c.profile != "") {
+			t.Errorf("%+v: got the variables %v", c, config.Variables)
+		}
+	}
+}

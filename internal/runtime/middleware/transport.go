@@ -99,6 +99,9 @@ func (t *transport) Participant() ros.GUID { return t.guid }
 func (t *transport) Virtual() bool         { return false }
 func (t *transport) Wall() time.Time       { return time.Now() }
 
+// SlowDiscovery reports whether a new participant may take seconds to find a peer.
+func (t *transport) SlowDiscovery() bool { return t.participant.SlowDiscovery() }
+
 func (t *transport) Next(ev *ros.Event) bool {
 	e, ok := t.participant.Next()
 	for ; ok && e.Kind() == shim.ParticipantFound; e, ok = t.participant.Next() {

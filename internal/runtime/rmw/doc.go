@@ -6,11 +6,14 @@
 //	events.go      its one wait set, which the owning goroutine polls
 //	endpoint.go    publishers, subscriptions, clients and services
 //	rcl.go         errors, the context and node, and graph queries
+//	environment.go what rcl and the RMW are told through variables; config.go
 //	types.go       the installed type support, loaded by name
 //	graph.go       readers, writers and their matches, made from what rcl tells
+//	services.go    servers of another vendor or definition
 //	identity.go    which process an endpoint belongs to, and who sent a message
 //
 // rcl tells less than DDS does, and each gap is filled on the safe side. No publisher is known to
-// have left cleanly. Requests have no acknowledgements, so a server that is on the graph counts as
-// alive. A reply does not name its server, so it is taken to come from the newest.
+// have left cleanly. Requests have no acknowledgements, so they count as received, and package
+// goals looks for other signs of life. A reply does not name its server, so it is taken to come
+// from the newest.
 package rmw

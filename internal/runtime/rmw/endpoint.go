@@ -19,6 +19,7 @@ import (
 	"unsafe"
 
 	"github.com/btexec/btexec/pkg/ros"
+	"github.com/btexec/btexec/pkg/rosmsg"
 )
 
 // An entity is one of rcl's publishers, subscriptions, clients or services.
@@ -60,6 +61,9 @@ func (e *endpoint) GUID() ros.GUID { return e.guid }
 func (e *endpoint) Write(payload []byte, related ros.SampleID) (int64, error) {
 	if e.entity == nil {
 		return 0, net.ErrClosed
+	}
+	if len(payload) < rosmsg.HeaderSize {
+		return 0, errors.New("the payload has no encapsulation header")
 	}
 	return e.entity.(sender).send(payload, related)
 }

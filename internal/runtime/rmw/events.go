@@ -207,8 +207,7 @@ func (t *transport) surveyAll() {
 		if e.role == topicRole {
 			topics[e.name] = true
 		} else if c, ok := e.entity.(*client); ok && e.writer {
-			e.available = c.available()
-			e.partner.available = e.available
+			t.surveyServers(e, c)
 		}
 	}
 	if err == nil {
@@ -216,6 +215,20 @@ func (t *transport) surveyAll() {
 	}
 	for name := range topics {
 		t.surveyTopic(name)
+	}
+}
+
+// surveyServers reads the graph for a client, of which requests is the writer.
+func (t *transport) surveyServers(requests *endpoint, c *client) {
+	available := c.available()
+	for _, half := range []*endpoint{requests, requests.partner} {
+		half.available = available
+		if !t.graph.overDDS {
+			continue
+		}
+		if ends, err := t.listings(half.Topic, !half.writer); err == nil { // or else the last ones stand
+			half.listedEnds = ends
+		}
 	}
 }
 

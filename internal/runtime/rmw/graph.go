@@ -17,8 +17,18 @@ type listing struct {
 	gid    gid
 	node   string // "" while unknown
 	typ    string // as in a ros.Endpoint
+	hash   string // of the type's definition; "" on Humble
 	qos    ros.QoS
 	writer bool
+}
+
+// asPeer describes l as an endpoint on a DDS topic.
+func (l listing) asPeer(topic string) peer {
+	p := peer{ros.Endpoint{Topic: topic, Type: l.typ, QoS: l.qos}, l.node, l.writer}
+	if l.hash != "" {
+		p.UserData = "typehash=" + l.hash + ";"
+	}
+	return p
 }
 
 // A local is one of our own readers or writers. A client or service has one of each.
@@ -30,8 +40,9 @@ type local struct {
 	writer bool
 	gid    gid // of a publisher
 
-	available bool       // of a client: rcl says that there is a server
-	server    ros.Prefix // whom replies and feedback are taken to come from
+	available  bool       // of a client: rcl says that there is a server
+	server     ros.Prefix // whom replies and feedback are taken to come from
+	listedEnds []listing  // of a client: its servers' endpoints, where the RMW lists them
 }
 
 type role uint8
@@ -50,8 +61,8 @@ func (l *local) action() string {
 	return ""
 }
 
-// talksToServers reports whether l's peers are made up, one for each server. rcl does not list the
-// endpoints of services, and feedback must seem to come from the same process as replies.
+// talksToServers reports whether l's peers are made up, one for each server. A reply does not name
+// its sender, and feedback must seem to come from the same process as replies.
 func (l *local) talksToServers() bool {
 	return l.role == clientRole || l.role == topicRole && !l.writer && strings.HasSuffix(l.name, roswire.FeedbackSuffix)
 }
@@ -71,8 +82,9 @@ type match struct{ local, remote ros.GUID }
 // A graph turns rcl's listings into the events that DDS would give. Each update works out every peer
 // and match anew, and reports the difference.
 type graph struct {
-	node    string // our own full name
-	overDDS bool   // a gid is a DDS GUID, whose first bytes name the process
+	node    string     // our own full name
+	overDDS bool       // a gid is a DDS GUID, whose first bytes name the process
+	vendor  ros.Vendor // of the RMW
 
 	locals   []*local
 	listings map[string][]listing    // by topic, without our own publishers
@@ -84,9 +96,20 @@ type graph struct {
 	matches map[match]bool
 }
 
-func newGraph(node string, overDDS bool) *graph {
+// vendorOf returns the library under an RMW, or ros.AnyRMW if it is neither of the two that we know.
+func vendorOf(rmw string) ros.Vendor {
+	switch {
+	case strings.Contains(rmw, "fastrtps"):
+		return ros.FastDDS
+	case strings.Contains(rmw, "cyclonedds"):
+		return ros.CycloneDDS
+	}
+	return ros.AnyRMW
+}
+
+func newGraph(node, rmw string) *graph {
 	return &graph{
-		node: node, overDDS: overDDS,
+		node: node, overDDS: strings.Contains(rmw, "dds") || strings.Contains(rmw, "rtps"), vendor: vendorOf(rmw),
 		listings: map[string][]listing{}, guids: map[gid]ros.GUID{}, speakers: map[gid]*speaker{}, servers: map[string][]ros.Prefix{},
 	}
 }
@@ -152,6 +175,7 @@ func (g *graph) update(now ros.Monotonic) (arrivals, departures []ros.Event) {
 	unseen := g.placeSpeakers(peers, now)
 	matches := g.matchTopics(peers)
 	g.matchServers(peers, matches)
+	g.addListedEnds(peers)
 
 	for guid, p := range peers {
 		if old, known := g.peers[guid]; !known || old.node != p.node {
@@ -212,7 +236,7 @@ func (g *graph) listedPeers() map[ros.GUID]peer {
 	for topic, listings := range g.listings {
 		for _, l := range listings {
 			if !l.writer || !strings.HasSuffix(topic, roswire.FeedbackSuffix) {
-				peers[g.guids[l.gid]] = peer{ros.Endpoint{Topic: topicPrefix + topic, Type: l.typ, QoS: l.qos}, l.node, l.writer}
+				peers[g.guids[l.gid]] = l.asPeer(topicPrefix + topic)
 			}
 		}
 	}
@@ -252,7 +276,7 @@ func (g *graph) matchServers(peers map[ros.GUID]peer, matches map[match]bool) {
 			continue
 		}
 		servers, isAction := g.servers[l.action()], l.action() != ""
-		available := l.available
+		available := l.available && g.understood(l)
 		if !isAction {
 			servers = []ros.Prefix{prefixOf(l.name)}
 		} else if l.role == topicRole {

@@ -21,7 +21,7 @@ type rig struct {
 }
 
 func newRig(t *testing.T) *rig {
-	return &rig{graph: newGraph("/us", false), t: t, names: map[ros.GUID]string{}}
+	return &rig{graph: newGraph("/us", "rmw_zenoh_cpp"), t: t, names: map[ros.GUID]string{}}
 }
 
 func (r *rig) open(name string, kind role) *local {

@@ -129,7 +129,7 @@ func (s *speaker) asPeer() peer {
 	p := peer{Endpoint: ros.Endpoint{Topic: topicPrefix + s.topic, Type: s.typ}, writer: true}
 	for i, c := range s.candidates {
 		if i == 0 {
-			p.QoS, p.node = c.qos, c.node
+			p = c.asPeer(p.Topic)
 		}
 		p.QoS.BestEffort = p.QoS.BestEffort || c.qos.BestEffort
 		p.QoS.Latched = p.QoS.Latched && c.qos.Latched

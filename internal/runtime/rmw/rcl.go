@@ -8,10 +8,19 @@ package rmw
 #include <rcl/error_handling.h>
 #include <rcl/graph.h>
 #include <rmw/rmw.h>
+
+// type_hash returns the SHA-256 of an endpoint's type, or NULL if it announces none, as on Humble.
+static const uint8_t *type_hash(const rmw_topic_endpoint_info_t *info) {
+#ifdef ROSIDL_TYPE_HASH_SIZE
+	if (info->topic_type_hash.version == 1) return info->topic_type_hash.value;
+#endif
+	return NULL;
+}
 */
 import "C"
 
 import (
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"runtime"
@@ -130,17 +139,19 @@ func (s *session) topics() ([]string, error) {
 	return names, nil
 }
 
-// listings returns the publishers of a topic, or its subscriptions.
+// listings returns the publishers of a topic, or its subscriptions. A name without a leading slash
+// is that of a DDS topic.
 func (s *session) listings(topic string, writers bool) ([]listing, error) {
+	inDDSTerms := C.bool(!strings.HasPrefix(topic, "/"))
 	name := C.CString(topic)
 	defer free(name)
 	allocator := C.rcutils_get_default_allocator()
 	var infos C.rmw_topic_endpoint_info_array_t
 	err := call(func() C.rcl_ret_t {
 		if writers {
-			return C.rcl_get_publishers_info_by_topic(s.node, &allocator, name, false, &infos)
+			return C.rcl_get_publishers_info_by_topic(s.node, &allocator, name, inDDSTerms, &infos)
 		}
-		return C.rcl_get_subscriptions_info_by_topic(s.node, &allocator, name, false, &infos)
+		return C.rcl_get_subscriptions_info_by_topic(s.node, &allocator, name, inDDSTerms, &infos)
 	})
 	if err != nil {
 		return nil, err
@@ -148,7 +159,13 @@ func (s *session) listings(topic string, writers bool) ([]listing, error) {
 	defer C.rmw_topic_endpoint_info_array_fini(&infos, &allocator)
 	var listings []listing
 	for _, info := range unsafe.Slice(infos.info_array, infos.size) {
-		l := listing{gid: gidAt(unsafe.Pointer(&info.endpoint_gid)), typ: ddsType(C.GoString(info.topic_type)), writer: writers}
+		l := listing{gid: gidAt(unsafe.Pointer(&info.endpoint_gid)), typ: C.GoString(info.topic_type), writer: writers}
+		if !inDDSTerms {
+			l.typ = ddsType(l.typ)
+		}
+		if hash := C.type_hash(&info); hash != nil {
+			l.hash = fmt.Sprintf("RIHS01_%x", unsafe.Slice((*byte)(hash), sha256.Size))
+		}
 		l.qos = ros.QoS{
 			BestEffort: info.qos_profile.reliability == C.RMW_QOS_POLICY_RELIABILITY_BEST_EFFORT,
 			Latched:    info.qos_profile.durability == C.RMW_QOS_POLICY_DURABILITY_TRANSIENT_LOCAL,

@@ -13,7 +13,6 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
-	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -53,10 +52,13 @@ type transport struct {
 
 // Open starts an rcl context on the RMW that the process's environment names. rcl reads the other
 // variables itself. The transport is of no use until ros.NewNode has given it a name.
-func Open(domain int, enclave string) (ros.Transport, error) {
-	s, err := openSession(domain, enclave)
+func Open(config Config) (ros.Transport, error) {
+	if err := config.apply(); err != nil {
+		return nil, err
+	}
+	s, err := openSession(config.Domain, config.Enclave)
 	if err != nil {
-		return nil, fmt.Errorf("rcl cannot join domain %d: %w", domain, err)
+		return nil, fmt.Errorf("rcl cannot join domain %d: %w", config.Domain, err)
 	}
 	t := &transport{
 		session: s, process: prefixOf(rand.Text()), start: time.Now(), buffer: newBuffer(),
@@ -82,16 +84,20 @@ func (t *transport) Join(name, namespace string) error {
 	if err := t.join(name, namespace); err != nil {
 		return fmt.Errorf("%s cannot make the node: %w", implementation(), err)
 	}
-	rmw := implementation()
-	t.graph = newGraph(fullName(namespace, name), strings.Contains(rmw, "dds") || strings.Contains(rmw, "rtps"))
+	t.graph = newGraph(fullName(namespace, name), implementation())
 	wait := discovery.Usual
-	if strings.Contains(rmw, "fastrtps") {
+	if t.SlowDiscovery() {
 		wait = discovery.Slow
 	}
 	t.discovery = discovery.Start(wait, t.Wake)
 	return nil
 }
 
+// SlowDiscovery reports whether a new participant may take seconds to find a peer. Fast DDS
+// announces itself before it listens, and a peer whose answer is missed repeats it after 3 s.
+func (t *transport) SlowDiscovery() bool { return vendorOf(implementation()) == ros.FastDDS }
+
+func (t *transport) RMW() string           { return implementation() }
 func (t *transport) Vendor() ros.Vendor    { return ros.AnyRMW }
 func (t *transport) Participant() ros.GUID { return guidOf(t.process, "") }
 func (t *transport) Now() ros.Monotonic    { return ros.Monotonic(time.Since(t.start)) }
@@ -101,11 +107,17 @@ func (t *transport) Virtual() bool         { return false }
 func (t *transport) NewReader(e ros.Endpoint) (ros.Reader, error) { return t.newTopicEnd(e, false) }
 func (t *transport) NewWriter(e ros.Endpoint) (ros.Writer, error) { return t.newTopicEnd(e, true) }
 
+// maxDepth is the same as on the direct transport. An RMW would cut a larger one to 32 bits.
+const maxDepth = 1 << 20
+
 var errNoNode = errors.New("the transport has no node")
 
 func (t *transport) newTopicEnd(spec ros.Endpoint, writer bool) (ros.Writer, error) {
 	if t.graph == nil {
 		return nil, errNoNode
+	}
+	if spec.QoS.Depth > maxDepth {
+		return nil, fmt.Errorf("depth %d is above the limit of %d", spec.QoS.Depth, maxDepth)
 	}
 	name, typeName, _ := spec.AsTopic()
 	support, err := typeSupport(typeName, "message")

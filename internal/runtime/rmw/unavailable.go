@@ -11,5 +11,8 @@ import (
 // BuiltIn reports whether this binary has the transport.
 const BuiltIn = false
 
+// Library says that no RMW is loaded.
+func Library() (vendor ros.Vendor, version int) { return ros.AnyRMW, 0 }
+
 // Open says that the transport is not built in.
-func Open(int, string) (ros.Transport, error) { return nil, errors.ErrUnsupported }
+func Open(Config) (ros.Transport, error) { return nil, errors.ErrUnsupported }

@@ -52,6 +52,19 @@ func newCanceller(node *ros.Node, log *zap.Logger) *canceller {
 // done reports whether every goal has ended or was given up.
 func (c *canceller) done() bool { return len(c.orphans) == 0 }
 
+// closeIfDone lets go of the clients, so that the next goal's server lists its status afresh.
+func (c *canceller) closeIfDone() {
+	if !c.done() {
+		return
+	}
+	for action, client := range c.clients {
+		if err := client.Close(); err != nil {
+			c.log.Warn(err.Error())
+		}
+		delete(c.clients, action)
+	}
+}
+
 func (c *canceller) add(g goal) error {
 	if c.orphans[g.ID] != nil {
 		return nil

@@ -9,7 +9,7 @@
 //
 // All three belong to the kernel, so the executor never waits for the watchdog, a new watchdog
 // needs no briefing, and a sleeping one is never woken. It reads the ledger and joins the ROS graph
-// only when the alarm rings or the lifeline closes.
+// only when the alarm rings or the lifeline closes. Only where discovery is slow does it join at once.
 //
 //	guard.go    the executor's side: keeps the ledger and the alarm, and pauses after a freeze
 //	child.go    starts the watchdog, and starts it again if it dies

@@ -54,6 +54,10 @@ func Start(e *executor.Executor, enclave string) error {
 		env:   append(os.Environ(), nodeVariable+"="+node.FullName(), enclaveVariable+"="+enclave, "GOMAXPROCS=1"),
 		alarm: g.alarm.file, ledger: g.ledger.file, log: node.Log(), wake: node.Wake,
 	}
+	// Where finding a server can take seconds, a watchdog that joined only when needed would be late.
+	if transport, ok := node.Transport().(interface{ SlowDiscovery() bool }); ok && transport.SlowDiscovery() {
+		g.child.env = append(g.child.env, earlyVariable+"=true")
+	}
 	g.child.start()
 	// Timers run after messages are taken in, so this one also catches a freeze that began within a turn.
 	g.timer = node.NewTimer(g.beat)

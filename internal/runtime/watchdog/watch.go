@@ -27,6 +27,8 @@ const (
 	// The environment of a watchdog has its executor's full name and security enclave.
 	nodeVariable    = "BTEXEC_WATCHDOG_OF"
 	enclaveVariable = "BTEXEC_WATCHDOG_ENCLAVE"
+	// earlyVariable is "true" if the watchdog must join the graph at its start, and stay.
+	earlyVariable = "BTEXEC_WATCHDOG_JOINS_EARLY"
 
 	// lookGap is how often a watchdog that is at work looks at the lifeline and the alarm.
 	lookGap = 100 * time.Millisecond
@@ -63,9 +65,13 @@ func Main(open func(enclave string) (ros.Transport, error)) error {
 	executor := os.Getenv(nodeVariable)
 	w := &watcher{
 		open: open, executor: executor, terminated: terminated, ledger: os.NewFile(ledgerFD, "ledger"),
-		log: console.Logger().Named(strings.ReplaceAll(executor[1:], "/", ".") + ".watchdog"),
+		early: os.Getenv(earlyVariable) == "true",
+		log:   console.Logger().Named(strings.ReplaceAll(executor[1:], "/", ".") + ".watchdog"),
 	}
 	_, _ = unix.Write(lifelineFD, []byte{ready}) // fails if the executor is dead already, which is found out next
+	if w.early {
+		w.carryOut(nil)
+	}
 	for !w.executorGone {
 		footprint.UnmapCode()
 		if duties := w.look(forever); len(duties) > 0 {
@@ -80,6 +86,7 @@ type watcher struct {
 	executor     string // its full name
 	ledger       *os.File
 	log          *zap.Logger
+	early        bool // it stays on the graph while the executor lives
 	executorGone bool
 	terminated   context.Context // done once the process has been asked to end
 }
@@ -159,13 +166,15 @@ func (w *watcher) carryOut(duties []duty) {
 	begin(duties)
 	quitAt := ros.Monotonic(ros.Never)
 	node.Every(lookGap, func() {
+		goals.closeIfDone()
 		if !w.executorGone {
 			begin(w.look(atOnce))
 		} else if w.terminated.Err() != nil {
 			quitAt = min(quitAt, node.Now().Add(lastChance))
 		}
 	})
-	for node.Spin(); (!goals.done() || !streams.done()) && node.Now() < quitAt; node.Spin() {
+	needed := func() bool { return !goals.done() || !streams.done() || w.early && !w.executorGone }
+	for node.Spin(); needed() && node.Now() < quitAt; node.Spin() {
 		node.Wait(ros.Never)
 	}
 }

@@ -1,0 +1,12 @@
+package rmw
+
+// Config is how rcl is started.
+type Config struct {
+	Domain  int
+	Enclave string
+	// Variables replace those of the environment for rcl and the RMW, which take most settings from
+	// nowhere else. An empty value removes one.
+	Variables map[string]string
+	// Files gives further variables, each of which is set to the path of a file with that content.
+	Files map[string]string
+}
