@@ -11,7 +11,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/btexec/btexec/internal/runtime/middleware"
 	"github.com/btexec/btexec/internal/testkit/actor"
 	"github.com/btexec/btexec/internal/testkit/wiretest"
 	"github.com/btexec/btexec/pkg/ros"
@@ -43,8 +42,8 @@ func BenchmarkWire(b *testing.B) {
 		{"cancel", cancelLatency}, {"lateness", tickLateness}, {"field", oneField}, {"topic", fastTopic},
 		{"mission", missionCost}, {"startup", startup}, {"parameter", parameterChange}, {"watchdog", watchdogLatency},
 	} {
-		for _, vendor := range middleware.Vendors() {
-			b.Run(part.name+"/"+vendor.RMW(), func(b *testing.B) { part.run(bench{b, vendor, rows}) })
+		for _, vendor := range wiretest.Vendors() {
+			b.Run(part.name+"/"+wiretest.RMW(vendor), func(b *testing.B) { part.run(bench{b, vendor, rows}) })
 		}
 	}
 	rows.print()
@@ -75,6 +74,9 @@ func (b bench) net() *wiretest.Net { return wiretest.New(b, b.vendor) }
 // row adds a line to the table.
 func (b bench) row(what string, cells ...string) {
 	name := map[ros.Vendor]string{ros.FastDDS: "Fast DDS", ros.CycloneDDS: "Cyclone DDS"}[b.vendor]
+	if b.vendor == ros.AnyRMW {
+		name = wiretest.RMW(b.vendor)
+	}
 	b.rows.add(append([]string{what, name}, cells...)...)
 }
 

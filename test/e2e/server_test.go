@@ -27,7 +27,7 @@ func TestAKilledServerIsNoticedAndItsSuccessorUsed(t *testing.T) {
 		// The bound leaves a loaded machine room, and still rules out the shortest DDS lease.
 		took := time.Since(killed)
 		t.Logf("noticed after %v", took)
-		if took > 6*time.Second && !net.ThroughRCL() { // rcl can only wait for the lease
+		if took > 6*time.Second {
 			t.Error("that is far beyond server_timeout")
 		}
 
@@ -48,8 +48,8 @@ func TestALateServerIsWaitedFor(t *testing.T) {
 
 func TestAServerOfTheOtherVendorIsNeverCalled(t *testing.T) {
 	each(t, func(t *testing.T, net *wiretest.Net) {
-		if net.ThroughRCL() {
-			t.Skip("rcl does not tell a server's vendor")
+		if net.Vendor == ros.AnyRMW {
+			t.Skip("only Fast DDS and Cyclone DDS misread each other")
 		}
 		other := map[ros.Vendor]ros.Vendor{ros.FastDDS: ros.CycloneDDS, ros.CycloneDDS: ros.FastDDS}[net.Vendor]
 		server := actor.StartServer(t, net.On(t, other))

@@ -23,8 +23,8 @@ func onFloor(t *testing.T, test func(floor)) {
 	t.Helper()
 	t.Parallel()
 	wiretest.Each(t, func(t *testing.T, net *wiretest.Net) {
-		if net.Start(t, "ros2", "pkg", "prefix", net.Vendor.RMW()).Wait(t) != 0 {
-			t.Skipf("the sourced ROS 2 has no %s", net.Vendor.RMW())
+		if net.Start(t, "ros2", "pkg", "prefix", wiretest.RMW(net.Vendor)).Wait(t) != 0 {
+			t.Skipf("the sourced ROS 2 has no %s", wiretest.RMW(net.Vendor))
 		}
 		server := actor.StartServerCommand(t, net, "exec python3 servers/rclpy_server.py")
 		test(floor{t, net, server, actor.NewObserver(t, net)})

@@ -27,8 +27,8 @@ func each(t *testing.T, test func(graph)) {
 	wiretest.Each(t, func(t *testing.T, net *wiretest.Net) {
 		variables := []string{"PYTHONUNBUFFERED=1", "ROS_LOG_DIR=" + t.TempDir()}
 		g := graph{t, net.With(variables...)}
-		if g.start("pkg", "prefix", net.Vendor.RMW()).Wait(t) != 0 {
-			t.Skipf("the sourced ROS 2 has no %s", net.Vendor.RMW())
+		if g.start("pkg", "prefix", wiretest.RMW(net.Vendor)).Wait(t) != 0 {
+			t.Skipf("the sourced ROS 2 has no %s", wiretest.RMW(net.Vendor))
 		}
 		// Jazzy's daemon cannot start in a domain where another one ended less than a minute ago.
 		for g.ros2("daemon", "start").matches("already running") {

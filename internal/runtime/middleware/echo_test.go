@@ -9,7 +9,6 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/btexec/btexec/internal/runtime/middleware"
 	"github.com/btexec/btexec/internal/testkit/wiretest"
 	"github.com/btexec/btexec/pkg/ros"
 )
@@ -39,18 +38,20 @@ var pingRole = role("ping", pong, ping, func(w ros.Writer, heard []byte) error {
 })
 
 // idleRole is a participant that talks to neither.
-var idleRole = role("idle", topic("in", reliable), topic("out", reliable), func(ros.Writer, []byte) error { return nil })
+var idleRole = role("idle", topic("in", reliable), topic("out", reliable), doNothing)
+
+func doNothing(ros.Writer, []byte) error { return nil }
 
 // role is a process, in the enclave that its argument names, that calls act once with nil and
 // then with each sample of in.
 func role(name string, in, out ros.Endpoint, act func(w ros.Writer, heard []byte) error) wiretest.Role {
 	return wiretest.Role{Name: name, Main: func() error {
-		transport, err := middleware.Open(append(os.Args, "")[1], os.Getenv)
+		transport, err := open(append(os.Args, "")[1])
 		if err != nil {
 			return err
 		}
 		if _, err := transport.NewReader(in); err != nil {
-			return err
+			return fmt.Errorf("cannot read %s: %w", in.Topic, err)
 		}
 		w, err := transport.NewWriter(out)
 		if err != nil {
@@ -81,6 +82,7 @@ func talkToEcho(p *probe) ros.Writer {
 
 func TestAcknowledgedRevealsAStoppedPeer(t *testing.T) {
 	wiretest.Each(t, func(t *testing.T, net *wiretest.Net) {
+		onlyOnDDS(t, net)
 		echo := net.StartRole(t, echoRole)
 		p := newProbe(t, net)
 		w := talkToEcho(p)

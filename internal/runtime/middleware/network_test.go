@@ -10,7 +10,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/btexec/btexec/internal/runtime/middleware"
 	"github.com/btexec/btexec/internal/testkit/loopback"
 	"github.com/btexec/btexec/internal/testkit/wiretest"
 	"github.com/btexec/btexec/pkg/ros"
@@ -58,20 +57,27 @@ func fastProfile(t *testing.T, transports, rtps string) string {
 			`<participant profile_name="p" is_default_profile="true"><rtps>`+rtps+`</rtps></participant></profiles>`)
 }
 
+// onHumblesRCL reports whether the variables are read by an rcl that knows no discovery range.
+func onHumblesRCL(net *wiretest.Net) bool {
+	return net.ThroughRCL() && net.Getenv("ROS_DISTRO") == "humble"
+}
+
 func TestDomainsAndTheSubnet(t *testing.T) {
 	wiretest.Each(t, func(t *testing.T, net *wiretest.Net) {
+		onlyOnDDS(t, net)
 		a, b := net.Hosts(t)
 		a.With("ROS_DOMAIN_ID=232").StartRole(t, echoRole)
 		expectCallers(t,
 			caller{"in the domain", b.With("ROS_DOMAIN_ID=232"), true},
 			caller{"in the default domain", b.With("ROS_DOMAIN_ID="), false},
 			caller{"with the system's default", b.With("ROS_DOMAIN_ID=232", "ROS_AUTOMATIC_DISCOVERY_RANGE=SYSTEM_DEFAULT"), true},
-			caller{"with discovery off", a.With("ROS_DOMAIN_ID=232", "ROS_AUTOMATIC_DISCOVERY_RANGE=OFF"), false})
+			caller{"with discovery off", a.With("ROS_DOMAIN_ID=232", "ROS_AUTOMATIC_DISCOVERY_RANGE=OFF"), onHumblesRCL(net)})
 	})
 }
 
 func TestLocalhostOnlySendsNothingOut(t *testing.T) {
 	wiretest.Each(t, func(t *testing.T, net *wiretest.Net) {
+		onlyOnDDS(t, net)
 		a, b := net.Hosts(t)
 		local := a.With("ROS_DISTRO=jazzy", "ROS_LOCALHOST_ONLY=1", "ROS_STATIC_PEERS="+b.Address)
 		local.StartRole(t, echoRole)
@@ -84,6 +90,10 @@ func TestLocalhostOnlySendsNothingOut(t *testing.T) {
 
 func TestLocalhostRangeAndStaticPeers(t *testing.T) {
 	wiretest.Each(t, func(t *testing.T, net *wiretest.Net) {
+		onlyOnDDS(t, net)
+		if onHumblesRCL(net) && net.Vendor == ros.CycloneDDS {
+			t.Skip("Humble's rcl knows neither variable")
+		}
 		a, b := net.Hosts(t)
 		const local = "ROS_AUTOMATIC_DISCOVERY_RANGE=LOCALHOST"
 		a.With(local).StartRole(t, echoRole)
@@ -103,13 +113,20 @@ func TestDiscoveryServer(t *testing.T) {
 	client := "ROS_DISCOVERY_SERVER=" + a.Address + ":11811"
 	a.With(client).StartRole(t, echoRole)
 	expectCallers(t, caller{"with the server", b.With(client), true}, caller{"without it", b.Net, false})
+	if onHumblesRCL(a.Net) {
+		return // Fast DDS 2.9, on which Humble can be built, knows no ROS_SUPER_CLIENT
+	}
 	// A plain client is told only of the topics that it uses, and so not of a predecessor's actions.
-	b.With(client).StartRole(t, surveyRole).Expect(t, "found rt/pong")
+	a.With(client).StartRole(t, statusRole)
+	b.With(client).StartRole(t, surveyRole).Expect(t, "found rt/drive/_action/status")
 }
+
+// statusRole writes the status topic of an action.
+var statusRole = role("status", topic("in", reliable), topic("drive/_action/status", reliable), doNothing)
 
 // surveyRole has no endpoints, and lists the topics that are written.
 var surveyRole = wiretest.Role{Name: "survey", Main: func() error {
-	transport, err := middleware.Open("", os.Getenv)
+	transport, err := open("")
 	if err != nil {
 		return err
 	}
@@ -124,6 +141,7 @@ var surveyRole = wiretest.Role{Name: "survey", Main: func() error {
 
 func TestVendorProfiles(t *testing.T) {
 	wiretest.Each(t, func(t *testing.T, net *wiretest.Net) {
+		onlyOnDDS(t, net)
 		a, b := net.Hosts(t)
 		// Each profile allows only loopback.
 		profile := fastProfile(t, `<transport_descriptors><transport_descriptor><transport_id>lo</transport_id><type>UDPv4</type>
@@ -138,12 +156,18 @@ func TestVendorProfiles(t *testing.T) {
 		a.With(profile).StartRole(t, echoRole)
 		expectCallers(t, caller{"here", a.With(profile), true}, caller{"elsewhere", b.Net, false})
 
+		if net.ThroughRCL() && net.Vendor == ros.FastDDS {
+			return // the RMW logs a profile that it cannot read, and goes on
+		}
 		name, _, _ := strings.Cut(profile, "=")
 		for _, file := range []string{writeFile(t, "cut.xml", "<profiles"), filepath.Join(t.TempDir(), "missing.xml")} {
-			expectRefusal(t, a.With(name+"="+file).StartRole(t, echoRole), "cannot join domain")
+			expectRefusal(t, a.With(name+"="+file).StartRole(t, echoRole), cannotJoin)
 		}
 	})
 }
+
+// cannotJoin is how the middleware's own refusal is reported, directly or through rcl.
+const cannotJoin = "cannot join domain|cannot make the node"
 
 func expectRefusal(t *testing.T, p *wiretest.Process, cause string) {
 	t.Helper()
@@ -166,6 +190,7 @@ var confinedRole = wiretest.Role{Name: "confined", Main: func() error {
 
 func TestConfinementOverridesTheUsersVariables(t *testing.T) {
 	wiretest.Each(t, func(t *testing.T, net *wiretest.Net) {
+		onlyOnDDS(t, net)
 		a, b := net.Hosts(t)
 		p := a.With("ROS_AUTOMATIC_DISCOVERY_RANGE=SUBNET", "ROS_STATIC_PEERS="+b.Address, "ROS_DISCOVERY_SERVER="+b.Address,
 			"ROS_SECURITY_ENABLE=true", "ROS_SECURITY_STRATEGY=Enforce",

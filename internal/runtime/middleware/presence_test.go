@@ -3,6 +3,7 @@
 package middleware_test
 
 import (
+	"fmt"
 	"syscall"
 	"testing"
 	"time"
@@ -11,9 +12,13 @@ import (
 	"github.com/btexec/btexec/pkg/ros"
 )
 
-// withShortLease returns the same graph for processes whose death is noticed within two seconds.
+// withShortLease returns the same graph for processes whose death is noticed within two seconds,
+// or as soon as an RMW that is not on DDS notices it.
 func withShortLease(t *testing.T, net *wiretest.Net) *wiretest.Net {
-	if net.Vendor == ros.CycloneDDS {
+	switch net.Vendor {
+	case ros.AnyRMW:
+		return net
+	case ros.CycloneDDS:
 		return net.With("CYCLONEDDS_URI=" + net.Getenv("CYCLONEDDS_URI") + "<Discovery><LeaseDuration>2s</LeaseDuration></Discovery>")
 	}
 	return net.With(fastProfile(t, "", `<builtin><discovery_config><leaseDuration><sec>2</sec></leaseDuration>
@@ -41,10 +46,10 @@ func TestAWithdrawnWriterLeavesCleanlyAfterItsLastSample(t *testing.T) {
 		a := newProbe(t, net)
 		const rounds = 20
 		for i := range rounds {
-			w, r := connect(a, b, topic("x", reliable))
+			w, r := connect(a, b, topic(fmt.Sprint("x", i), reliable))
 			// Cyclone DDS holds samples back until the reader's first exchange with the writer.
 			a.write(w, numbered(0, 8))
-			b.await(ros.Sample, r.GUID())
+			writer := b.await(ros.Sample, r.GUID()).Remote
 			a.write(w, numbered(1, 8))
 			if i == rounds-1 {
 				a.Close()
@@ -52,13 +57,14 @@ func TestAWithdrawnWriterLeavesCleanlyAfterItsLastSample(t *testing.T) {
 				w.Close()
 			}
 			first, _ := b.within(wiretest.Patience, func(ev ros.Event) bool {
-				return ev.Remote == w.GUID() && (ev.Kind == ros.Sample || ev.Kind == ros.Lost)
+				return ev.Remote == writer && (ev.Kind == ros.Sample || ev.Kind == ros.Lost)
 			})
 			if first.Kind != ros.Sample || first.Payload == nil {
 				t.Fatalf("round %d: the writer left before its last sample", i)
 			}
-			if !b.await(ros.Lost, w.GUID()).Clean {
-				t.Errorf("round %d: the writer did not leave cleanly", i)
+			// rcl does not tell how a writer left, so there none may count as clean.
+			if clean := b.await(ros.Lost, writer).Clean; clean == net.ThroughRCL() {
+				t.Errorf("round %d: the writer's exit counts as clean: %v", i, clean)
 			}
 			r.Close()
 		}
@@ -71,17 +77,20 @@ func TestDiscoveredFollowsTheWritersThatWereThere(t *testing.T) {
 			net.StartRole(t, echoRole).Expect(t, "ready")
 		}
 		p := newProbe(t, net)
-		writers := 0
+		if net.ThroughRCL() {
+			p.reader(pong) // only the topics in use are followed
+		}
+		writers := map[ros.GUID]bool{}
 		for {
 			ev, ok := p.within(wiretest.Patience, func(ros.Event) bool { return true })
 			if !ok || ev.Kind == ros.Discovered {
-				if !ok || writers != 2 {
-					t.Errorf("discovery ended: %v, after %d writers", ok, writers)
+				if !ok || len(writers) != 2 {
+					t.Errorf("discovery ended: %v, after %d writers", ok, len(writers))
 				}
 				return
 			}
 			if ev.Kind == ros.WriterFound {
-				writers++
+				writers[ev.Remote] = true
 			}
 		}
 	})
@@ -91,8 +100,7 @@ func TestAWriterGivesANewBestEffortReaderTimeToConnect(t *testing.T) {
 	wiretest.Each(t, func(t *testing.T, net *wiretest.Net) {
 		p := newProbe(t, net)
 		began := p.Now()
-		w, _ := connect(p, p, topic("x", ros.SensorQoS))
-		wiretest.Eventually(t, "the writer to connect", w.Connected)
+		connect(p, p, topic("x", ros.SensorQoS))
 		if waited := p.Now().Sub(began); waited < 100*time.Millisecond {
 			t.Errorf("connected after only %v", waited)
 		}

@@ -13,20 +13,22 @@ import (
 
 func TestSecurityAdmitsOnlyTheKeystoresNodes(t *testing.T) {
 	wiretest.Each(t, func(t *testing.T, net *wiretest.Net) {
-		secured := net.Secured(t, map[string]string{"/": "rt/*", "/robot/echo": "rt/*", "/limited": "rt/other"})
+		onlyOnDDS(t, net)
+		secured := net.Secured(t, map[string]string{"/": "r*", "/robot/echo": "r*", "/limited": "ros_discovery_info"})
 		secured.StartRole(t, echoRole, "/robot/echo")
 		expectCallers(t,
 			caller{"in the root enclave", secured, true},
 			caller{"with a permissive strategy", secured.With("ROS_SECURITY_STRATEGY="), true},
 			caller{"without security", net, false},
-			caller{"of another authority", net.Secured(t, map[string]string{"/": "rt/*"}), false})
+			caller{"of another authority", net.Secured(t, map[string]string{"/": "r*"}), false})
 		limited := secured.With("ROS_SECURITY_ENCLAVE_OVERRIDE=/limited")
-		expectRefusal(t, limited.StartRole(t, echoRole, "/robot/echo"), "topic rt/ping: ")
+		expectRefusal(t, limited.StartRole(t, echoRole, "/robot/echo"), "cannot read rt/ping: ")
 	})
 }
 
 func TestEnforcedSecurityNeverRunsOpen(t *testing.T) {
 	wiretest.Each(t, func(t *testing.T, net *wiretest.Net) {
+		onlyOnDDS(t, net)
 		secured := net.Secured(t, map[string]string{"/": "*"})
 		expectRefusal(t, secured.StartRole(t, echoRole, "/unknown"), "security is enforced, but enclave /unknown is incomplete")
 		for _, name := range []string{"cert.pem", "key.pem", "governance.p7s", "permissions.p7s", "identity_ca.cert.pem"} {
@@ -40,7 +42,7 @@ func TestEnforcedSecurityNeverRunsOpen(t *testing.T) {
 					t.Fatal(err)
 				}
 				if p := secured.StartRole(t, idleRole); len(content) < len(good) {
-					expectRefusal(t, p, "cannot join domain")
+					expectRefusal(t, p, cannotJoin)
 				} else {
 					p.Expect(t, "ready")
 					p.Kill()
@@ -52,12 +54,13 @@ func TestEnforcedSecurityNeverRunsOpen(t *testing.T) {
 
 func TestAnEnclaveWithATokenNeverRunsOpen(t *testing.T) {
 	wiretest.Each(t, func(t *testing.T, net *wiretest.Net) {
+		onlyOnDDS(t, net)
 		secured := net.Secured(t, map[string]string{"/": "*"}).With("ROS_SECURITY_STRATEGY=Permissive")
 		dir := filepath.Join(secured.Getenv("ROS_SECURITY_KEYSTORE"), "enclaves")
 		if err := os.Remove(filepath.Join(dir, "key.pem")); err != nil {
 			t.Fatal(err)
 		}
-		for content, cause := range map[string]string{"pkcs11:object=absent;type=private\n": "cannot join domain", "": "does not begin with pkcs11:"} {
+		for content, cause := range map[string]string{"pkcs11:object=absent;type=private\n": cannotJoin, "": "does not begin with pkcs11:"} {
 			if err := os.WriteFile(filepath.Join(dir, "key.p11"), []byte(content), 0o600); err != nil {
 				t.Fatal(err)
 			}

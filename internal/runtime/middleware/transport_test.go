@@ -10,7 +10,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/btexec/btexec/internal/runtime/middleware"
 	"github.com/btexec/btexec/internal/testkit/wiretest"
 	"github.com/btexec/btexec/pkg/ros"
 )
@@ -22,7 +21,11 @@ func TestSamplesArriveIntact(t *testing.T) {
 	wiretest.Each(t, func(t *testing.T, net *wiretest.Net) {
 		net.StartRole(t, echoRole)
 		p := newProbe(t, net)
-		if p.Vendor() != net.Vendor || p.Participant().Vendor() != net.Vendor {
+		vendor := net.Vendor
+		if net.ThroughRCL() {
+			vendor = ros.AnyRMW
+		}
+		if p.Vendor() != vendor || p.Participant().Vendor() != vendor {
 			t.Errorf("vendor %x, participant %v", p.Vendor(), p.Participant())
 		}
 		w, r := p.writer(ping), p.reader(pong)
@@ -31,7 +34,7 @@ func TestSamplesArriveIntact(t *testing.T) {
 			want := numbered(i, size)
 			p.write(w, want)
 			ev := p.await(ros.Sample, r.GUID())
-			if !bytes.HasPrefix(ev.Payload, want) || len(ev.Payload) > size+3 {
+			if !bytes.HasPrefix(ev.Payload, want) || len(ev.Payload) > len(want)+3 {
 				t.Errorf("%d bytes came back changed, as %d", size, len(ev.Payload))
 			}
 			if ev.Seq <= last || ev.Remote.Prefix() == p.Participant().Prefix() {
@@ -45,35 +48,40 @@ func TestSamplesArriveIntact(t *testing.T) {
 func TestGraphEvents(t *testing.T) {
 	wiretest.Each(t, func(t *testing.T, net *wiretest.Net) {
 		a, b := newProbe(t, net), newProbe(t, net)
-		offered := topic("x", ros.QoS{Latched: true})
-		offered.UserData = "key=value;\x00more"
-		requested := topic("x", ros.QoS{BestEffort: true})
+		offered, requested := topic("x", ros.QoS{Latched: true}), topic("x", ros.QoS{BestEffort: true})
+		if !net.ThroughRCL() {
+			offered.UserData = "key=value;\x00more"
+		}
+		// expectPeer waits until a probe's endpoint has matched and found another, which it returns.
+		expectPeer := func(p *probe, own ros.GUID, kind ros.EventKind, want ros.Endpoint) ros.GUID {
+			t.Helper()
+			peer := p.matchOf(own)
+			got := p.await(kind, peer).Endpoint
+			if net.ThroughRCL() {
+				got.UserData = "" // the type's hash, from Iron on
+			}
+			if got != want {
+				t.Errorf("found %+v, want %+v", got, want)
+			}
+			return peer
+		}
 		w := a.writer(offered)
-		for name, p := range map[string]*probe{"own": a, "other": b} {
+		var writer ros.GUID
+		for _, p := range []*probe{a, b} {
 			r := p.reader(requested)
-			if got := p.await(ros.WriterFound, w.GUID()).Endpoint; got != offered {
-				t.Errorf("%s participant: found %+v, want %+v", name, got, offered)
-			}
-			if got := a.await(ros.ReaderFound, r.GUID()).Endpoint; got != requested {
-				t.Errorf("%s participant: found %+v, want %+v", name, got, requested)
-			}
-			for _, want := range [][2]ros.GUID{{r.GUID(), w.GUID()}, {w.GUID(), r.GUID()}} {
-				at := map[bool]*probe{true: a, false: p}[want[0] == w.GUID()]
-				if _, ok := at.within(wiretest.Patience, func(ev ros.Event) bool {
-					return ev.Kind == ros.Matched && ev.Local == want[0] && ev.Remote == want[1]
-				}); !ok {
-					t.Fatalf("%s participant: %v did not match %v", name, want[0], want[1])
-				}
+			writer = expectPeer(p, r.GUID(), ros.WriterFound, offered)
+			reader := expectPeer(a, w.GUID(), ros.ReaderFound, requested)
+			if !net.ThroughRCL() && (writer != w.GUID() || reader != r.GUID()) {
+				t.Errorf("%v and %v were found as %v and %v", w.GUID(), r.GUID(), writer, reader)
 			}
 			r.Close()
-			a.await(ros.Unmatched, r.GUID())
-			a.await(ros.Lost, r.GUID())
+			a.await(ros.Unmatched, reader)
+			a.await(ros.Lost, reader)
 		}
-		r := b.reader(requested)
-		b.await(ros.Matched, r.GUID())
+		b.await(ros.Matched, b.reader(requested).GUID())
 		a.Close()
-		b.await(ros.Unmatched, w.GUID())
-		b.await(ros.Lost, w.GUID())
+		b.await(ros.Unmatched, writer)
+		b.await(ros.Lost, writer)
 	})
 }
 
@@ -88,8 +96,13 @@ func TestLatchedSamplesReachALateReader(t *testing.T) {
 		for _, p := range []*probe{a, newProbe(t, net)} {
 			r := p.reader(e)
 			for want := 2; want < 5; want++ {
-				if ev := p.await(ros.Sample, r.GUID()); number(ev) != want || ev.Remote != w.GUID() {
-					t.Errorf("got %d from %v, want %d from %v", number(ev), ev.Remote, want, w.GUID())
+				ev := p.await(ros.Sample, r.GUID())
+				if number(ev) != want {
+					t.Errorf("got %d, want %d", number(ev), want)
+				}
+				// Through rcl, each transport has its own names for the others' endpoints.
+				if (p == a || !net.ThroughRCL()) && ev.Remote != w.GUID() {
+					t.Errorf("got it from %v, want %v", ev.Remote, w.GUID())
 				}
 			}
 		}
@@ -124,6 +137,7 @@ func TestAFloodEvictsOnlyItsOwnTopic(t *testing.T) {
 
 func TestFastDDSRelatesSamples(t *testing.T) {
 	net := wiretest.New(t, ros.FastDDS)
+	onlyDirectly(t, net, "rcl relates replies to requests itself")
 	a, b := newProbe(t, net), newProbe(t, net)
 	w, r := connect(a, b, topic("x", reliable))
 	for i, related := range []ros.SampleID{{GUID: r.GUID()}, {GUID: r.GUID(), Seq: 5<<32 + 7}} {
@@ -138,16 +152,18 @@ func TestTopicsCrossVendors(t *testing.T) {
 	net := wiretest.New(t, ros.FastDDS)
 	net.On(t, ros.CycloneDDS).StartRole(t, echoRole)
 	p := newProbe(t, net)
-	if vendor := p.await(ros.Matched, talkToEcho(p).GUID()).Remote.Vendor(); vendor != ros.CycloneDDS {
+	if vendor := p.await(ros.Matched, talkToEcho(p).GUID()).Remote.Vendor(); vendor != ros.CycloneDDS && !net.ThroughRCL() {
 		t.Errorf("the peer's vendor is %x", vendor)
 	}
 }
 
 func TestWait(t *testing.T) {
 	wiretest.Each(t, func(t *testing.T, net *wiretest.Net) {
-		transport := net.Open(t)
+		transport := newProbe(t, net)
+		transport.await(ros.Discovered, ros.GUID{})
 		until := transport.Now().Add(20 * time.Millisecond)
-		if transport.Wait(until); transport.Now() < until {
+		// rcl's graph is read on a schedule, for which a Wait may end.
+		if transport.Wait(until); transport.Now() < until && !net.ThroughRCL() {
 			t.Error("Wait returned early")
 		}
 		// A lost wake-up would hang here.
@@ -200,11 +216,11 @@ func TestPayloadOutlivesItsReader(t *testing.T) {
 		wiretest.Eventually(t, "a sample", func() bool { return p.Next(&ev) && ev.Kind == ros.Sample })
 		r.Close()
 		w.Close()
-		if !bytes.Equal(ev.Payload, want) {
+		if !bytes.HasPrefix(ev.Payload, want) {
 			t.Error("closing the reader changed the payload")
 		}
 		// With its endpoints gone, the topic can have another type.
-		p.reader(ros.Endpoint{Topic: "rt/x", Type: "other", QoS: reliable})
+		p.reader(ros.Endpoint{Topic: "rt/x", Type: "std_msgs::msg::dds_::Bool_", QoS: reliable})
 	})
 }
 
@@ -231,7 +247,7 @@ func TestMisuseIsAnError(t *testing.T) {
 }
 
 func TestSteadyTrafficDoesNotAllocate(t *testing.T) {
-	for _, vendor := range middleware.Vendors() { // not in parallel: allocations are counted for the process
+	for _, vendor := range wiretest.Vendors() { // not in parallel: allocations are counted for the process
 		p := newProbe(t, wiretest.New(t, vendor))
 		w, _ := connect(p, p, topic("x", reliable))
 		payload, ev := numbered(1, 100), new(ros.Event)
@@ -242,7 +258,7 @@ func TestSteadyTrafficDoesNotAllocate(t *testing.T) {
 				p.Wait(math.MaxInt64)
 			}
 		}); n != 0 {
-			t.Errorf("%s: %v allocations for a sample", vendor.RMW(), n)
+			t.Errorf("%s: %v allocations for a sample", wiretest.RMW(vendor), n)
 		}
 	}
 }
@@ -250,6 +266,7 @@ func TestSteadyTrafficDoesNotAllocate(t *testing.T) {
 // Fast DDS numbers a process's participants, and a number picks the ports.
 func TestManyParticipantsInTurn(t *testing.T) {
 	net := wiretest.New(t, ros.FastDDS)
+	onlyDirectly(t, net, "the RMW numbers its participants itself")
 	for range 130 {
 		net.Open(t).Close()
 	}

@@ -10,9 +10,13 @@
 //			robot.Expect(t, "ready")
 //		})
 //	}
+//
+// With BTEXEC_TRANSPORT=rmw and the build tag rmw, the same tests run through rcl. That loads one
+// RMW for a whole process, so they then run only on the one that RMW_IMPLEMENTATION names.
 package wiretest
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"slices"
@@ -20,6 +24,7 @@ import (
 	"time"
 
 	"github.com/btexec/btexec/internal/runtime/middleware"
+	"github.com/btexec/btexec/internal/testkit/child"
 	"github.com/btexec/btexec/internal/testkit/loopback"
 	"github.com/btexec/btexec/pkg/ros"
 )
@@ -35,6 +40,12 @@ func Main(m *testing.M, roles ...Role) {
 	if err == nil {
 		binDir, err = os.MkdirTemp("", "btexec-test-")
 	}
+	if err == nil && rclRMW == zenohRMW {
+		var router *child.Process
+		if router, err = confineZenoh(binDir); err == nil {
+			defer router.Kill()
+		}
+	}
 	if err != nil {
 		fmt.Fprintln(os.Stderr, err)
 		os.Exit(1)
@@ -43,11 +54,35 @@ func Main(m *testing.M, roles ...Role) {
 	m.Run()
 }
 
-// Each runs test once for each middleware that is built in, as parallel subtests.
+// rclRMW is the RMW that the tests reach through rcl, or "" if they use the direct shims.
+var rclRMW = func() string {
+	if os.Getenv("BTEXEC_TRANSPORT") != "rmw" {
+		return ""
+	}
+	return cmp.Or(os.Getenv("RMW_IMPLEMENTATION"), ros.FastDDS.RMW())
+}()
+
+// Vendors lists the middlewares that the tests run on. An RMW with no direct shim is ros.AnyRMW.
+func Vendors() []ros.Vendor {
+	switch rclRMW {
+	case "":
+		return middleware.Vendors()
+	case ros.FastDDS.RMW():
+		return []ros.Vendor{ros.FastDDS}
+	case ros.CycloneDDS.RMW():
+		return []ros.Vendor{ros.CycloneDDS}
+	}
+	return []ros.Vendor{ros.AnyRMW}
+}
+
+// RMW returns the value of RMW_IMPLEMENTATION for one of Vendors.
+func RMW(vendor ros.Vendor) string { return cmp.Or(vendor.RMW(), rclRMW) }
+
+// Each runs test once for each of Vendors, as parallel subtests.
 func Each(t *testing.T, test func(*testing.T, *Net)) {
 	t.Helper()
-	for _, vendor := range middleware.Vendors() {
-		t.Run(vendor.RMW(), func(t *testing.T) {
+	for _, vendor := range Vendors() {
+		t.Run(RMW(vendor), func(t *testing.T) {
 			t.Parallel()
 			test(t, New(t, vendor))
 		})
@@ -64,11 +99,14 @@ type Net struct {
 	host *Host // where Start runs programs, if not here
 }
 
-// New reserves a graph until the test ends. It skips the test if vendor is not built in.
+// New reserves a graph until the test ends. It skips the test if vendor is not among Vendors.
 func New(t testing.TB, vendor ros.Vendor) *Net {
 	t.Helper()
 	if binDir == "" {
 		t.Fatal("TestMain must call wiretest.Main")
+	}
+	if !slices.Contains(Vendors(), vendor) {
+		t.Skipf("the tests are not running on %s", RMW(vendor))
 	}
 	domain, err := loopback.Reserve()
 	if err != nil {
@@ -83,10 +121,13 @@ func New(t testing.TB, vendor ros.Vendor) *Net {
 // On is the same graph reached through vendor. It skips the test if that is not built in.
 func (n *Net) On(t testing.TB, vendor ros.Vendor) *Net {
 	t.Helper()
-	if !slices.Contains(middleware.Vendors(), vendor) {
+	if !slices.Contains(slices.Concat(Vendors(), middleware.Vendors()), vendor) {
 		t.Skipf("%s is not built in", vendor.RMW())
 	}
-	other := n.With("RMW_IMPLEMENTATION=" + vendor.RMW())
+	other := n.With("RMW_IMPLEMENTATION=" + RMW(vendor))
+	if RMW(vendor) != rclRMW {
+		other = other.With("BTEXEC_TRANSPORT=")
+	}
 	other.Vendor = vendor
 	return other
 }
@@ -98,7 +139,7 @@ func (n *Net) With(variables ...string) *Net {
 	return &other
 }
 
-// ThroughRCL reports whether child processes use the transport on rcl in place of the direct shims.
+// ThroughRCL reports whether the graph is reached by the transport on rcl in place of the direct shims.
 func (n *Net) ThroughRCL() bool { return n.Getenv("BTEXEC_TRANSPORT") == "rmw" }
 
 // Getenv looks a variable up in Env.
@@ -111,8 +152,7 @@ func (n *Net) Open(t testing.TB) ros.Transport {
 	if n.host != nil {
 		t.Fatal("only a child process can be on another host")
 	}
-	// rcl loads one RMW for a whole process, so only the children follow BTEXEC_TRANSPORT.
-	transport, err := middleware.Open("", n.With("BTEXEC_TRANSPORT=").Getenv)
+	transport, err := middleware.Open("", n.Getenv)
 	if err != nil {
 		t.Fatal(err)
 	}
