@@ -344,6 +344,19 @@ func TestAGoalThatReachesARestartedServerHoldsBackTheFallback(t *testing.T) {
 	r.check(len(r.dock.Goals) == 0 && g.Active(), "the goal was given up for its server's dead predecessor")
 }
 
+func TestARestartedServerThatBlocksOnItsFirstGoalIsNotTakenForDead(t *testing.T) {
+	r := newRig(t)
+	r.run(`<Fallback><Drive/><Dock/></Fallback>`, "autostart:=false")
+	r.RunFor(second)
+	r.drive.process.Crash()
+	r.drive = r.serve("drive")
+	r.RunFor(second)
+	r.drive.process.Stall(2800 * ms)
+	r.do("start")
+	r.RunFor(6 * second)
+	r.check(len(r.dock.Goals) == 0 && len(r.drive.Live()) == 1, "the busy server was taken for dead")
+}
+
 func TestNoGoalLeavesForAServerThatCannotHearItsCancel(t *testing.T) {
 	r := newRig(t)
 	goals := 0

@@ -56,6 +56,21 @@ func (a *announcer) start(n *Node, distro string) (err error) {
 	return err
 }
 
+// RollCall has every process on the graph show that it lives, until the result is closed. Each has
+// latched the list of its nodes, so its middleware answers even while its callbacks are busy.
+// Through rcl, which keeps that topic to itself, the result is nil.
+func (n *Node) RollCall(present func(from GUID)) (*Subscription, error) {
+	if n.announce.typ == nil {
+		return nil, nil
+	}
+	e := endpoint(discoveryTopic, n.announce.typ, QoS{Latched: true, Depth: 1000}, eitherLayout)
+	reader, err := n.newReader(e, func(ev *Event) { present(ev.Remote) })
+	if err != nil {
+		return nil, err
+	}
+	return &Subscription{node: n, name: discoveryTopic, typ: n.announce.typ, readers: []*port{reader}}, nil
+}
+
 func (a *announcer) portsChanged(p *port) {
 	if a.node != nil && p.Topic != discoveryTopic { // it is not started on rcl
 		a.stale = true

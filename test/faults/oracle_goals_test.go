@@ -52,7 +52,6 @@ type excuse string
 const (
 	serverFrozen   excuse = "excused: a frozen server was taken for dead"
 	serverCutOff   excuse = "excused: a poor network hid a live server"
-	serverHidden   excuse = "excused: a killed server hid a busy one that had never had a goal"
 	acceptedLate   excuse = "excused: a server had not shown the goal after server_timeout"
 	predecessorHid excuse = "excused: no status had shown a predecessor's goal"
 	pressDelayed   excuse = "excused: a poor network held back a press at start-up"
@@ -200,18 +199,8 @@ func (w *world) cannotTell(s *server, g *rostest.Goal, a *account) excuse {
 		return acceptedLate
 	case unheard && w.quality == poor:
 		return serverCutOff
-	case unheard && !hasStatus && now < s.thawsAt.Add(lateBy) && w.killedIsListed(s.name):
-		return serverHidden
 	}
 	return ""
-}
-
-// killedIsListed reports whether DDS may still list a killed or frozen server, which acknowledges nothing.
-func (w *world) killedIsListed(name string) bool {
-	return slices.ContainsFunc(w.servers, func(s *server) bool {
-		now := w.net.Now()
-		return s.name == name && (now < s.frozenUntil || now > s.endedAt && now < s.endedAt.Add(s.process.Lease+news))
-	})
 }
 
 // copies counts the servers that have received a goal.

@@ -53,13 +53,13 @@ type Handlers struct {
 
 // A Client is the three service clients and two subscriptions of one action.
 type Client struct {
-	node             *ros.Node
-	names            ros.ActionNames
-	on               Handlers
-	goal, result     goalCalls
-	cancel           goalCalls
-	status, feedback *ros.Subscription
-	rollCall         *ros.Subscription // nil unless one is going on
+	node                    *ros.Node
+	names                   ros.ActionNames
+	on                      Handlers
+	goal, result            goalCalls
+	cancel                  goalCalls
+	status, feedback        *ros.Subscription
+	rollCall, graphRollCall *ros.Subscription // nil unless one is going on
 
 	warnedOfStray bool // that a server which is still there misreads cancels
 
@@ -240,8 +240,9 @@ func (c *Client) sendCancel(id ros.GoalID) error {
 func (c *Client) Acknowledged() bool { return c.cancel.Acknowledged() }
 
 // RollCall subscribes to the status topic once more. That topic is latched, so the middleware of
-// each live server that has ever had a goal answers, even while its callbacks are busy.
-func (c *Client) RollCall() error {
+// each live server that has ever had a goal answers, even while its callbacks are busy. For a
+// server that may never have had one, wholeGraph also calls on every process, which costs more.
+func (c *Client) RollCall(wholeGraph bool) error {
 	status, err := c.node.Types().Message(roswire.StatusType)
 	if err != nil {
 		return err
@@ -249,14 +250,21 @@ func (c *Client) RollCall() error {
 	closed := c.EndRollCall()
 	// The message itself may be older than one that the first subscription has had.
 	c.rollCall, err = c.node.SubscribeAt(c.names.Status, status, statusQoS, func(_ []byte, from ros.GUID) { c.on.Present(from) })
+	if err == nil && wholeGraph {
+		c.graphRollCall, err = c.node.RollCall(func(from ros.GUID) {
+			if slices.Contains(c.Servers(), from.Prefix()) {
+				c.on.Present(from)
+			}
+		})
+	}
 	return errors.Join(closed, err)
 }
 
-// EndRollCall closes the subscription of RollCall, if there is one.
+// EndRollCall closes the subscriptions of RollCall, if there are any.
 func (c *Client) EndRollCall() error {
-	open := c.rollCall
-	c.rollCall = nil
-	return open.Close()
+	err := errors.Join(c.rollCall.Close(), c.graphRollCall.Close())
+	c.rollCall, c.graphRollCall = nil, nil
+	return err
 }
 
 // Forget drops the answers that are still awaited for a goal. Until then, every server's answer to

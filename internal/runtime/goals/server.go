@@ -200,7 +200,7 @@ func (v *Server) callRoll(now ros.Monotonic) {
 		}
 		if !h.called && v.supervisor.due(now, h.deadline.Add(-v.patience()*3/4)) {
 			h.called = true
-			v.supervisor.warn(v.client.RollCall())
+			v.supervisor.warn(v.client.RollCall(!h.listed))
 		}
 		open = open || h.called
 	}
