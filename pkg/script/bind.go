@@ -66,6 +66,9 @@ func (s *Script) bind(scope Scope, strict bool) (*Program, error) {
 		return nil, b.err
 	}
 	program.code = b.code
+	if program.memo.unfit || program.assigns {
+		program.memo = memo{unfit: true}
+	}
 	if len(b.code) == 1 && b.code[0].op.compares() && b.code[0].dst == program.result.Value && !strict {
 		program.comparison = &b.code[0]
 	}
@@ -265,6 +268,9 @@ func (b *binder) assign(e *syntax.Expr) operand {
 	if len(selectors) > 0 {
 		result = b.move(new(Value), value)
 		value = b.replacePart(e, name, selectors, result)
+	}
+	if last := len(b.code) - 1; last >= 0 && b.code[last].op <= opDivide && b.code[last].dst == value.Value {
+		b.code[last].target = target
 	}
 	b.emit(op, e.Text, nil, value, whole)
 	b.code[len(b.code)-1].target = target

@@ -28,7 +28,9 @@ func (b *binder) literalOf(e *syntax.Expr, build callable) operand {
 func (b *binder) call(e *syntax.Expr) operand {
 	f := b.scope.Func(e.Name)
 	own := f != nil
-	if !own {
+	if own {
+		b.program.memo.unfit = true
+	} else {
 		f = builtins[e.Name]
 	}
 	switch {

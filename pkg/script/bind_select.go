@@ -27,6 +27,7 @@ func (b *binder) resolve(path Path, write bool) (*Var, int) {
 		b.fail(err)
 		return new(Var), len(path)
 	}
+	b.program.memo.watch(v)
 	return v, used
 }
 

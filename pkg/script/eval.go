@@ -19,6 +19,7 @@ type Program struct {
 
 	// comparison is the whole of the code, if that is one comparison and not strict, as most guards are.
 	comparison *instruction
+	memo       memo
 }
 
 type opcode uint8
@@ -75,8 +76,11 @@ type instruction struct {
 	op        opcode
 	skip      int32 // how many instructions a jump, or a comparison that is false, passes over
 	dst, x, y *Value
-	target    *Var // of an assignment
-	site      *site
+
+	// target is that of an assignment. The arithmetic just before one has it too, so that it can
+	// store its result at once and pass over the assignment.
+	target *Var
+	site   *site
 }
 
 // A site is the part of an instruction that arithmetic does not need.
@@ -102,26 +106,32 @@ func (p *Program) Eval() (value Value, err error) {
 // Test runs the program as a condition. Its value must be the integer 0 or 1, or a float that is
 // not negative.
 func (p *Program) Test() (bool, error) {
-	in := p.comparison
-	if in == nil {
-		return p.run(true)
+	if answer, known := p.Known(); known {
+		return answer, nil
 	}
-	x, xOK := in.x.number()
-	y, yOK := in.y.number()
-	if !xOK || !yOK {
-		return p.run(true)
+	if in := p.comparison; in != nil {
+		x, xOK := in.x.number()
+		y, yOK := in.y.number()
+		if xOK && yOK {
+			return p.memo.keep(in.op.compare(x, y), nil)
+		}
 	}
-	switch in.op {
+	return p.memo.keep(p.run(true))
+}
+
+// compare applies a comparison.
+func (op opcode) compare(x, y float64) bool {
+	switch op {
 	case opLess:
-		return x < y, nil
+		return x < y
 	case opLessOrEqual:
-		return x <= y, nil
+		return x <= y
 	case opGreater:
-		return x > y, nil
+		return x > y
 	case opGreaterOrEqual:
-		return x >= y, nil
+		return x >= y
 	}
-	return Close(x, y) == (in.op == opEqual), nil
+	return Close(x, y) == (op == opEqual)
 }
 
 func (p *Program) run(test bool) (bool, error) {
@@ -132,7 +142,7 @@ func (p *Program) run(test bool) (bool, error) {
 		if in.op > opJump {
 			if in.op == opMove && in.x.kind != KindNone {
 				*in.dst = *in.x
-			} else if in.op > opAssign || !in.target.assignNumber(in.x) {
+			} else if in.op > opAssign || !in.target.assignAlike(in.x) {
 				if err := in.general(); err != nil {
 					return false, err
 				}
@@ -201,6 +211,8 @@ func (p *Program) run(test bool) (bool, error) {
 		in.dst.kind, in.dst.bits = KindFloat, math.Float64bits(x)
 		if in.skip != 0 && x == 0 {
 			pc += int(in.skip)
+		} else if in.target != nil && in.target.assignFloat(x) {
+			pc++
 		}
 	}
 	if test && !p.result.isTruth() {

@@ -14,7 +14,8 @@ const (
 	maxDepth  = 100
 	maxSteps  = 20_000_000 // of one evaluation: operations, and values that are copied or compared
 
-	bytesPerValue = 16 // how much text counts as one more value
+	mostCounted   = math.MaxInt32 / 2 // a larger size is cut to this
+	bytesPerValue = 16                // how much text counts as one more value
 )
 
 var (
@@ -41,7 +42,7 @@ func (c *contents) count(items []Value) {
 			depth = max(depth, int(inner.depth)+1)
 		}
 	}
-	c.size, c.depth = int32(min(size, math.MaxInt32/2)), uint8(min(depth, math.MaxUint8))
+	c.size, c.depth = int32(min(size, mostCounted)), uint8(min(depth, math.MaxUint8))
 }
 
 // withinLimits returns a list or record that a script has built, or why it may not.

@@ -23,7 +23,7 @@ const (
 // Values are immutable, so copying one shares its text, items and fields. The zero Value is none.
 type Value struct {
 	kind Kind
-	bits uint64
+	bits uint64 // a number, or how often a list has been refilled
 	ref  *contents
 }
 
@@ -36,6 +36,7 @@ type contents struct {
 	size     int32 // of the items, at any depth; see limits.go
 	depth    uint8
 	literal  bool
+	lent     bool        // see Refill
 	ownsRoom atomic.Bool // see Program.extend
 }
 
@@ -78,18 +79,24 @@ func (v Value) IsNumber() bool { return v.kind == KindInt || v.kind == KindFloat
 
 // Int returns a number, truncated, and 0 for any other kind.
 func (v Value) Int() int64 {
-	if v.kind == KindFloat {
+	switch v.kind {
+	case KindInt:
+		return int64(v.bits)
+	case KindFloat:
 		return int64(math.Float64frombits(v.bits))
 	}
-	return int64(v.bits)
+	return 0
 }
 
 // Float returns a number, and 0 for any other kind.
 func (v Value) Float() float64 {
-	if v.kind == KindFloat {
+	switch v.kind {
+	case KindFloat:
 		return math.Float64frombits(v.bits)
+	case KindInt:
+		return float64(int64(v.bits))
 	}
-	return float64(int64(v.bits))
+	return 0
 }
 
 // Text returns a string's text, and "" for any other kind.
@@ -134,7 +141,7 @@ func (v Value) Get(path ...string) Value {
 // Equal reports whether v and w have the same kind and, at any depth, the same contents.
 // NaN equals itself, so an unchanged message equals itself.
 func (v Value) Equal(w Value) bool {
-	if v.kind != w.kind || v.bits != w.bits {
+	if v.kind != w.kind || v.IsNumber() && v.bits != w.bits {
 		return false
 	}
 	if v.ref == w.ref {

@@ -67,30 +67,48 @@ func (v Value) literalContents() *contents {
 	return v.ref
 }
 
-// assignNumber stores a number in a Var that holds one, and reports whether it could do so without
-// changing its kind.
-func (v *Var) assignNumber(value *Value) bool {
-	switch f := math.Float64frombits(value.bits); {
-	case v.value.kind == value.kind && value.IsNumber():
+// assignAlike stores a value of the kind that v holds, or a number that can take that kind, and
+// reports whether it could.
+func (v *Var) assignAlike(value *Value) bool {
+	switch {
+	case v.value.kind == value.kind && value.kind != KindNone:
 		v.value.bits = value.bits
 	case v.value.kind == KindFloat && value.kind == KindInt:
 		v.value.bits = math.Float64bits(float64(int64(value.bits)))
-	case v.value.kind == KindInt && value.kind == KindFloat && isWhole(f):
-		v.value.bits = uint64(int64(f))
-	default:
+	case value.kind != KindFloat || !v.value.takeFloat(math.Float64frombits(value.bits)):
 		return false
 	}
 	if v.value.ref != value.ref {
-		v.value.ref = value.ref // the spelling, if either is a literal
+		v.value.ref = value.ref // of a number, its spelling
 	}
 	v.writes++
 	return true
 }
 
-// assign stores what assignNumber could not: once v holds a value, it keeps that value's kind.
+// assignFloat is assignAlike for a result of arithmetic. It leaves a Var that holds a literal to that.
+func (v *Var) assignFloat(f float64) bool {
+	if v.value.ref != nil || !v.value.takeFloat(f) {
+		return false
+	}
+	v.writes++
+	return true
+}
+
+// takeFloat gives a number another value, if it can keep its kind.
+func (v *Value) takeFloat(f float64) bool {
+	if v.kind == KindFloat {
+		v.bits = math.Float64bits(f)
+	} else if v.kind == KindInt && isWhole(f) {
+		v.bits = uint64(int64(f))
+	} else {
+		return false
+	}
+	return true
+}
+
+// assign stores what assignAlike could not: once v holds a value, it keeps that value's kind.
 func (v *Var) assign(value Value) (err error) {
 	switch kind := v.value.kind; {
-	case value.kind == kind:
 	case value.kind == KindString && v.parse != nil:
 		return v.SetText(value)
 	case kind == KindNone:
