@@ -30,15 +30,6 @@ func (b *Builder) AfterPause(f func()) {
 	e.afterPause = append(e.afterPause, f)
 }
 
-// extend returns the node's extras, for writing.
-func (b *Builder) extend() *extras {
-	d := b.details()
-	if d.extras == nil {
-		d.extras = new(extras)
-	}
-	return d.extras
-}
-
 func (n *Node) pauseEnded() {
 	for _, f := range n.rare().afterPause {
 		f()

@@ -1,6 +1,7 @@
 package bt
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -31,8 +32,19 @@ type scripted struct {
 	halter  Halter
 	scripts [len(ScriptAttrs)]*script.Program
 
+	// The scripts that are tested before the node starts, and before each later tick.
+	atStart, whileRunning []pretest
+	actsOnResult          bool // it has _onSuccess, _onFailure or _post
+
 	// The scripts that answered for the node in its last tick and the one before, plus 1; 0 for none.
 	answered, answeredBefore uint8
+}
+
+// A pretest is a script that may answer in place of its node.
+type pretest struct {
+	program   *script.Program
+	which     uint8 // its index in ScriptAttrs
+	answersIf bool
 }
 
 func (b *Builder) withScripts(inner Behavior) (Behavior, error) {
@@ -53,36 +65,62 @@ func (b *Builder) withScripts(inner Behavior) (Behavior, error) {
 	if s == nil {
 		return inner, nil
 	}
+	for which, program := range s.scripts[:while+1] {
+		if program != nil {
+			s.atStart = append(s.atStart, pretest{program, uint8(which), which != while})
+		}
+	}
+	if s.scripts[while] != nil {
+		s.whileRunning = s.atStart[len(s.atStart)-1:]
+	}
+	s.actsOnResult = cmp.Or(s.scripts[onSuccess], s.scripts[onFailure], s.scripts[post]) != nil
 	return s, nil
 }
 
-func (s *scripted) Tick(n *Node) (status Status) {
+func (s *scripted) Tick(n *Node) Status {
 	s.answered, s.answeredBefore = 0, s.answered
-	switch starting := n.status != Running; {
-	case starting && s.scripts[failureIf] != nil && s.test(n, failureIf):
-		n.Reset()
-		status, s.answered = Failure, failureIf+1
-	case starting && s.scripts[successIf] != nil && s.test(n, successIf):
-		n.Reset()
-		status, s.answered = Success, successIf+1
-	case starting && s.scripts[skipIf] != nil && s.test(n, skipIf):
-		s.answered = skipIf + 1
-		return Skipped
-	case s.scripts[while] != nil && !s.test(n, while):
-		s.answered = while + 1
-		if !starting {
-			n.stopBy(n)
-		}
-		return Skipped
-	default:
-		status = s.inner.Tick(n)
+	pretests := s.atStart
+	if n.status == Running {
+		pretests = s.whileRunning
 	}
-	if status.Completed() {
-		n.status = status // so that an abort from here on does not halt a node that has finished
-		s.run(n, onSuccess+int(status-Success))
+	for _, test := range pretests {
+		holds, known := test.program.Known()
+		if !known {
+			holds = s.test(n, int(test.which))
+		}
+		if holds == test.answersIf {
+			return s.answer(n, test.which)
+		}
+	}
+	return s.conclude(n, s.inner.Tick(n))
+}
+
+// answer returns the result that a pretest gives in place of the node.
+func (s *scripted) answer(n *Node, which uint8) Status {
+	s.answered = which + 1
+	if which == failureIf || which == successIf {
+		n.Reset()
+		return s.conclude(n, SuccessIf(which == successIf))
+	}
+	if n.status == Running {
+		n.stopBy(n)
+	}
+	return Skipped
+}
+
+func (s *scripted) conclude(n *Node, result Status) Status {
+	if s.actsOnResult {
+		s.actOn(n, result)
+	}
+	return result
+}
+
+func (s *scripted) actOn(n *Node, result Status) {
+	if result.Completed() {
+		n.status = result // so that an abort from here on does not halt a node that has finished
+		s.run(n, onSuccess+int(result-Success))
 		s.run(n, post)
 	}
-	return status
 }
 
 // AnsweredBy returns the attribute, such as _skipIf, whose script answered in place of the node in
@@ -107,11 +145,11 @@ func (s *scripted) Halt(n *Node) {
 func (s *scripted) Place() int { return placeOf(s.inner) }
 
 func (s *scripted) test(n *Node, which int) bool {
-	ok, err := s.scripts[which].Test()
+	holds, err := s.scripts[which].Test()
 	if err != nil {
-		n.Abort(fmt.Errorf("%s: %w", ScriptAttrs[which], err))
+		abortInScript(n, which, err)
 	}
-	return ok
+	return holds
 }
 
 func (s *scripted) run(n *Node, which int) {
@@ -122,6 +160,10 @@ func (s *scripted) run(n *Node, which int) {
 
 func (s *scripted) eval(n *Node, which int) {
 	if _, err := s.scripts[which].Eval(); err != nil {
-		n.Abort(fmt.Errorf("%s: %w", ScriptAttrs[which], err))
+		abortInScript(n, which, err)
 	}
+}
+
+func abortInScript(n *Node, which int, err error) {
+	n.Abort(fmt.Errorf("%s: %w", ScriptAttrs[which], err))
 }

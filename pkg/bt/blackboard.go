@@ -165,11 +165,9 @@ func (n *Node) note(e *Entry, use Direction) {
 	if use != In {
 		e.reveal()
 	}
-	if d := n.details(); !n.tree.built {
-		if d.extras == nil {
-			d.extras = new(extras)
-		}
-		d.extras.uses = append(d.extras.uses, Use{e, use})
+	if !n.tree.built {
+		extras := n.extend()
+		extras.uses = append(extras.uses, Use{e, use})
 	}
 	if e.Reader == nil && use != Out {
 		e.Reader = n

@@ -99,9 +99,10 @@ func (b *Builder) take(count int) []Node {
 
 func (b *Builder) build(n *Node, s *Spec, parent *Node, board *Blackboard) {
 	t := n.tree
-	n.id, n.children = int32(len(t.details)), b.take(len(s.Children))
+	n.repeated, n.children = mark(len(t.details))<<idShift, b.take(len(s.Children))
+	n.tidies = len(s.Children) == 0 || s.Manifest.Memory || s.Manifest.Reactive
 	t.details = append(t.details, details{node: n, parent: parent, manifest: s.Manifest, pos: s.Pos, board: board})
-	n.details().isCleanUp = parent != nil && parent.CleanUp() != nil && n == parent.Child(cleanUpChild)
+	n.isCleanUp = parent != nil && parent.CleanUp() != nil && n == parent.Child(cleanUpChild)
 	if s.Name != "" || len(s.Attrs) > 0 || len(s.Manifest.Ports) > 0 {
 		n.details().extras = &extras{name: s.Name, attrs: s.Attrs}
 	}

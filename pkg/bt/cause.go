@@ -33,14 +33,14 @@ func (c *causes) forgetCauses() {
 // stopBy stops a node on behalf of its parent or of itself, unless a halt is already under way.
 func (n *Node) stopBy(origin *Node) {
 	t := n.tree
-	if !t.records || t.origin != nil || !t.ticked || t.aborting {
+	if !t.records || t.origin != nil || t.betweenTicks || t.aborting {
 		n.stop()
 		return
 	}
 	start := len(t.trail)
 	t.origin = origin
-	if last := len(t.halts) - 1; last < 0 || t.halts[last].origin != origin || start == 0 || t.trail[start-1].isResult() {
-		t.halts = append(t.halts, halt{at: start, origin: origin})
+	if last := len(t.halts) - 1; last < 0 || t.halts[last].origin != origin || start == t.start || t.trail[start-1].isResult() {
+		t.beginHalt(origin, nil)
 	}
 	if origin == n {
 		t.halts[len(t.halts)-1].cause = n
@@ -73,22 +73,26 @@ func (t *Tree) abortedBy(n *Node) {
 
 // blame is abortedBy for a node after which the tick goes on.
 func (t *Tree) blame(n *Node) {
-	if t.records {
-		t.halts = append(t.halts, halt{at: len(t.trail), origin: n, cause: n})
-	}
+	t.beginHalt(n, n)
 }
 
 // blameChangeUnder makes what has changed under a node the cause of the halts that follow.
 func (t *Tree) blameChangeUnder(n *Node) {
+	t.beginHalt(n, nil)
+}
+
+// beginHalt accounts for the halts that follow. A cause that is nil is found when it is asked for.
+func (t *Tree) beginHalt(origin, cause *Node) {
 	if t.records {
-		t.halts = append(t.halts, halt{at: len(t.trail), origin: n})
+		t.halts = append(t.halts, halt{at: len(t.trail), origin: origin, cause: cause})
+		t.eventful = true
 	}
 }
 
 // decider returns the node at or under n that settled the result which n has just given.
 func (n *Node) decider() *Node {
-	t, lastID := n.tree, n.lastDescendant().id
-	for i := len(t.trail) - 1; i >= 0 && n.id <= t.trail[i].id() && t.trail[i].id() <= lastID; i-- {
+	t, lastID := n.tree, n.lastDescendant().id()
+	for i := len(t.trail) - 1; i >= t.start && n.id() <= t.trail[i].id() && t.trail[i].id() <= lastID; i-- {
 		if m := t.trail[i]; m.isResult() && m.to() != Skipped && !t.tickedChild(i) {
 			return t.details[m.id()].node
 		}
@@ -115,7 +119,7 @@ func (t *Tree) causeOf(at int) *Node {
 func (t *Tree) findCause(n *Node, end int) *Node {
 	if len(t.tickedEarlier) == 0 {
 		t.tickedEarlier = append(t.tickedEarlier, make([]bool, t.Len())...)
-		for _, m := range t.earlier {
+		for _, m := range t.trail[t.earlierStart:t.start] {
 			t.tickedEarlier[m.id()] = t.tickedEarlier[m.id()] || m.isResult()
 		}
 	}
@@ -132,8 +136,8 @@ func (t *Tree) findCause(n *Node, end int) *Node {
 // did, or -1 if the node did so of its own accord.
 func (t *Tree) decisiveChild(n *Node, end int) int {
 	first, last, changed, allEarlier := -1, -1, -1, true
-	lastID := n.lastDescendant().id
-	for i := end - 1; i >= 0 && n.id < t.trail[i].id() && t.trail[i].id() <= lastID; i-- {
+	lastID := n.lastDescendant().id()
+	for i := end - 1; i >= t.start && n.id() < t.trail[i].id() && t.trail[i].id() <= lastID; i-- {
 		m := t.trail[i]
 		if !m.isResult() || t.details[m.id()].parent != n {
 			continue
@@ -151,8 +155,8 @@ func (t *Tree) decisiveChild(n *Node, end int) int {
 	}
 	traits := n.Manifest().Traits
 	choseAnother := !t.tickedEarlier[t.trail[first].id()] && !traits.Memory && !traits.Concurrent
-	tickedNone := !slices.ContainsFunc(n.children, func(child Node) bool { return t.tickedEarlier[child.id] })
-	if t.tickedEarlier[n.id] && (allEarlier || choseAnother || tickedNone) {
+	tickedNone := !slices.ContainsFunc(n.children, func(child Node) bool { return t.tickedEarlier[child.id()] })
+	if t.tickedEarlier[n.id()] && (allEarlier || choseAnother || tickedNone) {
 		return -1
 	}
 	return last
@@ -161,11 +165,11 @@ func (t *Tree) decisiveChild(n *Node, end int) int {
 // tickedChild reports whether the result at an index of the trail followed one of a child.
 func (t *Tree) tickedChild(at int) bool {
 	n := t.details[t.trail[at].id()].node
-	if at > 0 && t.trail[at-1].isResult() { // a descendant can come just before only if it is a child
+	if at > t.start && t.trail[at-1].isResult() { // a descendant can come just before only if it is a child
 		return t.details[t.trail[at-1].id()].parent == n
 	}
-	lastID := n.lastDescendant().id
-	for i := at - 1; i >= 0 && n.id < t.trail[i].id() && t.trail[i].id() <= lastID; i-- {
+	lastID := n.lastDescendant().id()
+	for i := at - 1; i >= t.start && n.id() < t.trail[i].id() && t.trail[i].id() <= lastID; i-- {
 		if t.trail[i].isResult() {
 			return true
 		}

@@ -60,7 +60,7 @@ func (t *Tree) eachKeeper(visit func(*Node, []keptVariable)) {
 	rest := t.kept
 	for n := range t.Nodes() {
 		count := 0
-		for count < len(rest) && rest[count].owner == n.id {
+		for count < len(rest) && rest[count].owner == n.id() {
 			count++
 		}
 		visit(n, rest[:count])

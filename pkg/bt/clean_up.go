@@ -39,7 +39,7 @@ func (t *Tree) TickCleanUps(now time.Duration) {
 	t.advance(now)
 	t.yielded = false
 	if t.records {
-		t.beginRecording(true)
+		t.beginRecording()
 	}
 	t.tickCleanUps()
 }

@@ -15,11 +15,12 @@
 //	attributes.go               _skipIf, _onSuccess and the other scripts that any node takes
 //	state.go, timer.go          saving and restoring a run, and time
 //	checkpoint.go               that state as plain values, for another process
+//	threshold.go, list_port.go  ports that several types of node have
 //	attach.go                   what a node hands to whoever runs the tree
-//	record.go                   what each tick did, and why
+//	record.go                   what each tick did; cause.go finds out why
 //
 // Every other file holds the node that it is named after.
 //
 // Building resolves every name, so a tick looks nothing up and allocates nothing. Scripts on a
-// node and recording are Behaviors wrapped round its own, so a node pays only for what it uses.
+// node, a probe and a clock are Behaviors wrapped round its own, so a node pays only for what it uses.
 package bt

@@ -175,7 +175,7 @@ func (c *CleanUp) Owe() {
 
 // Protects reports whether a node is in the Finally's work.
 func (c *CleanUp) Protects(n *Node) bool {
-	return n.tree == c.node.tree && c.node.id < n.id && n.id < c.node.children[cleanUpChild].id
+	return n.tree == c.node.tree && c.node.id() < n.id() && n.id() < c.node.children[cleanUpChild].id()
 }
 
 // Cause says what settled the Finally's last result: a fault of the clean-up, or else the node that
@@ -187,7 +187,7 @@ func (n *Node) CleanUp() *CleanUp { return n.rare().cleanUp }
 
 // InCleanUp reports whether the node is in the second child of a Finally.
 func (n *Node) InCleanUp() bool {
-	for n != nil && !n.details().isCleanUp {
+	for n != nil && !n.isCleanUp {
 		n = n.Parent()
 	}
 	return n != nil

@@ -2,7 +2,6 @@ package bt
 
 import (
 	"errors"
-	"fmt"
 
 	"github.com/btexec/btexec/pkg/script"
 )
@@ -11,12 +10,12 @@ var _ = addition(Manifest{
 	Tag: "ForEach", Kind: KindDecorator, Traits: Traits{Waits: true},
 	Description: "Runs its child for each item of a list, as read at the start, until the child fails.",
 	Ports: []PortInfo{
-		{Name: "items", Required: true, Description: "An entry with a list, or items separated by semicolons.", Check: checkList},
+		{Name: "items", Required: true, Description: "An entry with a list, or items separated by semicolons.", Check: checkWith(listOf)},
 		{Name: "item", Direction: Out, Description: "The current item."},
 		{Name: "index", Direction: Out, Type: TypeInt, Description: "Its place in the list, from 0."},
 	},
 	Build: func(b *Builder) (Behavior, error) {
-		f := &forEach{source: b.Port("items"), item: b.Port("item"), index: b.Port("index")}
+		f := &forEach{source: listPort{port: b.Port("items"), parse: listOf}, item: b.Port("item"), index: b.Port("index")}
 		b.Keep(&f.items)
 		b.keepRounds(&f.rounds)
 		return f, nil
@@ -24,16 +23,16 @@ var _ = addition(Manifest{
 })
 
 type forEach struct {
-	source, item, index *Port
-	items               script.Value // the list as it was when the node started
-	rounds              rounds
-	lastRead, lastList  script.Value // so that text is not parsed on every start
+	source      listPort
+	item, index *Port
+	items       script.Value // the list as it was when the node started
+	rounds      rounds
 }
 
 // Tick yields after a round that began in this tick, so it ticks the child at most twice.
 func (f *forEach) Tick(n *Node) Status {
 	if n.status != Running {
-		f.items, f.rounds.done = f.read(n), 0
+		f.items, f.rounds.done = f.source.read(), 0
 	}
 	child, items := &n.children[0], f.items.Items()
 	for child.status == Running || f.rounds.more(len(items)) {
@@ -64,18 +63,6 @@ func (f *forEach) Tick(n *Node) Status {
 
 func (f *forEach) Halt(*Node) { f.items, f.rounds.done = script.Value{}, 0 }
 
-func (f *forEach) read(n *Node) script.Value {
-	value := f.source.must(TypeAny)
-	if value != f.lastRead {
-		list, err := listOf(value)
-		if err != nil {
-			n.Abort(fmt.Errorf("%s: %w", f.source.describe(), err))
-		}
-		f.lastRead, f.lastList = value, list
-	}
-	return f.lastList
-}
-
 // listOf returns a list as it is, and reads text as one.
 func listOf(v script.Value) (script.Value, error) {
 	_, isLiteral := v.Spelling()
@@ -88,9 +75,4 @@ func listOf(v script.Value) (script.Value, error) {
 		return v, errors.New("a record is not a list; a script can make one with keys()")
 	}
 	return v, errors.New("a number is not a list")
-}
-
-func checkList(v script.Value) error {
-	_, err := listOf(v)
-	return err
 }

@@ -11,19 +11,17 @@ type ifThenElse struct{}
 func (ifThenElse) Tick(n *Node) Status {
 	condition := &n.children[0]
 	if !condition.status.Completed() {
-		condition.Tick()
+		condition.settle(condition.run())
 	}
 	return n.tickBranch(condition.status)
 }
 
 // tickBranch ticks the child that a condition's result chooses, if there is one.
 func (n *Node) tickBranch(condition Status) Status {
-	status := condition
-	switch {
-	case condition == Success:
-		status = n.children[1].Tick()
-	case condition == Failure && len(n.children) == 3:
-		status = n.children[2].Tick()
+	status, branch := condition, 1+int(condition-Success)
+	if condition.Completed() && branch < len(n.children) {
+		child := &n.children[branch]
+		status = child.settle(child.run())
 	}
 	if status != Running {
 		n.ResetChildren()

@@ -16,22 +16,23 @@ var (
 )
 
 func loopManifest(tag string, item PortType) Manifest {
+	parse := func(queue script.Value) (script.Value, error) {
+		items, err := itemsOf(queue, item)
+		return script.List(items...), err
+	}
 	return Manifest{
 		Tag: tag, Kind: KindDecorator, Traits: Traits{Waits: true},
 		Description: fmt.Sprintf("Runs its child for each %v in a queue, one item per tick, until the child fails.", item),
 		Ports: []PortInfo{
 			{
 				Name: "queue", Required: true, Description: "Items separated by semicolons, or an entry with such text or a list.",
-				Check: func(queue script.Value) error {
-					_, err := itemsOf(queue, item)
-					return err
-				},
+				Check: checkWith(parse),
 			},
 			{Name: "if_empty", Type: TypeStatus, Default: "SUCCESS", Description: "What to return when no item is left."},
 			{Name: "value", Direction: Out, Type: item, Description: "The current item."},
 		},
 		Build: func(b *Builder) (Behavior, error) {
-			l := &loop{queue: b.Port("queue"), ifEmpty: b.Port("if_empty"), value: b.Port("value")}
+			l := &loop{queue: listPort{port: b.Port("queue"), parse: parse}, ifEmpty: b.Port("if_empty"), value: b.Port("value")}
 			b.Keep(&l.items)
 			b.keepRounds(&l.rounds)
 			return l, nil
@@ -40,18 +41,15 @@ func loopManifest(tag string, item PortType) Manifest {
 }
 
 type loop struct {
-	queue, ifEmpty, value *Port
-	items                 script.Value // the queue as it was when the node started
-	rounds                rounds
-	source, parsed        script.Value // the last queue that was read, and its items
+	queue          listPort
+	ifEmpty, value *Port
+	items          script.Value // the queue as it was when the node started
+	rounds         rounds
 }
 
 func (l *loop) Tick(n *Node) Status {
 	if n.status != Running {
-		if err := l.parse(); err != nil {
-			n.Abort(err)
-		}
-		l.items = l.parsed
+		l.items = l.queue.read()
 	}
 	if n.children[0].status != Running {
 		if !l.rounds.more(len(l.items.Items())) {
@@ -74,20 +72,6 @@ func (l *loop) end(n *Node, status Status) Status {
 }
 
 func (l *loop) Halt(*Node) { l.items, l.rounds.done = script.Value{}, 0 }
-
-// parse reads the queue, unless it is the same as last time.
-func (l *loop) parse() error {
-	queue, err := l.queue.Get()
-	if err != nil || queue == l.source {
-		return err
-	}
-	items, err := itemsOf(queue, l.value.info.Type)
-	if err != nil {
-		return fmt.Errorf("%s: %w", l.queue.describe(), err)
-	}
-	l.source, l.parsed = queue, script.List(items...)
-	return nil
-}
 
 // itemsOf splits text as BehaviorTree.CPP does, which keeps the spaces round each item.
 func itemsOf(queue script.Value, itemType PortType) (items []script.Value, err error) {

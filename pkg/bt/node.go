@@ -1,6 +1,7 @@
 package bt
 
 import (
+	"reflect"
 	"time"
 
 	"github.com/btexec/btexec/pkg/source"
@@ -39,10 +40,15 @@ type Node struct {
 	behavior Behavior
 	children []Node
 	tree     *Tree
-	id       int32
+	repeated mark // what is recorded if it repeats its last result; this holds its ID too
 	status   Status
-	last     Status // as recorded
+
+	suspended bool // it is a leaf that a pause has halted
+	isCleanUp bool // it is the second child of a Finally
+	tidies    bool // it has no child, or leaves none to be reset when it returns Skipped
 }
+
+func (n *Node) id() int32 { return n.repeated.id() }
 
 type details struct {
 	node, parent *Node
@@ -52,8 +58,6 @@ type details struct {
 	board        *Blackboard
 	extras       *extras // nil if it would be empty
 	pos          source.Pos
-	suspended    bool
-	isCleanUp    bool // it is the second child of a Finally
 }
 
 type extras struct {
@@ -69,12 +73,13 @@ type rareExtras struct {
 	afterPause []func()
 	paths      []*Path
 
-	failure string       // see FailureMessage
-	pauser  *pauseUnless // of a PauseUnless
-	cleanUp *CleanUp     // of a Finally
+	lastError *Error       // see errorOf
+	failure   string       // see FailureMessage
+	pauser    *pauseUnless // of a PauseUnless
+	cleanUp   *CleanUp     // of a Finally
 }
 
-func (n *Node) details() *details { return &n.tree.details[n.id] }
+func (n *Node) details() *details { return &n.tree.details[n.id()] }
 
 // noExtras is only ever read.
 var noExtras extras
@@ -84,6 +89,15 @@ func (n *Node) extras() *extras {
 		return e
 	}
 	return &noExtras
+}
+
+// extend returns the node's extras, for writing.
+func (n *Node) extend() *extras {
+	d := n.details()
+	if d.extras == nil {
+		d.extras = new(extras)
+	}
+	return d.extras
 }
 
 // noRareExtras is only ever read.
@@ -105,10 +119,19 @@ func (e *extras) extendRare() *rareExtras {
 }
 
 // Tick ticks the node. Only its parent's Behavior may call it.
-func (n *Node) Tick() Status {
-	// This is small enough to be inlined, which makes visiting a node cost one call.
-	n.status = n.behavior.Tick(n)
-	return n.status
+func (n *Node) Tick() Status { return n.settle(n.run()) }
+
+// run and settle are the two halves of Tick. The compiler inlines each of them, but not the two
+// together, so the common controls write child.settle(child.run()) and visit a child in one call.
+func (n *Node) run() Status { return n.behavior.Tick(n) }
+
+// settle takes the result of run.
+func (n *Node) settle(result Status) Status {
+	n.status = result
+	if n.tree.records {
+		n.record(result)
+	}
+	return result
 }
 
 // Reset halts the node if it is Running, and makes it Idle. Only its parent's Behavior may call it.
@@ -120,29 +143,24 @@ func (n *Node) Reset() {
 	}
 }
 
-// resetLive spares a clean-up, which outlives a halt of its Finally.
+// resetLive is apart from Reset to keep that small enough to be inlined.
 func (n *Node) resetLive() {
-	if n.status == Skipped || !n.details().isCleanUp {
-		n.forceReset()
-	}
-}
-
-func (n *Node) forceReset() {
-	if n.status == Running || n.status == Skipped {
-		n.stopByParent()
+	switch {
+	case n.status == Skipped && n.tidies:
+	case n.status == Running && n.isCleanUp:
+		return // a clean-up outlives a halt of its Finally
+	default:
+		n.stopBy(n.Parent())
 	}
 	n.status = Idle
 }
 
-// stopByParent is apart from Reset to keep that small enough to be inlined.
-//
-//go:noinline
-func (n *Node) stopByParent() {
-	if n.tree.records && (n.status == Running || len(n.children) > 0) {
+// forceReset is Reset that does not spare a clean-up.
+func (n *Node) forceReset() {
+	if n.status == Running || n.status == Skipped {
 		n.stopBy(n.Parent())
-	} else {
-		n.stop()
 	}
+	n.status = Idle
 }
 
 // ResetChildren resets every child, from the first.
@@ -154,18 +172,25 @@ func resetAll(nodes []Node) {
 	}
 }
 
-// stop halts a Running node. A Skipped one may have kept its children as they were, unless it is a
-// sequence or the like, which may also have too many to look through on every tick.
+func countWithStatus(nodes []Node, status Status) (count int) {
+	for i := range nodes {
+		if nodes[i].status == status {
+			count++
+		}
+	}
+	return count
+}
+
+// stop halts a Running node, and resets the children that a Skipped one has kept as they were.
 func (n *Node) stop() {
-	if d := n.details(); d.suspended {
+	switch {
+	case n.suspended:
 		n.setSuspended(false)
 		n.pauseEnded()
-	} else if n.status == Running {
-		if n.tree.records {
-			n.record(Idle)
-		}
-		d.halter.Halt(n)
-	} else if d.manifest.Memory || d.manifest.Reactive {
+	case n.status == Running:
+		n.recordHalt()
+		n.details().halter.Halt(n)
+	case n.tidies:
 		return
 	}
 	n.ResetChildren()
@@ -192,7 +217,7 @@ func (n *Node) finish(status Status) Status {
 // tickChild ticks a decorator's child, and resets it if it has completed.
 func (n *Node) tickChild() Status {
 	child := &n.children[0]
-	status := child.Tick()
+	status := child.settle(child.run())
 	if status.Completed() {
 		child.status = Idle
 	}
@@ -207,7 +232,20 @@ func (n *Node) Yield() Status {
 
 // Abort ends the tick at once and does not return. No further node is ticked, the tree is halted,
 // and Tree.Tick returns an *Error that wraps err. It may be called only from a Tick or Halt.
-func (n *Node) Abort(err error) { panic(abort{&Error{Node: n, Err: err}}) }
+func (n *Node) Abort(err error) { panic(abort{n.errorOf(err)}) }
+
+// errorOf returns the same Error for as long as it is given the same pointer. The guard of a
+// PauseUnless aborts on every tick while it is unknown, and that should allocate nothing.
+func (n *Node) errorOf(err error) *Error {
+	if reflect.ValueOf(err).Kind() != reflect.Pointer { // it may not even be comparable
+		return &Error{Node: n, Err: err}
+	}
+	rare := n.extend().extendRare()
+	if rare.lastError == nil || rare.lastError.Err != err { //nolint:errorlint // only the very same error will do
+		rare.lastError = &Error{Node: n, Err: err}
+	}
+	return rare.lastError
+}
 
 // Now returns the time that was given to the current tick.
 func (n *Node) Now() time.Duration { return n.tree.now }
@@ -216,7 +254,7 @@ func (n *Node) Now() time.Duration { return n.tree.now }
 func (n *Node) Status() Status { return n.status }
 
 // ID returns the node's index in depth-first order; the root's is 0.
-func (n *Node) ID() int { return int(n.id) }
+func (n *Node) ID() int { return int(n.id()) }
 
 // Tree returns the tree that the node is in.
 func (n *Node) Tree() *Tree { return n.tree }

@@ -1,7 +1,7 @@
 package bt
 
 import (
-	"fmt"
+	"cmp"
 	"slices"
 
 	"github.com/btexec/btexec/pkg/script"
@@ -21,13 +21,14 @@ var _ = builtin(Manifest{
 		},
 	},
 	Build: func(b *Builder) (Behavior, error) {
-		p := &parallel{successCount: b.Port("success_count"), failureCount: b.Port("failure_count")}
-		if _, oldest := b.Attr("threshold"); oldest && !b.gives(p.failureCount) {
+		successes, failures := b.Port("success_count"), b.Port("failure_count")
+		if _, oldest := b.Attr("threshold"); oldest && !b.gives(failures) {
 			// The oldest Parallel has one port, and fails only when it can no longer succeed.
-			p.failureCount.own.Set(script.Int(-1))
+			failures.own.Set(script.Int(-1))
 		}
+		p := new(parallel)
 		b.Keep(&p.successes, &p.failures)
-		return p, checkThresholds(p.successCount, p.failureCount)
+		return p, cmp.Or(p.needed.bind(successes), p.fatal.bind(failures))
 	},
 })
 
@@ -37,60 +38,41 @@ func (b *Builder) gives(p *Port) bool {
 }
 
 type parallel struct {
-	successCount, failureCount *Port
-	successes, failures        int
+	needed, fatal       threshold
+	successes, failures int
 }
 
 func (p *parallel) Tick(n *Node) Status {
-	needed, fromEnd := p.successCount.threshold()
-	fatal, _ := p.failureCount.threshold()
-	skipped := 0
-	for i := range n.children {
-		if child := &n.children[i]; !child.status.Completed() {
-			switch child.Tick() {
-			case Success:
-				p.successes++
-			case Failure:
-				p.failures++
-			case Skipped:
-				skipped++
-			}
+	p.needed.refresh()
+	p.fatal.refresh()
+	children, skipped := n.children, 0
+	for i := range children {
+		status := Running // a child that has finished changes no count either
+		if child := &children[i]; !child.status.Completed() {
+			status = child.settle(child.run())
 		}
-		succeeded := p.successes >= needed || fromEnd && p.successes+skipped >= needed
-		if succeeded || p.failures == fatal || len(n.children)-p.failures < needed {
+		if status == Running && i > 0 {
+			continue // the counts are as they were after the child before
+		}
+		switch status {
+		case Success:
+			p.successes++
+		case Failure:
+			p.failures++
+		case Skipped:
+			skipped++
+		}
+		needed := p.needed.count
+		succeeded := p.successes >= needed || p.needed.fromEnd && p.successes+skipped >= needed
+		if succeeded || p.failures == p.fatal.count || len(children)-p.failures < needed {
 			p.Halt(n)
 			return n.finish(SuccessIf(succeeded))
 		}
 	}
-	if skipped == len(n.children) {
+	if skipped == len(children) {
 		return Skipped
 	}
 	return Running
 }
 
 func (p *parallel) Halt(*Node) { p.successes, p.failures = 0, 0 }
-
-// threshold reads a number of children, where a negative one counts from the end.
-func (p *Port) threshold() (count int, fromEnd bool) {
-	count = p.Int()
-	if count > len(p.node.children) {
-		p.node.Abort(p.tooMany())
-	} else if count < 0 {
-		return max(len(p.node.children)+count+1, 0), true
-	}
-	return count, false
-}
-
-// checkThresholds checks literals at build time.
-func checkThresholds(ports ...*Port) error {
-	for _, p := range ports {
-		if p.entry == nil && p.Value().Int() > int64(len(p.node.children)) {
-			return p.tooMany()
-		}
-	}
-	return nil
-}
-
-func (p *Port) tooMany() error {
-	return fmt.Errorf("%s is %v, but the node has only %s", p.describe(), p.Value(), countChildren(len(p.node.children)))
-}

@@ -7,36 +7,27 @@ var _ = builtin(Manifest{
 		{Name: "max_failures", Type: TypeInt, Default: "1", Description: "Failures that make it fail; -1 is all children."},
 	},
 	Build: func(b *Builder) (Behavior, error) {
-		p := &parallelAll{b.Port("max_failures")}
-		return p, checkThresholds(p.maxFailures)
+		p := new(parallelAll)
+		return p, p.fatal.bind(b.Port("max_failures"))
 	},
 })
 
-type parallelAll struct{ maxFailures *Port }
+type parallelAll struct{ fatal threshold }
 
 func (p *parallelAll) Tick(n *Node) Status {
-	fatal, _ := p.maxFailures.threshold()
-	var running, failures, skipped int
-	for i := range n.children {
-		child := &n.children[i]
-		if !child.status.Completed() {
-			child.Tick()
-		}
-		switch child.status {
-		case Success:
-		case Failure:
-			failures++
-		case Skipped:
-			skipped++
-		default:
-			running++
+	p.fatal.refresh()
+	children, running := n.children, false
+	for i := range children {
+		if child := &children[i]; !child.status.Completed() {
+			status := child.settle(child.run())
+			running = running || !status.Completed() && status != Skipped
 		}
 	}
 	switch {
-	case running > 0:
+	case running:
 		return Running
-	case skipped == len(n.children):
+	case countWithStatus(children, Skipped) == len(children):
 		return Skipped
 	}
-	return n.finish(SuccessIf(failures < fatal))
+	return n.finish(SuccessIf(countWithStatus(children, Failure) < p.fatal.count))
 }

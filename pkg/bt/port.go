@@ -268,8 +268,8 @@ func (p *Port) Float() float64 {
 
 // Bool returns the value as a truth value.
 func (p *Port) Bool() bool {
-	if v := p.v.Get(); v == script.Int(0) || v == script.Int(1) {
-		return v == script.Int(1)
+	if v := p.v.Get(); v.Kind() == script.KindInt && uint64(v.Int()) <= 1 {
+		return v.Int() == 1
 	}
 	return p.must(TypeBool).Int() != 0
 }

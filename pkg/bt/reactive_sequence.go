@@ -28,26 +28,31 @@ func reactiveManifest(tag string, advanceOn Status, description string) Manifest
 }
 
 func (r *reactive) Tick(n *Node) Status {
-	result := Skipped
-	for i := range n.children {
-		child := &n.children[i]
-		switch status := child.Tick(); status {
+	children, skipped := n.children, 0
+	for i := range children {
+		child := &children[i]
+		switch status := child.settle(child.run()); status {
 		case r.advanceOn:
-			child.status, result = Idle, status
+			child.status = Idle
 		case Skipped:
 			child.Reset()
+			skipped++
 		default:
 			if r.running > i {
-				n.children[r.running].Reset()
+				children[r.running].Reset()
 			}
-			if r.running = i; status != Running {
+			r.running = i
+			if status != Running {
 				child.status, r.running = Idle, 0
 			}
 			return status
 		}
 	}
 	r.running = 0
-	return result
+	if skipped == len(children) {
+		return Skipped
+	}
+	return r.advanceOn
 }
 
 func (r *reactive) Halt(*Node) { r.running = 0 }

@@ -26,23 +26,36 @@ func (e Event) Halted() bool { return e.To == Idle }
 func (e Event) Changed() bool { return e.From != e.To }
 
 // A mark is an Event as a tick records it, in one word. Events are made of them only on demand.
+// From the top it holds the node's ID, inHalt, From and To.
 type mark uint32
 
-func markOf(n *Node, to Status) mark { return mark(n.id)<<8 | mark(n.last)<<4 | mark(to) }
+const (
+	toBits    mark = 0xff
+	fromBits  mark = 7 << fromShift
+	fromShift      = 8
+	idShift        = 12
 
-func (m mark) id() int32    { return int32(m >> 8) }
-func (m mark) from() Status { return Status(m >> 4 & 7) }
-func (m mark) to() Status   { return Status(m & 7) }
+	// inHalt is set in the mark of a result that a node gave while another was being halted.
+	inHalt mark = 1 << 11
+)
 
-// inHalt is set in the mark of a result that a node gave while another was being halted.
-const inHalt mark = 1 << 3
+func (m mark) id() int32    { return int32(m >> idShift) }
+func (m mark) from() Status { return Status(m & fromBits >> fromShift) }
+func (m mark) to() Status   { return Status(m) }
 
 type recording struct {
-	records bool
-	ticked  bool   // the trail is that of a tick, and not of a Halt or Suspend
-	trail   []mark // what the last call did
-	earlier []mark // what the tick before it did
-	events  []Event
+	records      bool
+	betweenTicks bool // the last call was a Halt or Suspend
+
+	// eventful is false after a steady tick, which has left only results that are the same as before.
+	// Then Changes has nothing to look through, and the next tick nothing to clear.
+	eventful bool
+
+	// trail[start:] is what the last call did, and trail[earlierStart:start] what the tick before it did.
+	trail               []mark
+	start, earlierStart int
+
+	events []Event
 	causes
 
 	probe   func(*Node, Status)
@@ -55,7 +68,7 @@ type recording struct {
 // before and after each leaf, to find the Slowest. Record may be called again between ticks.
 func (t *Tree) Record(clock func() time.Duration) {
 	if !t.records {
-		t.trail, t.earlier = make([]mark, 0, 2*t.Len()), make([]mark, 0, 2*t.Len())
+		t.trail = make([]mark, 0, trailSlack+4*t.Len())
 		t.halts = make([]halt, 0, min(t.Len(), 64))
 	}
 	t.clock, t.records = clock, true
@@ -77,8 +90,8 @@ func (t *Tree) Probe(f func(n *Node, result Status)) {
 // its children, and its halt comes before theirs, except in an aborted tick. The slice is valid
 // until the next such call.
 func (t *Tree) Events() []Event {
-	for i := len(t.events); i < len(t.trail); i++ {
-		t.events = append(t.events, t.eventAt(i))
+	for i := t.start + len(t.events); i < len(t.trail); i++ {
+		t.events, t.eventful = append(t.events, t.eventAt(i)), true
 	}
 	return t.events
 }
@@ -87,7 +100,11 @@ func (t *Tree) Events() []Event {
 // tick in which little changed.
 func (t *Tree) Changes() iter.Seq[Event] {
 	return func(yield func(Event) bool) {
-		for i, m := range t.trail {
+		if !t.eventful {
+			return
+		}
+		for i := t.start; i < len(t.trail); i++ {
+			m := t.trail[i]
 			if (m.from() != m.to() || m.to() == Idle) && !yield(t.eventAt(i)) {
 				return
 			}
@@ -110,7 +127,7 @@ func (t *Tree) Decider() *Node {
 	if t.aborter != nil {
 		return t.aborter
 	}
-	for i := len(t.trail) - 1; i >= 0; i-- {
+	for i := len(t.trail) - 1; i >= t.start; i-- {
 		if m := t.trail[i]; m.isResult() && m.to() != Skipped && !t.tickedChild(i) {
 			return t.details[m.id()].node
 		}
@@ -122,56 +139,61 @@ func (t *Tree) Decider() *Node {
 func (t *Tree) Slowest() (*Node, time.Duration) { return t.slowest, t.longest }
 
 // Last returns the To of the node's latest Event. Unlike Status, it outlasts a reset.
-func (n *Node) Last() Status { return n.last }
+func (n *Node) Last() Status { return n.repeated.to() }
 
-// beginRecording precedes a tick, or a halt from outside.
-func (r *recording) beginRecording(tick bool) {
-	if r.ticked {
-		r.trail, r.earlier = r.earlier, r.trail
+// trailSlack is how many old marks the trail may hold. It saves a small tree from moving them on every tick.
+const trailSlack = 256
+
+// beginRecording precedes a tick. After a steady one it only has to move on in the trail.
+func (r *recording) beginRecording() {
+	if r.eventful || len(r.trail) > trailSlack {
+		r.beginAfresh()
+		return
 	}
-	r.ticked = tick
-	r.trail = r.trail[:0]
-	r.events = r.events[:0]
-	if r.clock != nil || len(r.halts) > 0 || r.aborter != nil {
-		r.slowest, r.longest = nil, 0
-		r.forgetCauses()
-	}
+	r.earlierStart, r.start = r.start, len(r.trail)
 }
 
+// beginRecordingHalt precedes a Halt or Suspend.
+func (r *recording) beginRecordingHalt() {
+	r.beginAfresh()
+	r.betweenTicks, r.eventful = true, true
+}
+
+// beginAfresh forgets all but the marks of the last tick.
+func (r *recording) beginAfresh() {
+	lastTick := r.trail[r.start:]
+	if r.betweenTicks {
+		lastTick = r.trail[r.earlierStart:r.start]
+	}
+	r.earlierStart, r.start = 0, copy(r.trail, lastTick)
+	r.trail, r.events = r.trail[:r.start], r.events[:0]
+	r.betweenTicks, r.eventful, r.slowest, r.longest = false, false, nil, 0
+	r.forgetCauses()
+}
+
+// record adds a result, or Idle for a halt, to the trail.
 func (n *Node) record(to Status) {
-	t, m := n.tree, markOf(n, to)
-	n.last = to
+	t, m := n.tree, n.repeated
+	if Status(m) != to {
+		m = m&^toBits | mark(to&7) // a Behavior may return any number
+		n.repeated = m&^fromBits | m&toBits<<fromShift
+		t.eventful = true
+	}
 	t.trail = append(t.trail, m)
 }
 
-// recordingBehavior returns the Behavior of a node in a tree that records.
-func (d *details) recordingBehavior() Behavior {
-	if t := d.node.tree; t.probe != nil || t.clock != nil && len(d.node.children) == 0 {
-		return (*observer)(d)
+func (n *Node) recordHalt() {
+	if n.tree.records {
+		n.record(Idle)
+		n.tree.eventful = true // even if its last Event was a halt too
 	}
-	return (*recorder)(d)
 }
 
-// recorder ticks a node and records its result.
-type recorder details
-
-func (d *recorder) Tick(n *Node) Status {
-	status := d.behavior.Tick(n)
-	n.record(status)
-	return status
-}
-
-// observer is a recorder under a probe or a clock.
+// observer ticks a node under the probe and the clock.
 type observer details
 
-func (d *observer) Tick(n *Node) Status {
-	status := n.tree.observe(n, d.behavior)
-	n.record(status)
-	return status
-}
-
-// observe ticks a node under the probe and the clock.
-func (r *recording) observe(n *Node, behavior Behavior) (status Status) {
+func (d *observer) Tick(n *Node) (status Status) {
+	r, behavior := &n.tree.recording, d.behavior
 	if r.probe != nil {
 		r.probe(n, Idle)
 	}
@@ -181,7 +203,7 @@ func (r *recording) observe(n *Node, behavior Behavior) (status Status) {
 		start := r.clock()
 		status = behavior.Tick(n)
 		if took := r.clock() - start; r.slowest == nil || took > r.longest {
-			r.slowest, r.longest = n, took
+			r.slowest, r.longest, r.eventful = n, took, true
 		}
 	}
 	if r.probe != nil {

@@ -26,7 +26,7 @@ func (r *runOnce) Tick(n *Node) Status {
 			r.result = status
 		}
 		return status
-	case !r.thenSkip.IsSet() || r.thenSkip.Bool():
+	case r.thenSkip.entry != nil && !r.thenSkip.IsSet() || r.thenSkip.Bool():
 		return Skipped
 	}
 	return r.result

@@ -33,11 +33,16 @@ func (s *scriptNode) Tick(n *Node) Status {
 type scriptCondition struct{ code }
 
 func (s *scriptCondition) Tick(n *Node) Status {
-	ok, err := s.current(n).Test()
+	program := s.current(n)
+	holds, known := program.Known()
+	if known {
+		return SuccessIf(holds)
+	}
+	holds, err := program.Test()
 	if err != nil {
 		n.Abort(err)
 	}
-	return SuccessIf(ok)
+	return SuccessIf(holds)
 }
 
 // code is the script in a port. One that comes from the blackboard is compiled when it changes.

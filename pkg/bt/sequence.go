@@ -24,7 +24,7 @@ var (
 // chain is a sequence or a fallback with memory.
 type chain struct {
 	place      int
-	length     int    // how many of the children are in it
+	children   []Node // those of its node that are in it
 	advanceOn  Status // Success for a sequence, Failure for a fallback
 	yields     bool
 	keepsPlace bool
@@ -35,7 +35,7 @@ func (c chain) manifest(tag, description string) Manifest {
 		Tag: tag, Kind: KindControl, Description: description, Traits: Traits{Memory: true, NoLocals: true, Waits: c.yields},
 		Build: func(b *Builder) (Behavior, error) {
 			use := c
-			use.length = len(b.children)
+			use.children = b.children
 			b.Keep(&use.place)
 			return &use, nil
 		},
@@ -43,35 +43,53 @@ func (c chain) manifest(tag, description string) Manifest {
 }
 
 func (c *chain) Tick(n *Node) Status {
-	children := n.children[:c.length]
-	for i := c.place; i < len(children); i++ {
+	for i := c.place; uint(i) < uint(len(c.children)); i++ {
 		c.place = i
-		child := &children[i]
-		yield := c.yields && child.status != Running
-		switch status := child.Tick(); status {
-		case c.advanceOn:
-			if yield && i+1 < len(children) {
-				c.place++
-				return n.Yield()
-			}
-		case Running:
+		child := &c.children[i]
+		before := child.status
+		status := child.settle(child.run())
+		if status == c.advanceOn && !c.yields || status == Skipped {
+			continue
+		}
+		if status == Running {
 			return Running
-		case Skipped:
-		default:
-			c.Halt(n)
-			resetAll(children[:i+1])
-			return status
+		}
+		if status != c.advanceOn {
+			return c.cutShort(status)
+		}
+		if before != Running && i+1 < len(c.children) {
+			c.place++
+			return n.Yield()
 		}
 	}
 	c.place = 0
-	status := Skipped
+	children := c.children
 	for i := range children {
-		if children[i].status != Skipped {
-			status = c.advanceOn
+		if children[i].status == Skipped {
+			return c.finishWithSkipped(i)
 		}
-		children[i].Reset()
+		children[i].status = Idle
 	}
-	return status
+	return c.advanceOn
+}
+
+// cutShort ends the chain with the result of the child at its place.
+func (c *chain) cutShort(result Status) Status {
+	ticked := c.children[:c.place+1]
+	c.Halt(nil)
+	resetAll(ticked)
+	return result
+}
+
+// finishWithSkipped resets the children from the first that was skipped, and returns the result.
+func (c *chain) finishWithSkipped(first int) Status {
+	rest := c.children[first:]
+	allSkipped := countWithStatus(rest, Skipped) == len(c.children)
+	resetAll(rest)
+	if allSkipped {
+		return Skipped
+	}
+	return c.advanceOn
 }
 
 func (c *chain) Halt(*Node) {

@@ -41,7 +41,7 @@ type keptVariable struct {
 // Timer. A node should zero what it no longer needs, so that equal situations save equally.
 func (b *Builder) Keep(variables ...any) {
 	for _, v := range variables {
-		b.tree.kept = append(b.tree.kept, keptVariable{b.id, v})
+		b.tree.kept = append(b.tree.kept, keptVariable{b.id(), v})
 		switch v := v.(type) {
 		case *int:
 			b.tree.ints = append(b.tree.ints, v)
@@ -65,7 +65,7 @@ func (t *Tree) Save(buf []byte) []byte {
 	for i := range t.nodes {
 		switch n := &t.nodes[i]; {
 		case n.status == Idle:
-		case t.suspendedLeaves > 0 && n.details().suspended:
+		case t.suspendedLeaves > 0 && n.suspended:
 			buf = saveItem(buf, i, suspendedWord)
 		default:
 			buf = saveItem(buf, i, int64(n.status))
@@ -103,8 +103,8 @@ func (n *Node) Save(buf []byte) []byte {
 	for i := range n.children {
 		buf = append(buf, byte(n.children[i].status))
 	}
-	first := sort.Search(len(t.kept), func(i int) bool { return t.kept[i].owner >= n.id })
-	for i := first; i < len(t.kept) && t.kept[i].owner == n.id; i++ {
+	first := sort.Search(len(t.kept), func(i int) bool { return t.kept[i].owner >= n.id() })
+	for i := first; i < len(t.kept) && t.kept[i].owner == n.id(); i++ {
 		buf = t.saveOther(buf, t.kept[i].variable)
 	}
 	for _, use := range n.Uses() {
@@ -200,7 +200,7 @@ func (t *Tree) Restore(saved []byte) {
 	r := restorer{saved, t.values}
 	for i := range t.nodes {
 		t.nodes[i].status = Idle
-		if t.suspendedLeaves > 0 && t.nodes[i].details().suspended {
+		if t.suspendedLeaves > 0 && t.nodes[i].suspended {
 			t.nodes[i].setSuspended(false)
 		}
 	}

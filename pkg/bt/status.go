@@ -2,7 +2,6 @@ package bt
 
 import (
 	"fmt"
-	"slices"
 )
 
 // Status is the result of a tick. The numbers are BehaviorTree.CPP's.
@@ -31,8 +30,15 @@ func (s Status) Completed() bool { return s == Success || s == Failure }
 
 // ParseStatus reads the name of a status that a node can return.
 func ParseStatus(name string) (Status, error) {
-	if i := slices.Index(statusNames, name); i > 0 {
-		return Status(i), nil
+	switch name {
+	case "RUNNING":
+		return Running, nil
+	case "SUCCESS":
+		return Success, nil
+	case "FAILURE":
+		return Failure, nil
+	case "SKIPPED":
+		return Skipped, nil
 	}
 	return Idle, fmt.Errorf("%.60q is not SUCCESS, FAILURE, RUNNING or SKIPPED", name)
 }

@@ -21,12 +21,12 @@ func (t *Tree) Suspend() error {
 func (t *Tree) Suspended() bool { return t.pausing || t.suspended && !t.cleaning }
 
 // Paused reports whether the node is Running only in that it keeps its place.
-func (n *Node) Paused() bool { return n.status == Running && (n.details().suspended || n.held()) }
+func (n *Node) Paused() bool { return n.status == Running && (n.suspended || n.held()) }
 
 // held reports whether Suspend, or a PauseUnless above the node, keeps it from being ticked.
 func (n *Node) held() bool {
 	for ; n.Parent() != nil; n = n.Parent() {
-		if n.details().isCleanUp {
+		if n.isCleanUp {
 			return false
 		}
 		if p := n.Parent().rare().pauser; p != nil && p.holds(n) {
@@ -45,7 +45,7 @@ func (n *Node) pause() {
 
 func (n *Node) suspend() {
 	switch {
-	case n.status != Running || n.details().suspended || n.details().isCleanUp:
+	case n.status != Running || n.suspended || n.isCleanUp:
 	case len(n.children) == 0:
 		n.Reset()
 		n.status = Running
@@ -75,7 +75,7 @@ func (t *Tree) advance(now time.Duration) {
 }
 
 func (n *Node) setSuspended(suspended bool) {
-	n.details().suspended = suspended
+	n.suspended = suspended
 	if suspended {
 		n.tree.suspendedLeaves++
 	} else {
@@ -89,5 +89,6 @@ func restart(n *Node) Status {
 	n.setSuspended(false)
 	n.status = Idle
 	defer n.pauseEnded()
-	return n.Tick()
+	n.status = n.run()
+	return n.status
 }

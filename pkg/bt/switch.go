@@ -51,8 +51,10 @@ func (s *switchNode) Tick(n *Node) Status {
 	if choice != s.chosen && n.children[s.chosen].status == Running {
 		n.children[s.chosen].Reset()
 	}
-	status := n.children[choice].Tick()
-	if s.chosen = choice; status != Running {
+	child := &n.children[choice]
+	status := child.settle(child.run())
+	s.chosen = choice
+	if status != Running {
 		s.chosen = 0
 	}
 	if status.Completed() {

@@ -18,7 +18,9 @@ type Tree struct {
 	pausing   bool // leaves are being halted for a pause
 	cleaning  bool // clean-ups are being ticked apart from the root
 	aborting  bool
+	ticking   bool // a tick has begun and has not returned
 	recording
+	fault error // of the last tick that was aborted
 
 	details []details // by ID
 	boards  []*Blackboard
@@ -71,10 +73,22 @@ func Try(f func()) (err error) {
 //
 // If a node aborts, Tick halts the tree and returns Failure and an *Error. If a node panics, Tick
 // halts the tree and lets the panic go on.
-func (t *Tree) Tick(now time.Duration) (status Status, err error) {
+func (t *Tree) Tick(now time.Duration) (Status, error) {
+	result := t.tick(now)
+	if result == Idle {
+		return Failure, t.fault
+	}
+	return result, nil
+}
+
+// tick returns Idle if a node aborts, and leaves the error in t.fault. Without named results, the
+// deferred call costs less.
+func (t *Tree) tick(now time.Duration) Status {
+	t.ticking = true
 	defer func() {
-		if status == Idle {
-			status, err = Failure, t.recovered(recover())
+		if t.ticking {
+			t.ticking = false
+			t.fault = t.recovered(recover())
 		}
 	}()
 	if t.suspended || t.pausers != nil {
@@ -82,25 +96,29 @@ func (t *Tree) Tick(now time.Duration) (status Status, err error) {
 	}
 	t.now, t.yielded, t.suspended = now, false, false
 	if t.records {
-		t.beginRecording(true)
+		t.beginRecording()
 	}
 	var result Status
 	if t.cleanUps == nil {
-		result = t.root.Tick()
+		result = t.root.settle(t.root.run())
 	} else {
 		result = t.tickWithCleanUps()
 	}
-	switch result {
-	case Running:
-		return Running, nil
-	case Success, Failure:
+	if result != Running {
+		t.finish(result)
+	}
+	t.ticking = false
+	return result
+}
+
+// finish ends a run with the root's result.
+func (t *Tree) finish(result Status) {
+	if result.Completed() {
 		t.root.status = Idle
-	case Skipped:
-	default:
+	} else if result != Skipped {
 		t.root.Abort(fmt.Errorf("it or a node under it returned %v", result))
 	}
 	t.end()
-	return result, nil
 }
 
 // AtEnd has f called whenever a run is over: after the root returns anything but Running, and after
@@ -128,7 +146,7 @@ func (t *Tree) between(f func()) (err error) {
 	defer func() { err = t.recovered(recover()) }()
 	t.yielded = false
 	if t.records {
-		t.beginRecording(false)
+		t.beginRecordingHalt()
 	}
 	f()
 	return nil
@@ -137,10 +155,10 @@ func (t *Tree) between(f func()) (err error) {
 // install chooses the Behavior that Tick calls.
 func (n *Node) install() {
 	switch d := n.details(); {
-	case d.suspended:
+	case n.suspended:
 		n.behavior = TickFunc(restart)
-	case n.tree.records:
-		n.behavior = d.recordingBehavior()
+	case n.tree.probe != nil || n.tree.clock != nil && len(n.children) == 0:
+		n.behavior = (*observer)(d)
 	default:
 		n.behavior = d.behavior
 	}
@@ -198,7 +216,7 @@ func (n *Node) contain(caught error, f func()) (fault *Error) {
 // is running. It goes on whatever happens, and returns a panic other than an abort.
 func (n *Node) unwind() (panicked any) {
 	for i := range n.children {
-		if n.children[i].details().isCleanUp {
+		if n.children[i].isCleanUp {
 			continue
 		}
 		if p := n.children[i].unwind(); p != nil {

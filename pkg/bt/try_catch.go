@@ -7,7 +7,7 @@ var _ = builtin(Manifest{
 		{Name: "catch_on_halt", Type: TypeBool, Default: "false", Description: "Also tick the last child, once, when halted before it."},
 	},
 	Build: func(b *Builder) (Behavior, error) {
-		t := &tryCatch{try: chain{advanceOn: Success, length: len(b.children) - 1}, catchOnHalt: b.Port("catch_on_halt")}
+		t := &tryCatch{try: chain{advanceOn: Success, children: b.children[:len(b.children)-1]}, catchOnHalt: b.Port("catch_on_halt")}
 		b.Keep(&t.try.place)
 		return t, nil
 	},
