@@ -62,29 +62,37 @@ func (c *condition) Topic() (string, error) { return c.resolveName() }
 
 func (c *condition) Default() ([]byte, error) { return c.encode(nil) }
 
-func (c *condition) Read(into leaf.Slot, payload []byte) error {
-	values, err := c.msg.read(payload)
-	c.store(into, values)
+// Read reuses the memory of the lists in the slot, so whatever hands one out must pin it.
+func (c *condition) Read(into leaf.Slot, payload []byte) (err error) {
+	values := c.slot(into)
+	*values, err = c.msg.projection.ReadOver(payload, *values)
+	if len(c.functions) > 0 {
+		pinAll(*values) // a Go function may keep what it is given
+	}
 	return err
 }
 
-func (c *condition) Copy(to, from leaf.Slot) { c.store(to, c.stored(from)) }
+func (c *condition) Copy(to, from leaf.Slot) {
+	values := *c.slot(from)
+	pinAll(values)
+	copied := c.slot(to)
+	*copied = append((*copied)[:0], values...)
+}
 
-func (c *condition) store(slot leaf.Slot, values []script.Value) {
+func pinAll(values []script.Value) {
+	for _, v := range values {
+		v.Pin()
+	}
+}
+
+func (c *condition) slot(slot leaf.Slot) *[]script.Value {
 	for len(c.slots) <= int(slot) {
 		c.slots = append(c.slots, nil)
 	}
-	c.slots[slot] = append(c.slots[slot][:0], values...)
+	return &c.slots[slot]
 }
 
-func (c *condition) stored(slot leaf.Slot) []script.Value {
-	if int(slot) >= len(c.slots) {
-		return nil
-	}
-	return c.slots[slot]
-}
-
-func (c *condition) Show(slot leaf.Slot) { c.msg.show(c.stored(slot)) }
+func (c *condition) Show(slot leaf.Slot) { c.msg.show(*c.slot(slot)) }
 
 func (c *condition) Judge(slot leaf.Slot, recovering bool) evidence.Verdict {
 	c.Show(slot)
@@ -117,6 +125,7 @@ func (c *condition) Field(i int) (leaf.Field, bool) {
 		return leaf.Field{}, false
 	}
 	f := c.msg.fields[i]
+	f.Get().Pin()
 	return leaf.Field{Name: f.label, Value: f.Get(), IsBool: f.isBool()}, true
 }
 

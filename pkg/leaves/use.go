@@ -307,11 +307,23 @@ func (u *use) write(outputs []output) error {
 		if err != nil {
 			return err
 		}
+		if v.Kind() >= script.KindList {
+			u.pinListsOf(o.value)
+		}
 		if v.Kind() != script.KindNone {
 			in.port.Set(v)
 		}
 	}
 	return nil
+}
+
+// pinListsOf keeps later messages from overwriting the lists that an expression's value may share.
+func (u *use) pinListsOf(e *expression) {
+	for _, m := range u.bound[e.index].messages {
+		for _, f := range m.fields {
+			f.Get().Pin()
+		}
+	}
 }
 
 func (u *use) readsFeedback(e *expression) bool {

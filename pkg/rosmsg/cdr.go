@@ -146,9 +146,7 @@ func (w *Writer) Bytes(b []byte) { w.buf = append(w.buf, b...) }
 
 // Uint writes the low 1, 2, 4 or 8 bytes of u. The length of a sequence takes 4.
 func (w *Writer) Uint(size int, u uint64) {
-	for (len(w.buf)-w.origin)&(size-1) != 0 {
-		w.buf = append(w.buf, 0)
-	}
+	w.pad(size)
 	switch size {
 	case 1:
 		w.buf = append(w.buf, byte(u))
@@ -158,6 +156,13 @@ func (w *Writer) Uint(size int, u uint64) {
 		w.buf = binary.LittleEndian.AppendUint32(w.buf, uint32(u))
 	default:
 		w.buf = binary.LittleEndian.AppendUint64(w.buf, u)
+	}
+}
+
+// pad aligns the next number, of a size.
+func (w *Writer) pad(size int) {
+	for (len(w.buf)-w.origin)&(size-1) != 0 {
+		w.buf = append(w.buf, 0)
 	}
 }
 

@@ -3,6 +3,7 @@ package rosmsg
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 
 	"github.com/btexec/btexec/pkg/script"
@@ -23,26 +24,57 @@ func (r *Reader) Value(f *Field) (script.Value, error) {
 	return v, nil
 }
 
-// field reads f. Strings that equal those at the same place in like are shared with it.
+// field reads f. Whatever equals the part at the same place in like is shared with it.
 func (r *Reader) field(f *Field, like script.Value) script.Value {
 	if f.Array == Single {
 		return r.item(f, like)
 	}
-	items := make([]script.Value, r.length(f))
-	if f.Kind == Float32 && !r.bigEndian {
-		r.floats(items)
-		return script.List(items...)
-	}
-	like = script.Value{}
-	for i := range items {
-		like = r.item(f, like)
+	n := r.length(f)
+	list, start := partsLike(like, n), *r
+	var item script.Value
+	for i := range n {
+		if list.same {
+			item = list.parts[i] // and otherwise the item before is the best guess
+		} else if f.holdsNumbers() {
+			*r = start
+			r.numbers(f, list.parts)
+			break
+		}
+		item = r.item(f, item)
 		if r.err != nil {
 			r.err = inItem(i, r.err)
 			break
 		}
-		items[i] = like
+		list.set(i, item)
 	}
-	return script.List(items...)
+	if list.same {
+		return like
+	}
+	return script.List(list.parts...)
+}
+
+// sharedParts are the items or fields of a value that is being read. They are those of an earlier
+// value until one turns out to differ.
+type sharedParts struct {
+	parts []script.Value
+	same  bool
+}
+
+func partsLike(like script.Value, count int) sharedParts {
+	if like.Kind() >= script.KindList && len(like.Items()) == count {
+		return sharedParts{parts: like.Items(), same: true}
+	}
+	return sharedParts{parts: make([]script.Value, count)}
+}
+
+func (s *sharedParts) set(i int, part script.Value) {
+	if s.parts[i] == part {
+		return
+	}
+	if s.same {
+		s.parts, s.same = slices.Clone(s.parts), false
+	}
+	s.parts[i] = part
 }
 
 // length reads the number of items in array f.
@@ -68,7 +100,7 @@ func (f *Field) checkLength(n int) error {
 func (r *Reader) item(f *Field, like script.Value) script.Value {
 	switch size := kinds[f.Kind].size; f.Kind {
 	case Message:
-		return r.message(f.Type, like.Items())
+		return r.message(f.Type, like)
 	case Bool:
 		return script.Bool(r.Uint(size) != 0)
 	case Int8, Int16, Int32, Int64:
@@ -97,20 +129,22 @@ func unsigned(u uint64) script.Value {
 	return script.Int(int64(u))
 }
 
-func (r *Reader) message(t *Type, like []script.Value) script.Value {
+func (r *Reader) message(t *Type, like script.Value) script.Value {
 	if len(t.Fields) == 0 {
 		r.Uint(1)
 	}
-	values := make([]script.Value, len(t.Fields))
-	copy(values, like)
+	fields := partsLike(like, len(t.Fields))
 	for i := range t.Fields {
-		values[i] = r.field(&t.Fields[i], values[i])
+		fields.set(i, r.field(&t.Fields[i], fields.parts[i]))
 		if r.err != nil {
 			r.err = inField(&t.Fields[i], r.err)
 			break
 		}
 	}
-	return script.Record(t.Shape, values...)
+	if fields.same {
+		return like
+	}
+	return script.Record(t.Shape, fields.parts...)
 }
 
 // skip passes over f.

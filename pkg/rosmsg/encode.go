@@ -60,13 +60,16 @@ func (w *Writer) Value(f *Field, v script.Value) error {
 	if err := w.length(f, n); err != nil {
 		return err
 	}
-	for i := range n {
+	for i := w.plainFloats(f.Kind, items); i < n; i++ {
 		var item script.Value
 		if i < len(items) {
 			item = items[i]
 		}
 		if err := w.item(f, item); err != nil {
 			return inItem(i, err)
+		}
+		if i+1 < len(items) {
+			i += w.plainFloats(f.Kind, items[i+1:])
 		}
 	}
 	return nil
@@ -196,6 +199,9 @@ const quietNaN = 0x7ff8 << 48
 
 // numberBits returns the wire form of v as a number or bool of kind k. None is zero.
 func numberBits(k Kind, v script.Value) (uint64, error) {
+	if k == Float64 && v.Kind() == script.KindFloat && !v.IsNaN() {
+		return math.Float64bits(v.Float()), nil // by far the most common
+	}
 	if text, isLiteral := v.Spelling(); isLiteral || v.Kind() == script.KindString {
 		text = cmp.Or(text, v.Text())
 		switch {

@@ -1,23 +1,9 @@
 package rosmsg
 
 import (
-	"encoding/binary"
 	"math"
 	"strconv"
-
-	"github.com/btexec/btexec/pkg/script"
 )
-
-// floats reads the items of a little-endian float32 array, whose length has just been read.
-func (r *Reader) floats(items []script.Value) {
-	if len(items) == 0 || !r.seek(align(r.offset, 4)) {
-		return
-	}
-	data := r.Bytes(4 * len(items))
-	for i := range len(data) / 4 {
-		items[i] = script.Float(widen(binary.LittleEndian.Uint32(data[4*i:])))
-	}
-}
 
 // decimalScales holds, for each exponent of a float32, the largest power of ten whose reciprocal is
 // more than the gap between neighbouring float32s. It is 0 where widen cannot compute exactly.

@@ -11,12 +11,13 @@ import (
 )
 
 // A Projection reads chosen parts of each payload of one type, and passes over the rest.
-// Numbers and unchanged strings are read without allocating. It is not safe for concurrent use.
+// Numbers, and anything that is unchanged, are read without allocating. It is not safe for concurrent use.
 //
 // A path is written as in a script: pose.position.x, ranges[3], or "" for the whole message.
 type Projection struct {
-	root   part
-	values []script.Value
+	root    part
+	values  []script.Value
+	refills bool // during ReadOver
 }
 
 // A part is a place in a message that is wanted, or that holds one.
@@ -117,12 +118,31 @@ func (p *Projection) Read(payload []byte) error {
 	return r.err
 }
 
+// ReadOver is Read for a caller that keeps the values itself: it replaces those that an earlier call
+// returned, or nil. An array of numbers goes into the memory of the list that it replaces, unless
+// that has been pinned; see script.Value.Refill.
+func (p *Projection) ReadOver(payload []byte, old []script.Value) ([]script.Value, error) {
+	if len(old) != len(p.values) {
+		old = make([]script.Value, len(p.values))
+	}
+	over := Projection{root: p.root, values: old, refills: true}
+	return old, over.Read(payload)
+}
+
+// readValue reads a field that is wanted whole, in place of its last value.
+func (p *Projection) readValue(r *Reader, f *Field, last script.Value) script.Value {
+	if p.refills && f.holdsNumbers() {
+		return last.Refill(r.length(f), func(items []script.Value) { r.numbers(f, items) })
+	}
+	return r.field(f, last)
+}
+
 // read reads what is wanted of one part. Unless it is the last part wanted, r is left at its end.
 // It reports whether r is there.
 func (p *Projection) read(r *Reader, at *part, last bool) bool {
 	if at.value != 0 {
 		start := *r
-		p.values[at.value-1] = r.field(at.field, p.values[at.value-1])
+		p.values[at.value-1] = p.readValue(r, at.field, p.values[at.value-1])
 		if r.err != nil || at.length == 0 && len(at.parts) == 0 {
 			return true
 		}
