@@ -13,18 +13,9 @@ import (
 const (
 	diagnosticsPeriod = time.Second
 
-	// smallTree is the size up to which every leaf is timed. In a larger tree that starts with the
-	// first overrun, since reading the clock costs more than most leaves.
+	// smallTree is the size up to which every leaf is timed, while /diagnostics has a subscriber. In a
+	// larger tree that starts with the first overrun, since reading the clock costs more than most leaves.
 	smallTree = 200
-)
-
-// leafTiming is whether the time of each leaf is taken.
-type leafTiming uint8
-
-const (
-	untimed leafTiming = iota
-	timedFromNextTick
-	timed
 )
 
 // The levels of diagnostic_msgs/msg/DiagnosticStatus.
@@ -59,8 +50,9 @@ func (s *diagnosticStatus) raise(level uint8, message string) {
 // diagnostics gathers the timing of ticks for /diagnostics.
 type diagnostics struct {
 	publisher        *ros.Publisher
-	overruns, missed int // since the node started
-	timing           leafTiming
+	overruns, missed int  // since the node started
+	worthTiming      bool // the tree is small, or has overrun
+	timed            bool // the time of each leaf is being taken
 	window
 }
 
@@ -93,17 +85,22 @@ func (e *Executor) openDiagnostics() (err error) {
 }
 
 func (d *diagnostics) treeChanged(tree *bt.Tree) {
-	d.slowest, d.timing = nil, untimed
-	if tree != nil && tree.Len() <= smallTree {
-		d.timing = timedFromNextTick
-	}
+	d.slowest, d.timed = nil, false
+	d.worthTiming = tree != nil && tree.Len() <= smallTree
 }
 
 // timeLeaves precedes a tick.
 func (e *Executor) timeLeaves() {
-	if e.diagnostics.timing == timedFromNextTick {
-		e.diagnostics.timing = timed
+	d := &e.diagnostics
+	wanted := d.worthTiming && d.publisher.Subscribers() > 0
+	if wanted == d.timed {
+		return
+	}
+	d.timed = wanted
+	if wanted {
 		e.program.Tree.Record(func() time.Duration { return e.node.Now().Sub(0) })
+	} else {
+		e.program.Tree.Record(nil)
 	}
 }
 
@@ -124,7 +121,7 @@ func (e *Executor) measure() {
 	d.troubled = d.troubled || overran || tick.Missed > 0
 	if overran {
 		d.overruns++
-		d.timing = max(d.timing, timedFromNextTick)
+		d.worthTiming = true
 	}
 }
 

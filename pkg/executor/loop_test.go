@@ -90,6 +90,42 @@ func TestASteadyTurnAllocatesNothing(t *testing.T) {
 	r.user.Every(50*ms, func() { r.press(false) })
 	r.run(`<ReactiveSequence><Safe/><Charged threshold="{limit}"/><Script code="n += 1"/>
 		<Parallel><Watch steps="{steps}"/><Dock/></Parallel></ReactiveSequence>`, "blackboard.n:=0", "blackboard.limit:=5")
+	r.allocatesNothing()
+}
+
+func TestAnUnknownGuardAllocatesNothing(t *testing.T) {
+	r := newRig(t)
+	battery := r.battery(new(0.9))
+	r.run(`<PauseUnless><Sequence><Safe/><Charged/></Sequence><Drive/></PauseUnless>`)
+	r.goal(r.drive, 1, 2*second)
+	battery.Stop()
+	r.allocatesNothing()
+	r.logged(0, "paused while Charged is unknown: no message on /battery within 1s")
+}
+
+func TestAScanIsReadWithoutAllocatingAndAnOutputKeepsIts(t *testing.T) {
+	r := newRig(t)
+	r.declare(`
+Clear: &clear {topic: scan, type: sensor_msgs/msg/LaserScan, max_age: 1s, succeed_if: "min(msg.ranges) > 0"}
+Nearest: {<<: *clear, outputs: {range: min(msg.ranges)}}
+Snapshot: {<<: *clear, outputs: {ranges: "msg.ranges[0:2]"}}
+`)
+	scans, scan := r.advertise("scan", "sensor_msgs/msg/LaserScan", ros.DefaultQoS), struct{ Ranges []float32 }{[]float32{1, 2, 3}}
+	r.user.Every(100*ms, func() {
+		scan.Ranges[0], scan.Ranges[1], scan.Ranges[2] = scan.Ranges[1], scan.Ranges[2], scan.Ranges[2]+1
+		ok(0, scans.Publish(scan))
+	})
+	r.run(`<Sequence><Snapshot ranges="{first}"/><ReactiveSequence><Nearest range="{nearest}"/><Drive/></ReactiveSequence></Sequence>`)
+	r.goal(r.drive, 1, 2*second)
+	first := r.entry("first").String()
+	r.allocatesNothing()
+	r.check(r.entry("first").String() == first, "the output was %s, and is now %v", first, r.entry("first"))
+	r.check(r.entry("nearest").Float() > 150, "the nearest range is still %v", r.entry("nearest"))
+}
+
+// allocatesNothing lets the executor settle, and then checks its turns for a while.
+func (r *rig) allocatesNothing() {
+	r.Helper()
 	r.RunFor(15 * second)
 
 	// The count is the whole process's, so the collector and its finalizers must be at rest.

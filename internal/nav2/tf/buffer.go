@@ -2,7 +2,6 @@ package tf
 
 import (
 	"bytes"
-	"fmt"
 	"math"
 	"strings"
 	"time"
@@ -22,6 +21,7 @@ const (
 type buffer struct {
 	frames map[string]*frame
 	maxAge time.Duration
+	faults faults
 }
 
 type frame struct {
@@ -118,12 +118,16 @@ func (b *buffer) lookupAt(name, within string, now moment, stamp ros.Time) (geom
 	}
 	var ends [2]climber
 	for i, name := range [...]string{name, within} {
-		if err := ends[i].start(name, b.frames[name]); err != nil {
-			return geometry.Pose{}, err
+		f := b.frames[name]
+		if f == nil {
+			return geometry.Pose{}, b.faults.of(unnamed, name, "", 0)
+		}
+		if !ends[i].start(f) {
+			return geometry.Pose{}, b.faults.of(looped, name, "", 0)
 		}
 	}
 	if ends[0].root != ends[1].root {
-		return geometry.Pose{}, fmt.Errorf("no transform connects %s to %s", name, within)
+		return geometry.Pose{}, b.faults.of(unconnected, name, within, 0)
 	}
 	for ends[0].at != ends[1].at {
 		deeper := &ends[0]
@@ -132,17 +136,17 @@ func (b *buffer) lookupAt(name, within string, now moment, stamp ros.Time) (geom
 		}
 		f := deeper.at
 		if !f.valid {
-			return geometry.Pose{}, fmt.Errorf("the transform from %s to %s is not finite or not normalized", f.parent.name, f.name)
+			return geometry.Pose{}, b.faults.of(malformed, f.parent.name, f.name, 0)
 		}
 		if !f.static && f.age(now) > b.maxAge {
-			return geometry.Pose{}, fmt.Errorf("the transform from %s to %s is older than %v", f.parent.name, f.name, b.maxAge)
+			return geometry.Pose{}, b.faults.of(tooOld, f.parent.name, f.name, b.maxAge)
 		}
 		pose, known := f.pose, true
 		if stamp != 0 && !f.static && f.stamp != 0 {
 			pose, known = f.history.at(stamp, b.maxAge)
 		}
 		if !known {
-			return geometry.Pose{}, fmt.Errorf("the transform from %s to %s is not known at the pose's stamp, %.3f; its newest is of %.3f",
+			return geometry.Pose{}, unknown("the transform from %s to %s is not known at the pose's stamp, %.3f; its newest is of %.3f",
 				f.parent.name, f.name, stamp.Seconds(), f.stamp.Seconds())
 		}
 		deeper.pose, deeper.at = pose.Apply(deeper.pose), f.parent
@@ -158,14 +162,12 @@ type climber struct {
 	pose     geometry.Pose // of the frame it started from, within at
 }
 
-func (c *climber) start(name string, f *frame) error {
-	if f == nil {
-		return fmt.Errorf("no transform names the frame %q", name)
-	}
+// start reports whether the frame has a root.
+func (c *climber) start(f *frame) bool {
 	for *c = (climber{at: f, root: f, pose: geometry.Identity}); c.root.parent != nil; c.root = c.root.parent {
 		if c.depth++; c.depth > maxDepth {
-			return fmt.Errorf("the frames above %s form a loop", name)
+			return false
 		}
 	}
-	return nil
+	return true
 }

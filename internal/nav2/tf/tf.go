@@ -14,7 +14,6 @@ import (
 
 	"github.com/btexec/btexec/internal/geometry"
 	"github.com/btexec/btexec/pkg/executor"
-	"github.com/btexec/btexec/pkg/leaves"
 	"github.com/btexec/btexec/pkg/ros"
 )
 
@@ -103,11 +102,7 @@ func (f *Frames) Lookup(frame, within string) (geometry.Pose, error) {
 }
 
 func (f *Frames) lookupStamped(frame, within string, stamp ros.Time) (geometry.Pose, error) {
-	pose, err := f.lookupAt(cmp.Or(frame, f.base), f.orGlobal(within), f.now(), stamp)
-	if err != nil {
-		return pose, &leaves.UnknownError{Cause: "on /tf, " + err.Error()}
-	}
-	return pose, nil
+	return f.lookupAt(cmp.Or(frame, f.base), f.orGlobal(within), f.now(), stamp)
 }
 
 func (f *Frames) orGlobal(frame string) string { return cmp.Or(frame, f.global) }

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/btexec/btexec/internal/runtime/causes"
 	"github.com/btexec/btexec/internal/runtime/evidence"
 	"github.com/btexec/btexec/pkg/bt"
 	"github.com/btexec/btexec/pkg/ros"
@@ -95,8 +94,10 @@ type Condition struct {
 	spec      *ConditionSpec
 	reader    Reader
 
-	held  evidence.Verdict // behind the answer that the latch holds
-	given evidence.Verdict // to the last tick that visited
+	held      evidence.Verdict // behind the answer that the latch holds
+	given     evidence.Verdict // to the last tick that visited
+	unknown   worded           // the last error that ticking it gave
+	weighings uint64
 
 	name       string // that the topic was last opened by, whether or not that worked
 	topic      *topic // nil while it is not open
@@ -135,7 +136,7 @@ func (c *Condition) Take() (holds, known bool) {
 	case c.given.IsMisuse():
 		c.node.Abort(c.given.Err)
 	case c.spec.WhenUnknown == evidence.Unknown:
-		c.node.Abort(&causes.UnknownError{Cause: c.why(c.given)})
+		c.node.Abort(c.unknownError())
 	}
 	return c.spec.WhenUnknown == evidence.True, false
 }
@@ -269,6 +270,7 @@ func (c *judge) Judge(p *evidence.Publisher) evidence.Verdict {
 
 // weigh works out the finding, and shows the newest message that counts, or the one that is in doubt.
 func (c *Condition) weigh() {
+	c.weighings++
 	found := evidence.Finding{Expiry: ros.Never}
 	if c.topic != nil {
 		found = c.panel.Weigh(&c.topic.roster, c.runtime.clock.Clock, (*judge)(c))

@@ -1,8 +1,10 @@
 package leaf
 
 import (
+	"errors"
 	"fmt"
 
+	"github.com/btexec/btexec/internal/runtime/causes"
 	"github.com/btexec/btexec/internal/runtime/evidence"
 )
 
@@ -23,6 +25,44 @@ func (c *Condition) Why() string {
 		return ""
 	}
 	return c.why(c.finding.Verdict)
+}
+
+// worded is an error, with all that its words depend on.
+type worded struct {
+	err   *causes.UnknownError
+	basis wordBasis
+}
+
+type wordBasis struct {
+	doubt     evidence.Doubt
+	publisher *evidence.Publisher
+	presence  evidence.Presence
+	topic     string
+	graph     uint64 // its version
+	cause     string // that a function gave
+
+	// These are zero unless the doubt is about a message, whose values the words may quote.
+	weighings uint64
+	held      bool
+}
+
+// unknownError says why the last tick got no answer. The guard of a PauseUnless can be unknown for
+// many ticks, so the words are made only when they may have changed.
+func (c *Condition) unknownError() error {
+	v := c.given
+	basis := wordBasis{doubt: v.Doubt, publisher: v.Publisher, topic: c.Topic(), graph: c.runtime.node.Graph().Version()}
+	if v.Publisher != nil {
+		basis.presence = v.Publisher.Presence
+	}
+	if given, ok := errors.AsType[*causes.UnknownError](v.Err); ok {
+		basis.cause = given.Cause
+	} else if v.Err != nil || v.Doubt == evidence.Invalid {
+		basis.weighings, basis.held = c.weighings, c.latch.Holds()
+	}
+	if c.unknown.err == nil || basis != c.unknown.basis {
+		c.unknown = worded{&causes.UnknownError{Cause: c.why(v)}, basis}
+	}
+	return c.unknown.err
 }
 
 func (c *Condition) why(v evidence.Verdict) string {
