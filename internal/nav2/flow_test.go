@@ -238,8 +238,8 @@ func line(xs ...float64) script.Value {
 
 func TestPathLongerOnApproach(t *testing.T) {
 	r := st.New(t, "")
-	st.Must(0, r.Launch(`<KeepRunningUntilFailure><PathLongerOnApproach path="{path}"><Script code="n := has(n) ? n + 1 : 1"/>
-		</PathLongerOnApproach></KeepRunningUntilFailure>`, leavesFile))
+	launch(r, `<KeepRunningUntilFailure><PathLongerOnApproach path="{path}"><Script code="n := has(n) ? n + 1 : 1"/>
+		</PathLongerOnApproach></KeepRunningUntilFailure>`)
 	for _, c := range []struct {
 		path    script.Value
 		detours int64
@@ -263,13 +263,13 @@ func TestPathLongerOnApproach(t *testing.T) {
 
 func TestPathLeaves(t *testing.T) {
 	r := st.New(t, "")
-	st.Must(0, r.Launch(`<Sequence>
+	launch(r, `<Sequence>
 		<ConcatenatePaths input_path1="{a}" input_path2="{b}" output_path="{joined}"/>
 		<GetPoseFromPath path="{joined}" index="-3" pose="{pose}"/>
 		<Inverter><GetPoseFromPath path="{joined}" index="6"/></Inverter>
 		<TruncatePathLocal input_path="{joined}" pose="{pose}" distance_forward="1.5" distance_backward="2" output_path="{local}"/>
 		<ArePosesNear ref_pose="{pose}" target_pose="pose: {position: {x: 3.4}}"/>
-		</Sequence>`, leavesFile))
+		</Sequence>`)
 	board := r.Tree().Blackboard()
 	board.Set("a", line(0, 1, 2))
 	board.Set("b", line(3, 4, 5))
@@ -281,6 +281,6 @@ func TestPathLeaves(t *testing.T) {
 
 func TestARunWaitsForTheRobotsPose(t *testing.T) {
 	r := st.New(t, "")
-	st.Must(0, r.Launch(`<DistanceController><AlwaysSuccess/></DistanceController>`, leavesFile))
+	launch(r, `<DistanceController><AlwaysSuccess/></DistanceController>`)
 	r.AwaitLog(`waiting to start: on /tf, no transform names the frame "base_link"`)
 }

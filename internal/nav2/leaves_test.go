@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -27,12 +28,26 @@ var releases = []string{"humble", "jazzy", "kilted", "lyrical"}
 var tagOf = regexp.MustCompile(`\w+`)
 
 // declarations returns a leaves file for each tag, which loads much faster than the whole.
-func declarations() map[string]string {
+var declarations = sync.OnceValue(func() map[string]string {
 	files, all := map[string]string{}, st.Must(source.ParseYAML(leavesFile, st.Must(os.ReadFile(leavesFile))))
 	for entry := range slices.Chunk(all.Content, 2) {
 		files[entry[0].Value] = string(st.Must(yaml.Marshal(&yaml.Node{Kind: yaml.MappingNode, Content: entry})))
 	}
 	return files
+})
+
+// launch starts the executor on a tree, with those of Nav2's leaves that the tree uses.
+func launch(r *st.Rig, tree string, arguments ...string) {
+	tree = r.File("tree.xml", tree)
+	used, file := map[string]bool{}, ""
+	for _, element := range strings.Split(string(st.Must(os.ReadFile(tree))), "<") {
+		tag := tagOf.FindString(element)
+		if !used[tag] {
+			used[tag] = true
+			file += declarations()[tag]
+		}
+	}
+	st.Must(0, r.Launch(tree, cmp.Or(file, "{}"), arguments...))
 }
 
 // TestEveryLeaf runs the cases in testdata/leaves.txt, which describes their form.
@@ -128,7 +143,7 @@ func standIn(r *st.Rig, peer leaves.Interface, behavior string, heard func(scrip
 
 func TestIsStuckAfterAJolt(t *testing.T) {
 	r := st.New(t, "")
-	st.Must(0, r.Launch(`<KeepRunningUntilFailure><Inverter><IsStuck/></Inverter></KeepRunningUntilFailure>`, leavesFile))
+	launch(r, `<KeepRunningUntilFailure><Inverter><IsStuck/></Inverter></KeepRunningUntilFailure>`)
 	r.AwaitLog("waiting to start: no message on odom")
 	odometry := st.Must(r.Peer.Advertise("odom", "nav_msgs/Odometry", ros.DefaultQoS))
 	drive := func(speeds ...string) {
@@ -152,7 +167,7 @@ func TestRoundRobinWrapsAsItsReleaseDoes(t *testing.T) {
 		st.New(t, ""): "SUCCESS", st.New(t, "humble"): "SUCCESS", st.New(t, "jazzy"): "SUCCESS", st.New(t, "kilted"): "SUCCESS",
 		st.New(t, "lyrical"): "FAILURE", st.New(t, "rolling"): "FAILURE",
 	} {
-		st.Must(0, r.Launch(`<RoundRobin><AlwaysFailure/><AlwaysSuccess/></RoundRobin>`, leavesFile))
+		launch(r, `<RoundRobin><AlwaysFailure/><AlwaysSuccess/></RoundRobin>`)
 		r.AwaitLog("ended in " + want)
 	}
 }

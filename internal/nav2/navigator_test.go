@@ -38,7 +38,7 @@ func newNavigator(t *testing.T, release, tree string) *navigator {
 	if tree = n.File("tree.xml", tree); strings.Contains(string(st.Must(os.ReadFile(tree))), `goals="{goals}"`) {
 		name, typeName = "navigate_through_poses", "nav2_msgs/NavigateThroughPoses"
 	}
-	st.Must(0, n.Launch(tree, leavesFile, "--params-file", "../../config/nav2/"+name+".yaml"))
+	launch(n.Rig, tree, "--params-file", "../../config/nav2/"+name+".yaml")
 	n.Client = n.Rig.Client(name, typeName)
 	return n
 }

@@ -43,7 +43,7 @@ func waits(count int) string {
 
 func TestALoopOfGoalsDoesNotStall(t *testing.T) {
 	r, _ := newRobot(t, "humble", simbot.Options{Managed: true})
-	st.Must(0, r.Launch(waits(*goalsInARow), leavesFile))
+	launch(r, waits(*goalsInARow))
 	r.RunFor(time.Second + time.Duration(*goalsInARow)*30*time.Millisecond)
 	if r.Count("ended in SUCCESS") != 1 || r.Count("parked") > 0 {
 		t.Errorf("%d goals succeeded, and %d were parked", r.Count("wait: goal succeeded"), r.Count("parked"))
@@ -60,7 +60,7 @@ func TestAParkedGoalIsReplaced(t *testing.T) {
 	} {
 		r, _ := newRobot(t, "humble", simbot.Options{Managed: true})
 		set(r.Peer, "worker_exit_time", 0.05)
-		st.Must(0, r.Launch(`<Repeat num_cycles="5">`+c.leaf+`</Repeat>`, leavesFile))
+		launch(r, `<Repeat num_cycles="5">`+c.leaf+`</Repeat>`)
 		r.AwaitLog("goal accepted")
 		began := r.Now()
 		r.Logged(c.most, "ended in SUCCESS")
@@ -74,8 +74,8 @@ func TestAParkedGoalIsReplaced(t *testing.T) {
 func TestARunningGoalIsNotTakenForParked(t *testing.T) {
 	r, _ := newRobot(t, "humble", simbot.Options{Managed: true})
 	set(r.Peer, "planning_time", 2.5)
-	st.Must(0, r.Launch(`<Repeat num_cycles="2"><Sequence><Wait wait_duration="0"/><Wait wait_duration="5"/><GetCurrentPose current_pose="{goal}"/>`+
-		plan+plan+`</Sequence></Repeat>`, leavesFile))
+	launch(r, `<Repeat num_cycles="2"><Sequence><Wait wait_duration="0"/><Wait wait_duration="5"/><GetCurrentPose current_pose="{goal}"/>`+
+		plan+plan+`</Sequence></Repeat>`)
 	r.AwaitLog("ended in SUCCESS")
 	if got := r.Count("goal accepted"); got != 8 {
 		t.Errorf("%d goals were sent, want 8", got)
@@ -85,8 +85,8 @@ func TestARunningGoalIsNotTakenForParked(t *testing.T) {
 func TestOnlyItsOwnServerGetsAGoalWhileOneWillNotStop(t *testing.T) {
 	r, _ := newRobot(t, "humble", simbot.Options{Managed: true})
 	set(r.Peer, "worker_exit_time", 0.05)
-	st.Must(0, r.Launch(`<Sequence><Wait wait_duration="0"/><Inverter><Timeout msec="80"><Wait/></Timeout></Inverter>
-		<Inverter><Spin/></Inverter><Wait/><Spin/></Sequence>`, leavesFile))
+	launch(r, `<Sequence><Wait wait_duration="0"/><Inverter><Timeout msec="80"><Wait/></Timeout></Inverter>
+		<Inverter><Spin/></Inverter><Wait/><Spin/></Sequence>`)
 	r.AwaitLog("parked")
 	r.AwaitLog("has not stopped")
 	if r.Count("spin: goal accepted") > 0 {
@@ -98,7 +98,7 @@ func TestOnlyItsOwnServerGetsAGoalWhileOneWillNotStop(t *testing.T) {
 func TestAHaltedPlannerHoldsNothingBack(t *testing.T) {
 	r, _ := newRobot(t, "humble", simbot.Options{Managed: true})
 	set(r.Peer, "planning_time", 5.0)
-	st.Must(0, r.Launch(`<Sequence><GetCurrentPose current_pose="{goal}"/><Fallback><Timeout msec="100">`+plan+`</Timeout><Spin/></Fallback></Sequence>`, leavesFile))
+	launch(r, `<Sequence><GetCurrentPose current_pose="{goal}"/><Fallback><Timeout msec="100">`+plan+`</Timeout><Spin/></Fallback></Sequence>`)
 	r.AwaitLog("compute_path_to_pose: goal accepted")
 	r.Logged(150*time.Millisecond, "spin: goal accepted")
 	r.AwaitLog("compute_path_to_pose: goal succeeded")
@@ -158,7 +158,7 @@ func TestAnEarlierRunsGoalDoesNotAbortALaterOne(t *testing.T) {
 	killed, process, err := r.NewNode(ros.Options{Name: "controller", Types: r.Types, Minimal: true})
 	st.Must(0, err)
 	addRobot(r, killed, simbot.Options{Managed: true, NoNavigator: true})
-	st.Must(0, r.Launch(shippedTree, leavesFile, "--params-file", "../../config/nav2/navigate_to_pose.yaml"))
+	launch(r, shippedTree, "--params-file", "../../config/nav2/navigate_to_pose.yaml")
 	n := &navigator{Rig: r, Client: r.Client("navigate_to_pose", "nav2_msgs/NavigateToPose"), t: t}
 	g := n.goTo(9, 0)
 	r.RunFor(time.Second + 200*time.Millisecond)
@@ -179,7 +179,7 @@ func TestAnEarlierRunsGoalDoesNotAbortALaterOne(t *testing.T) {
 func TestAServerThatIsAwayGivesItsReleasesCode(t *testing.T) {
 	for release, want := range map[string]int64{"jazzy": 0, "kilted": 107, "lyrical": 108} {
 		r := st.New(t, release)
-		st.Must(0, r.Launch(`<FollowPath path="{path}" error_code_id="{code}"/>`, leavesFile))
+		launch(r, `<FollowPath path="{path}" error_code_id="{code}"/>`)
 		r.Tree().Blackboard().Set("path", line(0, 1))
 		r.AwaitLog("ended in FAILURE")
 		if got := r.Tree().Blackboard().Get("code").Int(); got != want {
@@ -204,9 +204,9 @@ func TestTheShippedLeavesGripAnObjectAndDock(t *testing.T) {
 
 func TestPauseResumeController(t *testing.T) {
 	r, robot := newRobot(t, "lyrical", simbot.Options{Managed: true})
-	st.Must(0, r.Launch(`<Sequence><Script code="step := 0; said := ''"/><PauseResumeController pause_service_name="hold" resume_service_name="go">
+	launch(r, `<Sequence><Script code="step := 0; said := ''"/><PauseResumeController pause_service_name="hold" resume_service_name="go">
 		<PersistentSequence current_child_idx="{step}"><Script code="said += 'a'"/><DriveOnHeading dist_to_travel="1" speed="0.5"/></PersistentSequence>
-		<AlwaysSuccess/><Script code="said += 'p'"/><Script code="said += 'r'"/></PauseResumeController></Sequence>`, leavesFile))
+		<AlwaysSuccess/><Script code="said += 'p'"/><Script code="said += 'r'"/></PauseResumeController></Sequence>`)
 	call := func(service string, want bool) {
 		t.Helper()
 		var response script.Value
@@ -239,7 +239,7 @@ func TestPauseResumeController(t *testing.T) {
 
 func TestGoalUpdaterPassesOnNewerGoals(t *testing.T) {
 	r := st.New(t, "kilted")
-	st.Must(0, r.Launch(`<GoalUpdater input_goals="{goals}" output_goals="{out}"><Sleep msec="9000"/></GoalUpdater>`, leavesFile))
+	launch(r, `<GoalUpdater input_goals="{goals}" output_goals="{out}"><Sleep msec="9000"/></GoalUpdater>`)
 	updates := st.Must(r.Peer.Advertise("goals_update", "nav_msgs/Goals", ros.DefaultQoS))
 	r.Tree().Blackboard().Set("goals", st.Message(updates.Type(), "{header: {stamp: 5}, goals: [{}]}"))
 	for _, c := range []struct {

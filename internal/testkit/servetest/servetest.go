@@ -6,6 +6,7 @@ import (
 	"encoding/binary"
 	"os"
 	"regexp"
+	"sync"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -40,10 +41,17 @@ type Rig struct {
 	t testing.TB
 }
 
+// builtInTypes has a registry for each release, so that a test process reads each interface once.
+var builtInTypes sync.Map
+
 // New returns a rig whose nodes have the interfaces of a release, under any installed at prefixes.
 func New(t testing.TB, distro string, prefixes ...string) *Rig {
 	r := &Rig{Rig: memexec.NewRig(t, zap.InfoLevel), t: t}
 	r.Types = rosmsg.NewRegistry(distro, prefixes...)
+	if len(prefixes) == 0 {
+		shared, _ := builtInTypes.LoadOrStore(distro, r.Types)
+		r.Types = shared.(*rosmsg.Registry)
+	}
 	r.Peer = r.AddNode("peer", r.Logger)
 	return r
 }
