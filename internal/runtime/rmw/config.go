@@ -1,5 +1,10 @@
 package rmw
 
+import "errors"
+
+// ErrNotCompiled is the error of an endpoint whose type the sourced workspace has no library for.
+var ErrNotCompiled = errors.New("source a workspace that has it")
+
 // Config is how rcl is started.
 type Config struct {
 	Domain  int

@@ -41,7 +41,7 @@ func lookUp(typeName, library, symbol string) (unsafe.Pointer, error) {
 			return address, nil
 		}
 	}
-	return nil, fmt.Errorf("%s needs %s compiled into %s; source a workspace that has it", implementation(), typeName, C.GoString(file))
+	return nil, fmt.Errorf("%s needs %s compiled into %s; %w", implementation(), typeName, C.GoString(file), ErrNotCompiled)
 }
 
 // typeSupport returns the type support of a "message" or a "service".

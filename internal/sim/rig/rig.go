@@ -56,6 +56,12 @@ func (r *Rig) open() error {
 	}
 	r.cleanups = append(r.cleanups, func() error { domain.Release(); return nil })
 	r.env = append(domain.Environ(), ResourcePath, Interfaces+strings.TrimSuffix(":"+os.Getenv("AMENT_PREFIX_PATH"), ":"))
+	// The graph is private, so any middleware will do if the shell's, such as Zenoh, is not built in.
+	chosen := func(v ros.Vendor) bool { return v.RMW() == r.getenv("RMW_IMPLEMENTATION") }
+	if !slices.ContainsFunc(middleware.Vendors(), chosen) {
+		r.Setenv("RMW_IMPLEMENTATION", "")
+	}
+	r.Setenv("BTEXEC_TRANSPORT", "dds")
 	transport, err := middleware.Open("", r.getenv)
 	if err != nil {
 		return err

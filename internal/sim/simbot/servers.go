@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/btexec/btexec/internal/runtime/actionserver"
+	"github.com/btexec/btexec/internal/runtime/rmw"
 	"github.com/btexec/btexec/pkg/ros"
 )
 
@@ -17,9 +18,12 @@ func (r *Robot) serve(navigator bool) error {
 	if navigator {
 		err = errors.Join(err, ServeAction(r, "navigate_to_pose", "nav2_msgs/action/NavigateToPose", r.navigate))
 	}
-	return errors.Join(err,
-		r.serveGripper(),
-		ServeAction(r, "dock_robot", "nav2_msgs/action/DockRobot", r.dock))
+	dockErr := ServeAction(r, "dock_robot", "nav2_msgs/action/DockRobot", r.dock)
+	if errors.Is(dockErr, rmw.ErrNotCompiled) { // through rcl on Humble, whose Nav2 has no docking
+		r.node.Log().Warn("there is no dock: " + dockErr.Error())
+		dockErr = nil
+	}
+	return errors.Join(err, dockErr, r.serveGripper())
 }
 
 // driveResult serves NavigateToPose and DockRobot; each takes the fields that its release has.
