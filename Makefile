@@ -10,7 +10,7 @@ build: deps
 
 # The fault simulation has one goroutine, so its full run does without the race detector.
 test: deps
-	@scripts/install-deps openssl iproute2 nftables
+	@scripts/install-deps openssl iproute2 nftables softhsm2 libengine-pkcs11-openssl
 	go test -race -timeout 30m ./...
 	go test ./test/faults
 

@@ -49,6 +49,9 @@ func buildFromManual(t *testing.T) (binary string) {
 }
 
 func TestAModuleOutsideTheCheckoutBuildsANodeFromTheManual(t *testing.T) {
+	if wiretest.ThroughRCL() {
+		t.Skip("this is about the Go API, and through rcl it would need all of Nav2's types compiled")
+	}
 	binary := buildFromManual(t)
 	scenario := exec.Command(binary, "test", wiretest.Path(t, "pkg/btros/testdata/mission.yaml"))
 	if output, err := scenario.CombinedOutput(); err != nil {

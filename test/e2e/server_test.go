@@ -48,9 +48,7 @@ func TestALateServerIsWaitedFor(t *testing.T) {
 
 func TestAServerOfTheOtherVendorIsNeverCalled(t *testing.T) {
 	each(t, func(t *testing.T, net *wiretest.Net) {
-		if net.Vendor == ros.AnyRMW {
-			t.Skip("only Fast DDS and Cyclone DDS misread each other")
-		}
+		net.NeedDDS(t)
 		other := map[ros.Vendor]ros.Vendor{ros.FastDDS: ros.CycloneDDS, ros.CycloneDDS: ros.FastDDS}[net.Vendor]
 		server := actor.StartServer(t, net.On(t, other))
 		executor := actor.Mission{Tree: "<Drive/>", Params: []string{"on_finish:=retry", "startup_timeout:=0"}}.Start(t, net)

@@ -82,7 +82,7 @@ func talkToEcho(p *probe) ros.Writer {
 
 func TestAcknowledgedRevealsAStoppedPeer(t *testing.T) {
 	wiretest.Each(t, func(t *testing.T, net *wiretest.Net) {
-		onlyOnDDS(t, net)
+		net.NeedDDS(t)
 		echo := net.StartRole(t, echoRole)
 		p := newProbe(t, net)
 		w := talkToEcho(p)

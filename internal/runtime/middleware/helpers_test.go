@@ -82,14 +82,6 @@ func onlyDirectly(t *testing.T, net *wiretest.Net, why string) {
 	}
 }
 
-// onlyOnDDS skips a test of DDS's own discovery, security or acknowledgements.
-func onlyOnDDS(t *testing.T, net *wiretest.Net) {
-	t.Helper()
-	if net.Vendor == ros.AnyRMW {
-		t.Skip("this is about Fast DDS and Cyclone DDS")
-	}
-}
-
 func (p *probe) reader(e ros.Endpoint) ros.Reader {
 	p.t.Helper()
 	r, err := p.NewReader(e)

@@ -64,7 +64,6 @@ func onHumblesRCL(net *wiretest.Net) bool {
 
 func TestDomainsAndTheSubnet(t *testing.T) {
 	wiretest.Each(t, func(t *testing.T, net *wiretest.Net) {
-		onlyOnDDS(t, net)
 		a, b := net.Hosts(t)
 		a.With("ROS_DOMAIN_ID=232").StartRole(t, echoRole)
 		expectCallers(t,
@@ -77,7 +76,6 @@ func TestDomainsAndTheSubnet(t *testing.T) {
 
 func TestLocalhostOnlySendsNothingOut(t *testing.T) {
 	wiretest.Each(t, func(t *testing.T, net *wiretest.Net) {
-		onlyOnDDS(t, net)
 		a, b := net.Hosts(t)
 		local := a.With("ROS_DISTRO=jazzy", "ROS_LOCALHOST_ONLY=1", "ROS_STATIC_PEERS="+b.Address)
 		local.StartRole(t, echoRole)
@@ -90,7 +88,6 @@ func TestLocalhostOnlySendsNothingOut(t *testing.T) {
 
 func TestLocalhostRangeAndStaticPeers(t *testing.T) {
 	wiretest.Each(t, func(t *testing.T, net *wiretest.Net) {
-		onlyOnDDS(t, net)
 		if onHumblesRCL(net) && net.Vendor == ros.CycloneDDS {
 			t.Skip("Humble's rcl knows neither variable")
 		}
@@ -141,7 +138,6 @@ var surveyRole = wiretest.Role{Name: "survey", Main: func() error {
 
 func TestVendorProfiles(t *testing.T) {
 	wiretest.Each(t, func(t *testing.T, net *wiretest.Net) {
-		onlyOnDDS(t, net)
 		a, b := net.Hosts(t)
 		// Each profile allows only loopback.
 		profile := fastProfile(t, `<transport_descriptors><transport_descriptor><transport_id>lo</transport_id><type>UDPv4</type>
@@ -190,7 +186,6 @@ var confinedRole = wiretest.Role{Name: "confined", Main: func() error {
 
 func TestConfinementOverridesTheUsersVariables(t *testing.T) {
 	wiretest.Each(t, func(t *testing.T, net *wiretest.Net) {
-		onlyOnDDS(t, net)
 		a, b := net.Hosts(t)
 		p := a.With("ROS_AUTOMATIC_DISCOVERY_RANGE=SUBNET", "ROS_STATIC_PEERS="+b.Address, "ROS_DISCOVERY_SERVER="+b.Address,
 			"ROS_SECURITY_ENABLE=true", "ROS_SECURITY_STRATEGY=Enforce",

@@ -161,3 +161,19 @@ func TestATopicThatIsNoLongerUsedIsForgotten(t *testing.T) {
 	r.keepOnly(nil)
 	r.want("! -/a")
 }
+
+func TestAServerOfTheOtherVendorIsShownButNotMatched(t *testing.T) {
+	r := newRig(t)
+	r.graph = newGraph("/us", "rmw_fastrtps_cpp")
+	client := r.open("/trigger", clientRole)
+	cyclone, fast := listing{gid: gid{0x01, 0x10, 15: 1}, node: "/cyclone"}, listing{gid: gid{0x01, 0x0f, 15: 1}, node: "/fast"}
+	client.available, client.listedEnds = true, []listing{cyclone}
+	r.want("+/cyclone")
+	client.listedEnds = append(client.listedEnds, fast)
+	r.want("+ +/fast =")
+	for guid, node := range r.names {
+		if want := map[bool]ros.Vendor{true: ros.CycloneDDS, false: ros.AnyRMW}[node == "/cyclone"]; guid.Vendor() != want {
+			t.Errorf("%q has the vendor %x, want %x", node, guid.Vendor(), want)
+		}
+	}
+}

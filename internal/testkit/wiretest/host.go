@@ -22,6 +22,7 @@ type Host struct {
 // Hosts makes two hosts joined by a cable. It skips the test where the system does not allow that.
 func (n *Net) Hosts(t testing.TB) (a, b *Host) {
 	t.Helper()
+	n.NeedDDS(t)
 	unshare := []string{"--net"}
 	if os.Getuid() != 0 {
 		unshare = append(unshare, "--map-root-user")

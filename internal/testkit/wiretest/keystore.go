@@ -43,6 +43,7 @@ const permissions = `<dds><permissions><grant name="grant">
 // enclaves maps each enclave to the pattern of the DDS topics that it may use.
 func (n *Net) Secured(t testing.TB, enclaves map[string]string) *Net {
 	t.Helper()
+	n.NeedDDS(t)
 	if _, err := exec.LookPath("openssl"); err != nil {
 		t.Skip(err)
 	}

@@ -62,6 +62,9 @@ var rclRMW = func() string {
 	return cmp.Or(os.Getenv("RMW_IMPLEMENTATION"), ros.FastDDS.RMW())
 }()
 
+// ThroughRCL reports whether the tests run through rcl.
+func ThroughRCL() bool { return rclRMW != "" }
+
 // Vendors lists the middlewares that the tests run on. An RMW with no direct shim is ros.AnyRMW.
 func Vendors() []ros.Vendor {
 	switch rclRMW {
@@ -142,6 +145,14 @@ func (n *Net) With(variables ...string) *Net {
 // ThroughRCL reports whether the graph is reached by the transport on rcl in place of the direct shims.
 func (n *Net) ThroughRCL() bool { return n.Getenv("BTEXEC_TRANSPORT") == "rmw" }
 
+// NeedDDS skips a test that is about Fast DDS and Cyclone DDS if the graph is on another RMW.
+func (n *Net) NeedDDS(t testing.TB) {
+	t.Helper()
+	if n.Vendor == ros.AnyRMW {
+		t.Skip("this is about Fast DDS and Cyclone DDS")
+	}
+}
+
 // Getenv looks a variable up in Env.
 func (n *Net) Getenv(name string) string { return n.Env.Get(name) }
 
@@ -151,6 +162,9 @@ func (n *Net) Open(t testing.TB) ros.Transport {
 	t.Helper()
 	if n.host != nil {
 		t.Fatal("only a child process can be on another host")
+	}
+	if n.Getenv("ROS_SECURITY_ENABLE") != "" { // rcl would look for the keystore in this process's environment
+		n = n.With("BTEXEC_TRANSPORT=")
 	}
 	transport, err := middleware.Open("", n.Getenv)
 	if err != nil {
