@@ -58,12 +58,15 @@ type stack struct {
 	services map[string]*ros.Client // that have been called since a program was last started
 }
 
-// eachStack runs a trial on each middleware in turn.
+// eachStack runs a trial on each middleware.
 func eachStack(t *testing.T, trial func(*stack)) { eachStackIn(t, smallWorld, trial) }
 
 func eachStackIn(t *testing.T, w world, trial func(*stack)) {
 	for _, vendor := range []ros.Vendor{ros.FastDDS, ros.CycloneDDS} {
 		t.Run(vendor.RMW(), func(t *testing.T) {
+			if w != busyWorld { // in which CPU time is measured
+				t.Parallel()
+			}
 			installed(t, "lib/lib"+vendor.RMW()+".so")
 			s := &stack{T: t, net: wiretest.New(t, vendor), programs: map[string]*wiretest.Process{}, services: map[string]*ros.Client{}}
 			wiretest.Build(t, "cmd/btexec") // before anything is timed
