@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/signal"
 	"runtime"
+	"runtime/debug"
 	"strconv"
 	"syscall"
 
@@ -56,6 +57,10 @@ func newRunCommand(app *App, rosArgs *ros.Args) *cobra.Command {
 	return cmd
 }
 
+// navigatorGCPercent keeps the heap near what is in use. Each plan makes garbage of the path before
+// it, so at Go's default a navigator would hold twice its paths and transforms.
+const navigatorGCPercent = 40
+
 func newNavigatorCommand(app *App, rosArgs *ros.Args) *cobra.Command {
 	return &cobra.Command{
 		Use:   "navigator [--ros-args ...]",
@@ -64,7 +69,12 @@ func newNavigatorCommand(app *App, rosArgs *ros.Args) *cobra.Command {
 			"  btexec navigator --ros-args --params-file nav2_params.yaml",
 		Args:                  cobra.NoArgs,
 		DisableFlagsInUseLine: true,
-		RunE:                  func(cmd *cobra.Command, _ []string) error { return app.runNode(cmd, *rosArgs, navigator.Adapt) },
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			if os.Getenv("GOGC") == "" {
+				debug.SetGCPercent(navigatorGCPercent)
+			}
+			return app.runNode(cmd, *rosArgs, navigator.Adapt)
+		},
 	}
 }
 

@@ -55,7 +55,8 @@ func (u *use) open(connect func(name string) leaf.Need) leaf.Need {
 func (u *use) compose() (name string, payload []byte) {
 	name, err := u.resolveName()
 	u.must(err)
-	payload, err = u.encode(nil)
+	payload, err = u.encode(make([]byte, 0, u.lastSize+u.lastSize/16)) // growing would copy a long path many times
 	u.must(err)
+	u.lastSize = len(payload)
 	return name, payload
 }

@@ -32,6 +32,8 @@ type use struct {
 
 	rosName string // valid while named
 	named   bool
+
+	lastSize int // of the payload that compose made last
 }
 
 // A program is a bound expression, and what it reads.

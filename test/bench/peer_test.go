@@ -9,8 +9,6 @@ import (
 	"testing"
 	"time"
 
-	"golang.org/x/sys/unix"
-
 	"github.com/btexec/btexec/internal/runtime/middleware"
 	"github.com/btexec/btexec/internal/testkit/actor"
 	"github.com/btexec/btexec/internal/testkit/wiretest"
@@ -115,7 +113,7 @@ func compareWithPeer(b bench) {
 		c.executor.KillAll()
 		c.robot.KillAll()
 	}
-	dropFromPageCache(files)
+	actor.DropFromPageCache(files)
 	contenders := startAll()
 	peer := contenders[0]
 
@@ -159,17 +157,4 @@ func compareWithPeer(b bench) {
 	row("Memory, shared pages once, after the presses", "%.1f MB", func(c *contender) float64 { return c.worked.ResidentMB })
 	row("Memory, shared pages once, just after a build", "%.1f MB", func(c *contender) float64 { return c.justBuilt.ResidentMB })
 	row("Memory, private pages", "%.1f MB", func(c *contender) float64 { return c.steady.PrivateMB })
-}
-
-// dropFromPageCache has the kernel forget the pages of files that no process maps.
-func dropFromPageCache(paths []string) {
-	for _, path := range paths {
-		file, err := os.Open(path)
-		if err != nil {
-			continue // shared memory that has been removed
-		}
-		_ = file.Sync() // a page that stays only makes the figure larger
-		_ = unix.Fadvise(int(file.Fd()), 0, 0, unix.FADV_DONTNEED)
-		file.Close()
-	}
 }

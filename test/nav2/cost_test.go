@@ -7,13 +7,12 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"strconv"
-	"strings"
 	"testing"
 	"time"
 
-	"github.com/btexec/btexec/internal/testkit/child"
+	"github.com/btexec/btexec/internal/testkit/actor"
 	st "github.com/btexec/btexec/internal/testkit/servetest"
+	"github.com/btexec/btexec/internal/testkit/wiretest"
 	"github.com/btexec/btexec/pkg/ros"
 	"github.com/btexec/btexec/pkg/script"
 )
@@ -25,6 +24,12 @@ var busyWorld = world{namespace: "/", width: 110, height: 7, cellSize: 0.05, per
 
 // TestCost gives the CPU time and the memory of each navigator's processes. They mean something only if Nav2 is optimised.
 func TestCost(t *testing.T) {
+	// Linux maps more of a file that has just been built than of one that it reads as after a boot.
+	files := []string{wiretest.Build(t, "cmd/btexec")}
+	for _, prefix := range filepath.SplitList(os.Getenv("AMENT_PREFIX_PATH")) {
+		files = append(files, st.Must(filepath.Glob(filepath.Join(prefix, "lib/*.so")))...)
+	}
+	actor.DropFromPageCache(files)
 	eachUnmanagedNavigator(t, busyWorld, func(s *stack) {
 		s.manage(managedNodes...)
 		n := s.navigation()
@@ -49,34 +54,10 @@ func TestCost(t *testing.T) {
 
 // cost watches the navigator, with any process that it has started, for the span.
 func (n *navigation) cost() string {
-	first := n.programs["bt_navigator"].Pid()
-	pids := append(child.Descendants(first), first)
-	before, began := cpuTime(pids), time.Now()
+	navigator := n.programs["bt_navigator"]
+	before, began := actor.UsageOf(n, navigator), time.Now()
 	n.awaitFor(2**costSpan, "the span to pass", func() bool { return time.Since(began) > *costSpan })
-	share := (cpuTime(pids) - before).Seconds() / time.Since(began).Seconds()
-	return fmt.Sprintf("%.1f%% of a core, RSS %.0f MiB, PSS %.0f MiB; processes: %d", 100*share, memory(pids, "Rss:"), memory(pids, "Pss:"), len(pids))
-}
-
-// cpuTime counts the threads that have ended too.
-func cpuTime(pids []int) (total time.Duration) {
-	const userTime, systemTime, clockTick = 11, 12, 10 * time.Millisecond // the fields count from after the name
-	for _, pid := range pids {
-		stat := procFile(pid, "stat")
-		fields := strings.Fields(stat[strings.LastIndex(stat, ")")+1:])
-		total += time.Duration(st.Must(strconv.Atoi(fields[userTime]))+st.Must(strconv.Atoi(fields[systemTime]))) * clockTick
-	}
-	return total
-}
-
-// memory returns the sum of one line of the processes' smaps_rollup, in MiB.
-func memory(pids []int, label string) (total float64) {
-	for _, pid := range pids {
-		_, rest, _ := strings.Cut(procFile(pid, "smaps_rollup"), "\n"+label)
-		total += st.Must(strconv.ParseFloat(strings.Fields(rest)[0], 64)) / 1024
-	}
-	return total
-}
-
-func procFile(pid int, name string) string {
-	return string(st.Must(os.ReadFile(filepath.Join("/proc", strconv.Itoa(pid), name))))
+	after := actor.UsageOf(n, navigator)
+	share := (after.CPU - before.CPU).Seconds() / time.Since(began).Seconds()
+	return fmt.Sprintf("%.1f%% of a core; %.0f MB resident, of which %.0f MB are private", 100*share, after.ResidentMB, after.PrivateMB)
 }

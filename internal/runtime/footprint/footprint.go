@@ -35,6 +35,9 @@ func TrimAfterLoads(e *executor.Executor) {
 		}
 		unmapOnce()
 	})
+	if !e.Active() && e.Tree() == nil {
+		timer.Stop() // a managed node's first load is yet to come
+	}
 	e.Observe(executor.Hooks{Loaded: func(*bt.Tree) { timer.Reset(trimDelay) }, Close: func() { timer.Stop() }})
 }
 

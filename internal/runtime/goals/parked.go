@@ -45,6 +45,7 @@ func (v *Server) repeatable() bool {
 // noteFeedback keeps the longest time that a host has lately taken to show that a goal runs.
 func (s *Supervisor) noteFeedback(g *Goal) {
 	if g.feedbacks == 1 && g.sentAt != 0 {
+		g.request.Payload = nil // it will need no copy
 		g.host.slowestStart = max(s.node.Now().Sub(g.sentAt), g.host.slowestStart*7/8)
 	}
 }

@@ -125,3 +125,16 @@ func (u *Usage) residentFilePages(pid int) (pages []filePage, err error) {
 	}
 	return pages, nil
 }
+
+// DropFromPageCache has the kernel forget the pages of files that no process maps.
+func DropFromPageCache(paths []string) {
+	for _, path := range paths {
+		file, err := os.Open(path)
+		if err != nil {
+			continue // shared memory that has been removed
+		}
+		_ = file.Sync() // a page that stays only makes the figure larger
+		_ = unix.Fadvise(int(file.Fd()), 0, 0, unix.FADV_DONTNEED)
+		file.Close()
+	}
+}
