@@ -134,6 +134,16 @@ func TestRepeatedMessagesCauseNoTurnsAndKeepTheirAge(t *testing.T) {
 	r.canceled(g, 2*ms)
 }
 
+func TestARepeatThatEndsASilenceCausesATickAtOnce(t *testing.T) {
+	r := newRig(t)
+	r.declare(`Fresh: {topic: stop, type: std_msgs/msg/Bool, max_age: 2s, succeed_if: "!msg.data"}` + "\n")
+	r.run(`<PauseUnless><Fresh/><Drive/></PauseUnless>`, "tick_rate:=0.1")
+	r.canceled(r.goal(r.drive, 1, second), 3*second)
+	r.RunFor(1234 * ms)
+	r.press(false)
+	r.goal(r.drive, 2, 2*ms)
+}
+
 func TestHysteresisKeepsAHoveringBatteryFromRestartingTheWork(t *testing.T) {
 	r, level := newRig(t), 0.21
 	r.declare("Steady: {<<: *charged, recover_if: msg.percentage * 100 > threshold + 10}\n")

@@ -11,9 +11,9 @@ const (
 	// MaxPublishers bounds the publishers that one topic remembers.
 	MaxPublishers = 256
 
-	// maxExcusedStalls bounds how often one message's life is extended, so that an executor that
-	// stalls all the time still notices silence.
-	maxExcusedStalls = 3
+	// MaxExcusedStalls bounds how often in a row a message's life or a server's deadline is extended,
+	// so that an executor that stalls all the time still notices silence.
+	MaxExcusedStalls = 3
 )
 
 // Presence says whether a publisher is on the graph, and if not, how it left.
@@ -175,7 +175,7 @@ func (r *Roster) Stalled(since ros.Elapsed) {
 	for _, p := range r.publishers {
 		p.stalls++
 		switch {
-		case p.stalls > maxExcusedStalls:
+		case p.stalls > MaxExcusedStalls:
 			p.excused = false
 		case !p.excused:
 			p.excused, p.stalledAt = true, since

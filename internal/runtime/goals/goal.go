@@ -106,6 +106,9 @@ func (g *Goal) AskedBy() *bt.Node {
 	return g.request.Leaf
 }
 
+// Inherited reports whether another executor of this name sent the goal.
+func (g *Goal) Inherited() bool { return g.server.supervisor.inherited(g) }
+
 // Label returns the leaf's name, or says whose goal it is.
 func (g *Goal) Label() string { return g.label }
 

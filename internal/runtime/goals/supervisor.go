@@ -19,6 +19,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/btexec/btexec/internal/runtime/evidence"
 	"github.com/btexec/btexec/pkg/ros"
 )
 
@@ -28,10 +29,6 @@ const (
 	firstResultGap = 250 * time.Millisecond
 	lastResultGap  = 2 * time.Second
 	replaceGrace   = 500 * time.Millisecond
-
-	// maxExcusedStalls bounds how often in a row a deadline is put off, so that an executor that
-	// stalls all the time still notices a death.
-	maxExcusedStalls = 3
 
 	// raceWindow is how long a message may trail one that was sent after it on another topic.
 	raceWindow = 200 * time.Millisecond
@@ -164,7 +161,7 @@ func (s *Supervisor) Deadline() ros.Monotonic { return s.next }
 // time. No wait for a message ends before then.
 func (s *Supervisor) Stalled(length time.Duration, caughtUp ros.Monotonic) {
 	s.stalls++
-	if s.stalls > maxExcusedStalls {
+	if s.stalls > evidence.MaxExcusedStalls {
 		return
 	}
 	s.caughtUp = caughtUp

@@ -101,7 +101,8 @@ func (r *Runtime) obstacleTo(c *bt.CleanUp, w *cleanUp) (found obstacle) {
 	}
 	for g := range r.goals.Goals() {
 		leaf := g.AskedBy()
-		ofWork := leaf != nil && c.Protects(leaf) || leaf == nil && w.inherited
+		// A goal of ours that turned up after it was given up may be any work's.
+		ofWork := leaf != nil && c.Protects(leaf) || leaf == nil && (w.inherited || !g.Inherited())
 		switch {
 		case !ofWork || !g.MayBeLive() || g.Still():
 		case g.Halted():
