@@ -51,7 +51,7 @@ func (a *actor) Halt(n *bt.Node) {
 
 func newStage(xml string) (*stage, error) {
 	s := &stage{running: map[int]bool{}}
-	catalog := st.Must(executor.NewCatalog(rosmsg.NewRegistry(""), []executor.Extension{nav2.Extension(tf.New())}))
+	catalog := st.Must(executor.NewCatalog(humbleTypes, []executor.Extension{nav2.Extension(tf.New())}))
 	for _, tag := range []string{"A", "B", "C", "D"} {
 		catalog.Nodes.Replace(&bt.Manifest{
 			Tag: tag, Ports: []bt.PortInfo{{Name: "do"}},
@@ -227,12 +227,14 @@ func TestRandomTreesKeepTheHaltGuaranteesAndDeclareTheirState(t *testing.T) {
 	}
 }
 
+var humbleTypes = rosmsg.NewRegistry("")
+
 func line(xs ...float64) script.Value {
 	poses := make([]string, len(xs))
 	for i, x := range xs {
 		poses[i] = fmt.Sprintf("{pose: {position: {x: %v}}}", x)
 	}
-	t := st.Must(rosmsg.NewRegistry("").Message("nav_msgs/Path"))
+	t := st.Must(humbleTypes.Message("nav_msgs/Path"))
 	return st.Must(t.AsField().Convert(st.Message(t, "{header: {frame_id: map}, poses: ["+strings.Join(poses, ", ")+"]}")))
 }
 

@@ -109,8 +109,9 @@ func checkLeaf(t *testing.T, r *st.Rig, peer leaves.Interface, file, leaf, behav
 
 func publish(r *st.Rig, topic, typeName, message string) {
 	p := st.Must(r.Peer.Advertise(topic, typeName, ros.LatchedQoS))
-	st.Publish(p, message)
-	r.Peer.Every(100*time.Millisecond, func() { st.Publish(p, message) })
+	parsed := st.Message(p.Type(), message)
+	st.Must(0, p.Publish(parsed))
+	r.Peer.Every(100*time.Millisecond, func() { st.Must(0, p.Publish(parsed)) })
 }
 
 func standIn(r *st.Rig, peer leaves.Interface, behavior string, heard func(script.Value)) {

@@ -49,6 +49,9 @@ func newRig(t *testing.T, release string) *rig {
 }
 
 func (r *rig) launch(params string) error {
+	if !strings.Contains(params, "bt_loop_duration") { // whose default of 10 ms only makes a test slow
+		params = "bt_loop_duration: 50, " + params
+	}
 	return r.LaunchAs(navigator.Adapt, "--params-file", r.Write("params.yaml", "bt_navigator: {ros__parameters: {"+params+"}}"))
 }
 

@@ -34,7 +34,7 @@ func TestAlwaysReloadBtXML(t *testing.T) {
 			file := r.Write("own.xml", forward(0.5))
 			params, name := "default_nav_to_pose_bt_xml: "+file, ""
 			if named {
-				params, name = "bt_loop_duration: 10", file
+				params, name = "bt_loop_duration: 50", file
 			}
 			r.start(fmt.Sprintf("%s, always_reload_bt_xml: %v", params, reload))
 			goal := "{behavior_tree: '" + name + "', pose: " + at(0.5, 0) + "}"
@@ -116,7 +116,7 @@ func TestTheParametersOfBtNavigator(t *testing.T) {
 	r := newRig(t, "lyrical")
 	tree := r.Write("renamed.xml", strings.NewReplacer("{goal}", "{target}", "{path}", "{way}").Replace(toPoseTree))
 	r.Write("leaves.yaml", "Spin: {succeed_if: 'true'}")
-	r.start(`default_nav_to_pose_bt_xml: ` + tree + `, bt_loop_duration: 50, default_server_timeout: 20, odom_topic: /odom, filter_duration: 0.3,
+	r.start(`default_nav_to_pose_bt_xml: ` + tree + `, bt_loop_duration: 40, default_server_timeout: 20, odom_topic: /odom, filter_duration: 0.3,
 		strict_param_loading: false, warn_on_missing_params: false, allow_parameter_qos_overrides: true, action_server_result_timeout: 900.0,
 		navigators: [navigate_to_pose], path_blackboard_id: way, plugin_lib_names: [nav2_spin_action_bt_node, acme_nodes],
 		leaves_files: [` + r.Dir + `/leaves.yaml],
@@ -127,7 +127,7 @@ func TestTheParametersOfBtNavigator(t *testing.T) {
 		t.Error("the feedback does not follow the renamed path")
 	}
 	r.Expect(r.runTree(r.Write("own.xml", "<Spin/>")), ros.GoalSucceeded)
-	if rate := r.Node().Params().Get("tick_rate"); rate != 20.0 || r.Count("spin: goal") > 0 {
+	if rate := r.Node().Params().Get("tick_rate"); rate != 25.0 || r.Count("spin: goal") > 0 {
 		t.Errorf("the tick rate is %v, or the user's Spin did not replace Nav2's", rate)
 	}
 	if r.Count("no parameter") > 0 || r.Count("is not loaded") != 1 || r.Count("serving /navigate_through_poses") > 0 {
