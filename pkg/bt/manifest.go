@@ -72,6 +72,8 @@ type Traits struct {
 	// Stream is the topic on which a leaf publishes for as long as it runs, and Awaits one on which
 	// it waits for a message.
 	Stream, Awaits string
+	// Publishes is the topic on which it publishes one message each time it is ticked.
+	Publishes string
 
 	// How a control goes through its children.
 	Memory     bool // resumes at the running child, passing over those before it

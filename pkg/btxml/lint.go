@@ -28,6 +28,7 @@ func (l *linter) lint(models map[string]*bt.Manifest, model *bt.Manifest) {
 	l.restartedChildren()
 	l.conditionsReadOnce(l.tree.Root(), map[string]int{})
 	l.sharedServers()
+	l.tooManyNames()
 	l.unwrittenKeys(model)
 	l.unusedPorts(models)
 	l.dataFaults()
@@ -133,11 +134,8 @@ func portText(p *bt.Port) string {
 func (l *linter) sharedServers() {
 	lastUser := map[string]*bt.Node{}
 	for n := range l.tree.Nodes() {
-		server := n.Manifest().Server
-		if port, ok := (bt.Attr{Value: server}).Link(); ok {
-			server = portText(n.Port(port))
-		}
-		if server = strings.TrimPrefix(server, "/"); server == "" {
+		server := rosName(n, n.Manifest().Server)
+		if server == "" {
 			continue
 		}
 		if other := lastUser[server]; other != nil {

@@ -212,3 +212,18 @@ func TestASecondServersCopyOfAGoalIsCancelledWhenTheFirstEnds(t *testing.T) {
 	dock := r.goal(r.dock, 1, 2*second)
 	r.check(twin.Status() == ros.GoalCanceled && twin.Ended <= dock.Received, "the copy is %s", twin.Status())
 }
+
+func TestARunThatIsBlockedBacksOff(t *testing.T) {
+	r := newRig(t)
+	r.drive.Plan.Cancel = rostest.CancelRefuse
+	r.run(driveOrDock, "on_finish:=retry", "restart_delay:=0.0")
+	g := r.goal(r.drive, 1, second)
+	r.press(true)
+	r.logged(second, "Dock failed: .* has not stopped")
+	r.Logs.TakeAll()
+	r.RunFor(10 * second)
+	failures := r.Logs.FilterMessageSnippet("ended in FAILURE").Len()
+	r.check(failures >= 5 && failures <= 11, "%d runs failed in 10 s", failures)
+	g.Plan.Cancel = rostest.CancelAccept
+	r.goal(r.dock, 1, 2*second)
+}

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"time"
 
 	"go.uber.org/zap"
 
@@ -153,9 +154,9 @@ func (e *Executor) finish(ending Ending, news bool) {
 		e.run.end()
 	case onFinish == "repeat" || onFinish == "retry" && failed:
 		e.run.repeat(e.node.Now())
-		if failed && e.run.sentGoal && e.settings.restartDelay > 0 {
+		if delay := e.restartDelay(); failed && delay > 0 {
 			e.run.state = Waiting
-			e.beginWaiting(e.settings.restartDelay)
+			e.beginWaiting(delay)
 		}
 	case onFinish == "exit":
 		e.run.end()
@@ -170,6 +171,21 @@ func (e *Executor) finish(ending Ending, news bool) {
 	if news {
 		e.ended(ending, advice)
 	}
+}
+
+// turnedAwayDelay is the least that a failed run waits if one of its calls could not leave. Such a
+// call fails at once, and would do so again on every other tick.
+const turnedAwayDelay = time.Second
+
+// restartDelay is how long on_finish waits after the failure of the run that has just ended.
+func (e *Executor) restartDelay() time.Duration {
+	switch {
+	case e.runtime.TurnedAway() != e.run.turnedAway:
+		return max(e.settings.restartDelay, turnedAwayDelay)
+	case e.run.sentGoal:
+		return e.settings.restartDelay
+	}
+	return 0
 }
 
 // ended reports how a run ended, with any advice on what to do next.

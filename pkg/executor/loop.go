@@ -128,6 +128,7 @@ func (e *Executor) ticked(pass leaf.Pass) {
 	tree, news := e.program.Tree, true
 	if e.run.progress != underway {
 		news = e.run.firstTick(pass.Status, causes.Decider(tree), pass.Err)
+		e.run.turnedAway = e.runtime.TurnedAway()
 		if news {
 			e.announce(zap.InfoLevel, RunStarted, fmt.Sprintf("run %d of %s started", e.run.number, e.program.Name))
 		}

@@ -70,10 +70,11 @@ type run struct {
 	state    State // never Stopping
 	progress progress
 
-	number   uint64 // of the runs that were worth reporting
-	began    ros.Monotonic
-	sentGoal bool
-	last     Ending
+	number     uint64 // of the runs that were worth reporting
+	began      ros.Monotonic
+	sentGoal   bool
+	turnedAway uint64 // the runtime's count after the first tick, in which no call can fail
+	last       Ending
 }
 
 // exists reports whether there is a run: waiting, running or paused.

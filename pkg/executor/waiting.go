@@ -13,6 +13,8 @@ import (
 const (
 	// What a run waits for is worked out on every event, and this often besides.
 	waitingPoll = 100 * time.Millisecond
+	// A list that is longer than this is worked out only that often, unless the run may be able to start.
+	longList = 32
 	// It is logged once discovery has had a moment, and again at long intervals.
 	firstWaitingLog = time.Second
 	nextWaitingLog  = 30 * time.Second
@@ -37,6 +39,7 @@ type gate struct {
 	giveUpAt     ros.Monotonic
 
 	missing  []string
+	listedAt ros.Monotonic // when missing was last worked out
 	nextLook ros.Monotonic // the earliest that missing is worked out again
 	outdated bool          // something has happened since it last was
 
@@ -82,7 +85,12 @@ func (e *Executor) tryToStart() {
 		g.outdated = true
 		return
 	}
+	if len(g.missing) > longList && now < g.listedAt.Add(waitingPoll) && e.runtime.LeafLacks(g.awaitsServers(now)) {
+		g.outdated = false
+		return
+	}
 	missing := e.lacking(now)
+	g.listedAt = now
 	// A large tree on a busy network must not spend more than a tenth of the time on this.
 	g.nextLook, g.outdated = now.Add(10*e.node.Now().Sub(now)), false
 	if !slices.Equal(missing, g.missing) {
@@ -124,7 +132,7 @@ func (e *Executor) logWaiting(now ros.Monotonic) {
 // lacking lists what a run cannot start without.
 func (e *Executor) lacking(now ros.Monotonic) []string {
 	g := &e.gate
-	missing := e.runtime.Missing(g.servers == serversAwaited && now <= g.serversUntil)
+	missing := e.runtime.Missing(g.awaitsServers(now))
 	missing = slices.Concat(missing, e.blackboard.misfits(), e.runtime.DescribeInterrupted())
 	if e.run.progress != underway && e.runtime.CleaningUp() {
 		for _, name := range e.runtime.CleanUpsUnderway() {
@@ -142,6 +150,10 @@ func (e *Executor) lacking(now ros.Monotonic) []string {
 		}
 	}
 	return missing
+}
+
+func (g *gate) awaitsServers(now ros.Monotonic) bool {
+	return g.servers == serversAwaited && now <= g.serversUntil
 }
 
 // deadline is when a waiting run must next be looked at.

@@ -371,6 +371,8 @@ func (d *declaration) manifest() *bt.Manifest {
 		if d.period > 0 {
 			m.Stream = d.Name
 			m.Ports = append(m.Ports, failureReasonPort)
+		} else {
+			m.Publishes = d.Name
 		}
 	}
 	return m

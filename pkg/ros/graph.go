@@ -22,6 +22,7 @@ type Peer struct {
 type Graph struct {
 	peers   map[GUID]*Peer
 	topics  map[string]*topic
+	writers map[string][]*Peer // by ROS type
 	rosters map[Prefix]roster
 	leaving *Peer // while the ports are told that it is gone
 	version uint64
@@ -34,7 +35,7 @@ type topic struct {
 }
 
 func newGraph() Graph {
-	return Graph{peers: map[GUID]*Peer{}, topics: map[string]*topic{}, rosters: map[Prefix]roster{}}
+	return Graph{peers: map[GUID]*Peer{}, topics: map[string]*topic{}, writers: map[string][]*Peer{}, rosters: map[Prefix]roster{}}
 }
 
 // Version changes whenever an endpoint is found, lost, matched or unmatched, when a participant
@@ -47,6 +48,19 @@ func (g *Graph) Peer(guid GUID) *Peer { return g.peers[guid] }
 // Publishers returns the writers of the topic with the given absolute name.
 func (g *Graph) Publishers(name string) []*Peer {
 	return slices.DeleteFunc(slices.Clone(g.on(ddsTopic(name))), func(p *Peer) bool { return !p.Writer })
+}
+
+// Published returns the sorted absolute names of the topics that have a publisher of a type, such
+// as nav_msgs/msg/Odometry.
+func (g *Graph) Published(typeName string) []string {
+	var names []string
+	for _, p := range g.writers[typeName] {
+		if name, _, ok := p.AsTopic(); ok {
+			names = append(names, name)
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
 }
 
 // TopicInfo describes the endpoints that use one topic with one type.
@@ -147,6 +161,10 @@ func (g *Graph) add(ev *Event, now Monotonic) {
 	}
 	p := &Peer{Endpoint: ev.Endpoint, GUID: ev.Remote, Writer: ev.Kind == WriterFound, node: cmp.Or(ev.Node, g.NodeOf(ev.Remote)), foundAt: now}
 	g.peers[p.GUID] = p
+	if p.Writer {
+		typ := rosType(p.Type)
+		g.writers[typ] = append(g.writers[typ], p)
+	}
 	t := g.topic(p.Topic)
 	t.peers = append(t.peers, p)
 	g.changed(t, p, true)
@@ -158,12 +176,23 @@ func (g *Graph) remove(guid GUID, clean bool) {
 		return
 	}
 	delete(g.peers, guid)
+	if p.Writer {
+		g.removeWriter(p)
+	}
 	t := g.topics[p.Topic]
 	t.peers = without(t.peers, p)
 	p.clean, g.leaving = clean, p
 	g.changed(t, p, false)
 	g.leaving = nil
 	g.prune(p.Topic)
+}
+
+func (g *Graph) removeWriter(p *Peer) {
+	typ := rosType(p.Type)
+	g.writers[typ] = without(g.writers[typ], p)
+	if len(g.writers[typ]) == 0 {
+		delete(g.writers, typ)
+	}
 }
 
 func (g *Graph) changed(t *topic, p *Peer, found bool) {

@@ -124,12 +124,8 @@ func (g *Graph) ManagedNodeOf(endpoint GUID) (name string, known bool) {
 	const getState, response = "/get_state", "lifecycle_msgs::srv::dds_::GetState_Response_"
 	tellsState := func(p *Peer) bool { return p.Writer && p.Type == response && p.GUID.Prefix() == endpoint.Prefix() }
 	name = g.NodeOf(endpoint)
-	if name == "" {
-		for _, p := range g.peers {
-			if tellsState(p) {
-				return "", false
-			}
-		}
+	if name == "" && slices.ContainsFunc(g.writers[rosType(response)], tellsState) {
+		return "", false
 	}
 	if !slices.ContainsFunc(g.on(ddsReplies(name+getState)), tellsState) {
 		return "", true

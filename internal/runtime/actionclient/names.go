@@ -11,9 +11,8 @@ import (
 // OnGraph returns the sorted absolute names of the actions that have a server.
 func OnGraph(node *ros.Node) []string {
 	var names []string
-	for _, topic := range node.Graph().Topics() {
-		name, isStatus := strings.CutSuffix(topic.Name, roswire.StatusSuffix)
-		if isStatus && topic.Publishers > 0 && topic.Type == roswire.StatusType {
+	for _, topic := range node.Graph().Published(roswire.StatusType) {
+		if name, isStatus := strings.CutSuffix(topic, roswire.StatusSuffix); isStatus {
 			names = append(names, name)
 		}
 	}

@@ -148,6 +148,7 @@ func (s *Supervisor) stateHeard(m *managedNode, from ros.GUID, t *rosmsg.Type, p
 		for _, h := range v.hosts {
 			if h.managed == m && h.id == from.Prefix() {
 				h.state = ros.LifecycleState(max(message.CurrentState.ID, message.GoalState.ID))
+				v.wake()
 			}
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/btexec/btexec/internal/runtime/actionclient"
+	"github.com/btexec/btexec/internal/runtime/limits"
 	"github.com/btexec/btexec/pkg/ros"
 )
 
@@ -36,6 +37,7 @@ type lineage struct {
 	probe         uint32
 	twins         map[mark]ros.Monotonic // when each was last heard
 	sweepEnd      ros.Monotonic
+	watched       []*Server     // that the sweep has opened
 	discovered    bool          // the sweep has seen every action that was there before this process
 	listsDue      ros.Monotonic // when those should have listed their goals
 }
@@ -161,28 +163,41 @@ func (s *Supervisor) Inherited() *Goal {
 // sweep watches the status of every action until sweepEnd, then lets go of those with nothing of ours.
 func (s *Supervisor) sweep(now ros.Monotonic, graphChanged bool) {
 	if s.due(now, s.sweepEnd) {
-		s.servers = slices.DeleteFunc(s.servers, func(v *Server) bool {
-			unused := v.action == nil && !slices.ContainsFunc(v.hosts, v.busy)
-			if unused {
-				s.warn(v.client.Close())
-			}
-			return unused
-		})
+		s.watched = slices.DeleteFunc(s.watched, s.release)
 		return
 	}
 	if !graphChanged {
 		return
 	}
 	for _, name := range actionclient.OnGraph(s.node) {
-		if len(s.servers) < MaxServers/4 && s.lookup(name) == nil {
-			_, err := s.open(func(on actionclient.Handlers) (*actionclient.Client, error) {
+		if len(s.servers) < limits.Actions/4 && s.byName[name] == nil {
+			v, err := s.open(func(on actionclient.Handlers) (*actionclient.Client, error) {
 				return actionclient.Watch(s.node, name, on)
 			})
+			if err == nil {
+				s.watched = append(s.watched, v)
+			}
 			s.warn(err)
 			s.expectList(now)
 		}
 	}
 	s.discovered = !s.node.Discovering()
+}
+
+// release closes a server that the sweep has opened, unless a leaf uses it or it has a goal. It
+// reports whether the sweep is done with it.
+func (s *Supervisor) release(v *Server) bool {
+	if v.action != nil {
+		return true
+	}
+	if slices.ContainsFunc(v.hosts, v.busy) {
+		return false
+	}
+	same := func(other *Server) bool { return other == v }
+	s.servers, s.awake = slices.DeleteFunc(s.servers, same), slices.DeleteFunc(s.awake, same)
+	delete(s.byName, v.Name())
+	s.warn(v.client.Close())
+	return true
 }
 
 // expectList notes that a server has been found, whose status may take a moment to arrive.

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/btexec/btexec/internal/runtime/actionclient"
+	"github.com/btexec/btexec/internal/runtime/limits"
 	"github.com/btexec/btexec/pkg/ros"
 	"github.com/btexec/btexec/pkg/rosmsg"
 )
@@ -16,9 +17,6 @@ const (
 
 	// greetingGap is how often a new server is checked for its first acknowledgement.
 	greetingGap = 20 * time.Millisecond
-
-	// MaxServers bounds the action names that a process may use.
-	MaxServers = 1024
 )
 
 // A Server is an action name. It stays open when the tree is replaced, since goals outlive trees.
@@ -28,6 +26,7 @@ type Server struct {
 	action     *rosmsg.Action // nil while it is only watched for a predecessor's goals
 	hosts      []*host
 	nextProbe  ros.Monotonic
+	awake      bool // it is in Supervisor.awake
 	unprobed   bool // the last probe could not leave, so acknowledgements prove nothing
 }
 
@@ -59,7 +58,7 @@ func (s *Supervisor) Server(name string, action *rosmsg.Action) (*Server, error)
 	if err != nil {
 		return nil, err
 	}
-	server := s.lookup(resolved)
+	server := s.byName[resolved]
 	if server == nil {
 		server, err = s.open(func(on actionclient.Handlers) (*actionclient.Client, error) {
 			return actionclient.New(s.node, name, nil, on)
@@ -75,19 +74,13 @@ func (s *Supervisor) Server(name string, action *rosmsg.Action) (*Server, error)
 		return nil, fmt.Errorf("%s is a %s action, not %s", resolved, server.action.Name, action.Name)
 	}
 	server.action = action
+	server.wake()
 	return server, server.client.SetType(action)
 }
 
-func (s *Supervisor) lookup(resolved string) *Server {
-	if i := slices.IndexFunc(s.servers, func(v *Server) bool { return v.Name() == resolved }); i >= 0 {
-		return s.servers[i]
-	}
-	return nil
-}
-
 func (s *Supervisor) open(client func(actionclient.Handlers) (*actionclient.Client, error)) (_ *Server, err error) {
-	if len(s.servers) >= MaxServers {
-		return nil, fmt.Errorf("more than %d action names are in use", MaxServers)
+	if len(s.servers) >= limits.Actions {
+		return nil, fmt.Errorf("more than %d action names are in use", limits.Actions)
 	}
 	v := &Server{supervisor: s}
 	v.client, err = client(actionclient.Handlers{
@@ -98,7 +91,8 @@ func (s *Supervisor) open(client func(actionclient.Handlers) (*actionclient.Clie
 	if err != nil {
 		return nil, err
 	}
-	s.servers = append(s.servers, v)
+	s.servers, s.byName[v.Name()] = append(s.servers, v), v
+	v.wake()
 	return v, nil
 }
 
@@ -156,6 +150,7 @@ func (v *Server) patience() time.Duration { return v.supervisor.Timeouts.Server 
 
 // heard notes a message from a host, and returns that host.
 func (v *Server) heard(from ros.GUID) *host {
+	v.wake()
 	h := v.host(from.Prefix())
 	h.heard(v.supervisor.node.Now(), v.patience())
 	v.followUnseen(h)
@@ -172,6 +167,7 @@ func (v *Server) cancel(id ros.GoalID) {
 
 // awaitAcknowledgements follows a request on the cancel service, which every host must acknowledge.
 func (v *Server) awaitAcknowledgements() {
+	v.wake()
 	v.unprobed = false
 	deadline := v.supervisor.node.Now().Add(v.patience())
 	for _, h := range v.hosts {

@@ -4,6 +4,7 @@
 //	supervisor.go   what the leaf runtime calls: Request, Halt, Cancel, Update, Send
 //	goal.go         one goal, as others may read it; life.go has its states
 //	server.go       one action name, and the processes that serve it; liveness.go has their states
+//	awake.go        which servers a turn must look at
 //	answers.go      what each message from a server means for a goal
 //	recover.go      what state_file needs: holding a goal back, and asking after one from before a crash
 //	copies.go       a goal that reaches several servers of one name; unseen.go, one that seems dead
@@ -60,6 +61,8 @@ type Supervisor struct {
 	node    *ros.Node
 	report  func(Change, *Goal)
 	servers []*Server
+	byName  map[string]*Server
+	awake   []*Server // those that Update must look at; see awake.go
 	goals   []*Goal
 	managed map[string]*managedNode // by full name
 	lineage
@@ -76,7 +79,7 @@ type Supervisor struct {
 
 // New returns a Supervisor, which tells report of each change.
 func New(node *ros.Node, report func(Change, *Goal)) *Supervisor {
-	return &Supervisor{node: node, report: report, settleBy: ros.Never, lineage: newLineage(node), managed: map[string]*managedNode{}}
+	return &Supervisor{node: node, report: report, settleBy: ros.Never, lineage: newLineage(node), managed: map[string]*managedNode{}, byName: map[string]*Server{}}
 }
 
 // Request queues a goal, which leaves at a later Send.
@@ -193,9 +196,7 @@ func (s *Supervisor) Update() {
 	s.due(now, s.settleBy)
 	graphChanged := s.graphVersion != s.node.Graph().Version()
 	s.graphVersion = s.node.Graph().Version()
-	for _, server := range s.servers {
-		server.update(now, graphChanged)
-	}
+	s.updateServers(now, graphChanged)
 	s.sweep(now, graphChanged)
 	// Goals on the wire come first, since they decide whether a queued one may leave.
 	for _, g := range s.goals {

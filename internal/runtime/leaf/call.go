@@ -116,6 +116,14 @@ func (c *Call) Idle() bool { return c.state == callIdle }
 
 // Poll returns what has become of the call.
 func (c *Call) Poll() Ending {
+	ending := c.poll()
+	if ending.Outcome == goals.Blocked || ending.Outcome == goals.Unavailable {
+		c.runtime.turnedAway++
+	}
+	return ending
+}
+
+func (c *Call) poll() Ending {
 	switch {
 	case c.state == callAsked || c.state == callIdle:
 		return Ending{}

@@ -7,14 +7,12 @@ import (
 	"time"
 
 	"github.com/btexec/btexec/internal/runtime/goals"
+	"github.com/btexec/btexec/internal/runtime/limits"
 	"github.com/btexec/btexec/pkg/ros"
 	"github.com/btexec/btexec/pkg/rosmsg"
 )
 
 const (
-	// MaxEndpoints bounds the topics and services that one tree can name.
-	MaxEndpoints = 4096
-
 	// maxUnusedTopics bounds the topics that are still listened to for the sake of a later tree.
 	maxUnusedTopics = 64
 
@@ -72,8 +70,8 @@ func (e *endpoints) retireSoon(now ros.Monotonic) { e.retireAt = min(e.retireAt,
 
 // countName counts one more name against the current tree's limit.
 func (e *endpoints) countName() error {
-	if e.named >= MaxEndpoints {
-		return fmt.Errorf("the tree has named more than %d topics and services", MaxEndpoints)
+	if e.named >= limits.Endpoints {
+		return fmt.Errorf("the tree has named more than %d topics and services", limits.Endpoints)
 	}
 	e.named++
 	return nil

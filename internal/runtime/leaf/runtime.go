@@ -73,6 +73,8 @@ type Need struct {
 	Optional bool
 }
 
+func (n Need) counts(optional bool) bool { return n.What != "" && (optional || !n.Optional) }
+
 // A Link is embedded by the parts of a leaf that need the Runtime.
 type Link struct {
 	node    *bt.Node
@@ -121,6 +123,7 @@ type installed struct {
 	conditions  []*Condition
 	callsOf     map[*bt.Node][]*Call
 	preparers   []Preparer
+	lastLacking int // see LeafLacks
 	rewinders   []Rewinder
 	explainers  map[*bt.Node][]Explainer
 }
@@ -201,10 +204,14 @@ func (r *Runtime) Rewind() {
 
 // Missing says what a run would lack, with or without the optional needs.
 func (r *Runtime) Missing(optional bool) (missing []string) {
+	var listed map[string]bool
 	for _, preparer := range r.preparers {
 		need := preparer.Prepare()
-		if need.What != "" && (optional || !need.Optional) && !slices.Contains(missing, need.What) {
-			missing = append(missing, need.What)
+		if need.counts(optional) && !listed[need.What] {
+			if listed == nil {
+				listed = map[string]bool{}
+			}
+			missing, listed[need.What] = append(missing, need.What), true
 		}
 	}
 	if r.node.Discovering() {
@@ -217,6 +224,18 @@ func (r *Runtime) Missing(optional bool) (missing []string) {
 		missing = append(missing, g.String()+" is still live")
 	}
 	return missing
+}
+
+// LeafLacks reports whether Missing would list a need of a leaf. It looks first where it last found
+// one, so asking again and again while a large tree's needs are met takes linear time.
+func (r *Runtime) LeafLacks(optional bool) bool {
+	for range r.preparers {
+		if r.preparers[r.lastLacking].Prepare().counts(optional) {
+			return true
+		}
+		r.lastLacking = (r.lastLacking + 1) % len(r.preparers)
+	}
+	return false
 }
 
 // Conditions returns the tree's topic conditions, in order of node ID.

@@ -44,6 +44,8 @@ type turn struct {
 	changes uint64
 	news    bool // a leaf has something to do in the next tick
 
+	turnedAway uint64 // see TurnedAway
+
 	withheld bool // the conditions kept a call from leaving after the last tick
 	catchUp  bool // this is a catch-up tick; see evidence.Latch
 }
@@ -219,6 +221,10 @@ func (r *Runtime) InputsChanged() {
 	r.changes++
 	r.news = true
 }
+
+// TurnedAway counts the calls that failed without leaving: a goal that will not stop was in the way,
+// or no server could take them.
+func (r *Runtime) TurnedAway() uint64 { return r.turnedAway }
 
 // Wake asks for an early tick.
 func (r *Runtime) Wake() { r.news = true }

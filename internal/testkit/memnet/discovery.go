@@ -35,7 +35,7 @@ func (p *Participant) discover() {
 	n := p.net
 	last := n.now
 	var others []*Participant
-	if !p.narrow {
+	if p.narrow == nil {
 		others = slices.Concat(n.participants, n.narrow.all)
 	}
 	for _, other := range others {
@@ -55,7 +55,7 @@ func (p *Participant) broadcast(kind packetKind, e *endpoint) {
 }
 
 func (p *Participant) tellNarrow(kind packetKind, e *endpoint) {
-	if p.narrow {
+	if p.narrow != nil {
 		return
 	}
 	for _, to := range p.net.narrow.byTopic[e.Topic] {
@@ -64,7 +64,7 @@ func (p *Participant) tellNarrow(kind packetKind, e *endpoint) {
 }
 
 func (p *Participant) tell(to *Participant, kind packetKind, e *endpoint) {
-	if to == p || e.Topic == graphTopic && (p.narrow && !e.writer || to.narrow && e.writer) {
+	if to == p || e.Topic == graphTopic && (p.narrow != nil && !e.writer || to.narrow != nil && e.writer) {
 		return
 	}
 	n := p.net

@@ -46,7 +46,7 @@ func (p *Participant) open(spec ros.Endpoint, writer bool) (ros.Writer, error) {
 	}
 	p.endpoints = append(p.endpoints, e)
 	p.learn(e)
-	if p.narrow {
+	if p.narrow != nil {
 		p.takeInterest(e.Topic)
 	}
 	p.broadcast(foundPacket, e)
@@ -240,4 +240,5 @@ func (l *link) arrive(p *packet) {
 		r.owner.queue = slices.Delete(r.owner.queue, r.owner.head+oldest, r.owner.head+oldest+1)
 	}
 	r.owner.queue = append(r.owner.queue, p)
+	r.owner.stir()
 }

@@ -1,6 +1,7 @@
 package memnet
 
 import (
+	"container/heap"
 	"slices"
 
 	"github.com/btexec/btexec/pkg/ros"
@@ -15,15 +16,17 @@ const graphTopic = "ros_discovery_info"
 type narrowParticipants struct {
 	all     []*Participant
 	byTopic map[string][]*Participant
-	awake   []*Participant // those that may have a turn coming
+	stirred []*Participant // those whose next turn may have changed
+	agenda  agenda
 }
 
 // NewNarrowNode is NewNode for a stand-in that has no need of the graph, and is not woken from other
 // goroutines. Narrow nodes do not find each other.
 func (n *Network) NewNarrowNode(opts ros.Options) (*ros.Node, *Participant, error) {
 	p := n.newParticipant(n.Vendor)
-	p.narrow = true
+	p.narrow = &appointment{participant: p, joined: n.joined, at: ros.Never}
 	n.narrow.all = append(n.narrow.all, p)
+	heap.Push(&n.narrow.agenda, p.narrow)
 	p.discover()
 	return p.startNode(opts)
 }
@@ -46,41 +49,66 @@ func (p *Participant) takeInterest(name string) {
 	}
 }
 
-// stir notes that a narrow participant may have a turn coming.
+// An appointment is a narrow participant's place in the agenda.
+type appointment struct {
+	participant *Participant
+	at          ros.Monotonic // its next turn, unless it has been stirred since
+	joined      int
+	index       int
+	stirred     bool
+}
+
+// stir notes that a narrow participant's next turn may have changed. Code outside its turns causes
+// that by giving it an event, by waking it, or by setting a timer, for which it reads its clock.
 func (p *Participant) stir() {
-	if p.narrow && !p.awake {
-		p.awake = true
-		p.net.narrow.awake = append(p.net.narrow.awake, p)
+	if p.narrow != nil && !p.narrow.stirred {
+		p.narrow.stirred = true
+		p.net.narrow.stirred = append(p.net.narrow.stirred, p)
 	}
 }
 
-// poke stirs those whose timers or events were set from outside their turns.
-func (ps *narrowParticipants) poke() {
-	for _, p := range ps.all {
+// next returns the one whose turn is next, and when that is.
+func (ps *narrowParticipants) next() (ros.Monotonic, *Participant) {
+	for _, p := range ps.stirred {
 		if p.node != nil {
 			p.due = min(p.due, p.node.Deadline())
 		}
-		if !p.idle() {
-			p.stir()
-		}
+		p.narrow.at, p.narrow.stirred = p.nextTurn(), false
+		heap.Fix(&ps.agenda, p.narrow.index)
 	}
-}
-
-func (p *Participant) idle() bool {
-	return p.state == gone || p.due == ros.Never && p.head == len(p.queue) && !p.woken.Load()
-}
-
-// rest takes a participant off the list of those awake, if it has nothing to do.
-func (ps *narrowParticipants) rest(p *Participant) {
-	if p.awake && p.idle() {
-		p.awake, ps.awake = false, without(ps.awake, p)
+	ps.stirred = ps.stirred[:0]
+	if len(ps.agenda) == 0 {
+		return ros.Never, nil
 	}
+	return ps.agenda[0].at, ps.agenda[0].participant
 }
 
+// remove follows a participant's end. It stays at the bottom of the agenda.
 func (ps *narrowParticipants) remove(p *Participant) {
 	ps.all = without(ps.all, p)
-	ps.rest(p)
+	p.stir()
 	for name := range p.topics {
 		ps.byTopic[name] = without(ps.byTopic[name], p)
 	}
 }
+
+// An agenda is a heap, by time and then by order of joining.
+type agenda []*appointment
+
+func (a agenda) Len() int { return len(a) }
+
+func (a agenda) Less(i, j int) bool {
+	return a[i].at < a[j].at || a[i].at == a[j].at && a[i].joined < a[j].joined
+}
+
+func (a agenda) Swap(i, j int) {
+	a[i], a[j] = a[j], a[i]
+	a[i].index, a[j].index = i, j
+}
+
+func (a *agenda) Push(x any) {
+	added := x.(*appointment)
+	added.index, *a = len(*a), append(*a, added)
+}
+
+func (a *agenda) Pop() any { panic("memnet: nothing leaves the agenda") }

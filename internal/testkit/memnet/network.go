@@ -116,12 +116,11 @@ func (n *Network) RunUntil(limit time.Duration, done func() bool) bool {
 	return true
 }
 
-// poke gives every participant a turn, since code outside its turns may have set its timers.
+// poke gives every ordinary participant a turn, since code outside its turns may have set its timers.
 func (n *Network) poke() {
 	for _, p := range n.participants {
 		p.due = min(p.due, n.now)
 	}
-	n.narrow.poke()
 }
 
 // step does the next thing, or else moves the clock to end and reports false.
@@ -133,9 +132,9 @@ func (n *Network) step(end ros.Monotonic) bool {
 		}
 	}
 	packetIsDue := len(n.flight) > 0 && n.flight[0].at <= n.now
-	for i := 0; i < len(n.narrow.awake) && at > n.now && !packetIsDue; i++ {
-		if p := n.narrow.awake[i]; p.nextTurn() < at {
-			at, next = p.nextTurn(), p
+	if at > n.now && !packetIsDue {
+		if due, p := n.narrow.next(); due < at {
+			at, next = due, p
 		}
 	}
 	if len(n.flight) > 0 && n.flight[0].at <= at {
@@ -150,7 +149,7 @@ func (n *Network) step(end ros.Monotonic) bool {
 	n.now = max(n.now, at)
 	if next != nil {
 		next.takeTurn()
-		n.narrow.rest(next)
+		next.stir()
 	} else {
 		n.arrive(heap.Pop(&n.flight).(*packet))
 	}

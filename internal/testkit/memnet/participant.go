@@ -27,8 +27,8 @@ type Participant struct {
 	state    state
 	entities uint32
 
-	node          *ros.Node // if the network made it
-	narrow, awake bool      // see narrowParticipants
+	node   *ros.Node    // if the network made it
+	narrow *appointment // nil for an ordinary one; see narrowParticipants
 
 	endpoints []*endpoint
 	topics    map[string]*topic
@@ -110,7 +110,10 @@ func (p *Participant) takeTurn() {
 }
 
 // Stall gives the participant no turn for d, as if its thread hung. Its DDS still acknowledges.
-func (p *Participant) Stall(d time.Duration) { p.resume = max(p.resume, p.net.now.Add(d)) }
+func (p *Participant) Stall(d time.Duration) {
+	p.resume = max(p.resume, p.net.now.Add(d))
+	p.stir()
+}
 
 // Freeze stops the whole process for d, as SIGSTOP does. If that outlasts its lease, the others
 // lose it, and find it again afterwards.
@@ -125,6 +128,7 @@ func (p *Participant) Freeze(d time.Duration) {
 		return
 	}
 	p.state = frozen
+	p.stir()
 	p.freezes++
 	freeze := p.freezes
 	n.After(p.Lease, func() {
@@ -141,6 +145,7 @@ func (p *Participant) unfreeze() {
 		return
 	}
 	p.state = alive
+	p.stir()
 	backlog := p.backlog
 	p.backlog = nil
 	for _, packet := range backlog {
@@ -180,7 +185,7 @@ func (p *Participant) Gone() bool { return p.state == gone }
 func (p *Participant) leave() {
 	p.state = gone
 	p.queue, p.head, p.backlog = nil, 0, nil
-	if p.narrow {
+	if p.narrow != nil {
 		p.net.narrow.remove(p)
 	} else {
 		p.net.participants = without(p.net.participants, p)
@@ -194,7 +199,10 @@ func (p *Participant) Vendor() ros.Vendor { return p.guid.Vendor() }
 func (p *Participant) Participant() ros.GUID { return p.guid }
 
 // Now returns the virtual time.
-func (p *Participant) Now() ros.Monotonic { return p.net.now }
+func (p *Participant) Now() ros.Monotonic {
+	p.stir()
+	return p.net.now
+}
 
 // Wall returns the virtual time, counted from the start of 2026.
 func (p *Participant) Wall() time.Time { return epoch.Add(time.Duration(p.net.now)) }
@@ -202,8 +210,12 @@ func (p *Participant) Wall() time.Time { return epoch.Add(time.Duration(p.net.no
 // Virtual is true.
 func (p *Participant) Virtual() bool { return true }
 
-// Wake gives the participant a turn, or ends its Wait. Any goroutine may call it.
-func (p *Participant) Wake() { p.woken.Store(true) }
+// Wake gives the participant a turn, or ends its Wait. Any goroutine may call it, unless the
+// participant is narrow.
+func (p *Participant) Wake() {
+	p.woken.Store(true)
+	p.stir()
+}
 
 // Wait runs the rest of the network until there is something to do. If nothing can ever happen
 // again, it returns with the clock unchanged.
@@ -259,9 +271,14 @@ func (p *Participant) notify(kind ros.EventKind, local, remote *endpoint) *packe
 	e := p.net.packet(matchEvent)
 	e.event, e.local, e.endpoint = kind, local, remote
 	p.queue = append(p.queue, e)
+	p.stir()
 	return e
 }
 
+// without removes an item that is in the list at most once.
 func without[T comparable](list []T, item T) []T {
-	return slices.DeleteFunc(list, func(x T) bool { return x == item })
+	if i := slices.Index(list, item); i >= 0 {
+		return slices.Delete(list, i, i+1)
+	}
+	return list
 }
