@@ -3,6 +3,7 @@ package leaves
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 	"time"
 
@@ -63,6 +64,16 @@ func (u *use) measure(s span) (d time.Duration, given bool, err error) {
 		return 0, false, fmt.Errorf("%s must be more than zero", s.key)
 	}
 	return d, true, nil
+}
+
+// mayHave reports whether a span is given, or is read from a port that the blackboard may set.
+func (u *use) mayHave(s span) bool {
+	isLinked := func(in *input) bool { return in.port.Entry() != nil }
+	if s.computed != nil && slices.ContainsFunc(u.bound[s.computed.index].inputs, isLinked) {
+		return true
+	}
+	_, given, _ := u.measure(s)
+	return given
 }
 
 // lengthOf is measure for a tick, which it aborts on an error. It is zero for a span that is not given.

@@ -143,6 +143,12 @@ func (s *stream) Halt(n *bt.Node) {
 	s.running = false
 }
 
+// Limited tells the verifier whether the stream may have a duration.
+func (s *stream) Limited() bool { return s.mayHave(s.duration) }
+
+// Lingers tells the verifier whether no stop message follows the last one.
+func (s *stream) Lingers() bool { return s.stop == nil }
+
 // Prepare implements leaf.Preparer.
 func (s *stream) Prepare() leaf.Need { return s.open(s.out.Open) }
 

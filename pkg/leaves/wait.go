@@ -97,6 +97,12 @@ func (w *wait) Halt(*bt.Node) {
 	w.timer.Stop()
 }
 
+// Limited tells the verifier whether the wait may have a timeout.
+func (w *wait) Limited() bool { return w.mayHave(w.timeout) }
+
+// Lingers tells the verifier that a wait publishes nothing.
+func (w *wait) Lingers() bool { return false }
+
 // Prepare implements leaf.Preparer.
 func (w *wait) Prepare() leaf.Need { return w.open(w.source.Open) }
 

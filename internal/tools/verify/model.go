@@ -18,6 +18,7 @@ type model struct {
 	focus
 	subject   Subject
 	catalog   *leaves.Catalog
+	lasting   map[*bt.Node]lastingLeaf
 	sketch    sketch
 	flow      *dataflow
 	engine    *bt.Tree
@@ -34,6 +35,24 @@ type model struct {
 	visits  int    // of nodes, in that move
 	aborted bool
 	unwound bool // an abort in it ended only a guard or a clean-up
+}
+
+// A lastingLeaf is what a declared stream or wait attaches to its node.
+type lastingLeaf interface {
+	// Limited reports whether it may have a duration or a timeout.
+	Limited() bool
+	// Lingers reports whether a message of its own stays in force after a halt.
+	Lingers() bool
+}
+
+func lastingLeaves(tree *bt.Tree) map[*bt.Node]lastingLeaf {
+	found := map[*bt.Node]lastingLeaf{}
+	for n, part := range tree.Attachments() {
+		if lasting, ok := part.(lastingLeaf); ok {
+			found[n] = lasting
+		}
+	}
+	return found
 }
 
 // A variable is an entry that the model itself writes.
@@ -67,6 +86,7 @@ type question struct {
 
 	statuses  []bt.Status // of a leaf; its last word is abortWord, which has none
 	contained bool        // the tick can go on after that word: the leaf is a condition in a clean-up or the guard of a PauseUnless
+	mishap    bool        // its last status is a Failure that only a fault brings about, so no way to an end relies on it
 	alike     *likeness   // of a condition that others must agree with
 
 	timer *bt.Timer
@@ -106,7 +126,7 @@ type player interface {
 func newModel(subject Subject, catalog *leaves.Catalog, names *names, sketch sketch) (*model, error) {
 	m := &model{
 		names: names, agreement: agreement{classes: map[string]int{}}, subject: subject, catalog: catalog, sketch: sketch,
-		flow: newDataflow(names.tree, sketch), sites: make([]site, names.tree.Len()),
+		flow: newDataflow(names.tree, sketch), sites: make([]site, names.tree.Len()), lasting: lastingLeaves(names.tree),
 	}
 	r := rewriter{model: m, free: map[*bt.Manifest]*bt.Manifest{}}
 	var err error

@@ -49,6 +49,7 @@ type rules struct {
 	lockstep   bool       // only the moves that sharedAnswers allow
 	hurried    bool       // the answers that end things come first, and the tree may be paused
 	certain    bool       // only the moves that meet no guess
+	reaching   bool       // the moves are to show that nodes can be reached, so a wait with no timeout does not fail
 	policy     *policy    // if set, it answers all but the guesses
 
 	// The uses of a class agree only if it is tied. Remembering an answer keeps plays from merging,
@@ -116,8 +117,11 @@ func (p *mover) chooseWord(q *question) int {
 	if !p.interrupts && !mayPause && (q.statuses != nil || q.rare) {
 		count--
 	}
+	if q.mishap && (!p.interrupts || p.reaching && q.node.Manifest().Awaits != "") {
+		count = len(q.statuses) - 1
+	}
 	if p.policy != nil && !q.isGuess() {
-		return p.policy.word(q)
+		return min(p.policy.word(q), count-1)
 	}
 	if p.hurried && !q.rare {
 		return count - 1 - p.choose(count)

@@ -49,7 +49,7 @@ func (m *model) newCoverage() *coverage {
 func (v verifier) reachAll(c *coverage, certain bool) (Result, []string) {
 	var guesses []string
 	attempt := func(v verifier, r rules, explore func(*search) Result) Result {
-		r.certain = certain
+		r.certain, r.reaching = certain, true
 		s := v.newSearch(r, true)
 		s.mover.coverage = c
 		result := explore(s)

@@ -205,6 +205,14 @@ func (r *rewriter) freeLeaf(s *bt.Spec, p *part) {
 	case declared: // a publisher, or outputs with no succeed_if
 		q.statuses = q.statuses[:1]
 	}
+	if lasting := r.lasting[n]; lasting != nil {
+		// A stream succeeds when its duration is over, and a wait fails when its timeout is.
+		isStream := m.Stream != ""
+		q.mishap = isStream || !lasting.Limited()
+		if isStream && !lasting.Limited() {
+			q.statuses = []bt.Status{bt.Running, bt.Failure}
+		}
+	}
 	for _, status := range q.statuses {
 		q.words = append(q.words, status.String())
 	}

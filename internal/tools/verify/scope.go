@@ -38,12 +38,15 @@ func (m *model) describeScope(p safety) []string {
 	for _, id := range slices.Concat(p.groups...) {
 		covered[id] = true
 	}
-	var covers, others, services, publishers, instants []string
+	var covers, others, services, publishers, unstopped, instants []string
 	for n := range m.tree.Nodes() {
 		manifest, q := n.Manifest(), m.sites[n.ID()].leaf
 		talksTo, declared := m.catalog.Interface(n.Tag())
 		if covered[n.ID()] {
 			covers = append(covers, n.Name())
+		}
+		if lasting := m.lasting[n]; lasting != nil && lasting.Lingers() {
+			unstopped = append(unstopped, n.Name())
 		}
 		switch {
 		case q == nil || manifest.Builtin() || q.alike != nil || manifest.Awaits != "":
@@ -66,6 +69,7 @@ func (m *model) describeScope(p safety) []string {
 		{"covers %s", covers},
 		{"leaves out the other actions: %s", others},
 		{"leaves out the publishers, whose last message may still be in force: %s", publishers},
+		{"leaves out the last message of the streams with no `stop`, which may still be in force: %s", unstopped},
 		{"leaves out the service calls, whose requests a halt does not take back: %s", services},
 		{"leaves out the Go actions that finish at once: %s", instants},
 	} {
