@@ -121,10 +121,10 @@ func checkNavigator(t *testing.T, tree string, hz float64) {
 			n.expectArrival(g, 8, 2)
 		},
 		"recovers": func(t *testing.T, n *navigator) {
-			g := n.goTo(4, 0)
+			g := n.goTo(1.5, 0)
 			n.RunFor(2 * time.Second)
 			n.block("backup")
-			n.expectArrival(g, 4, 0)
+			n.expectArrival(g, 1.5, 0)
 			for _, remedy := range []string{"costmap cleared", "spin: goal succeeded", "wait: goal succeeded", "backup: goal succeeded"} {
 				if n.Count(remedy) == 0 {
 					t.Errorf("the log lacks %q", remedy)
@@ -146,17 +146,17 @@ func checkNavigator(t *testing.T, tree string, hz float64) {
 		"takes a new goal": func(_ *testing.T, n *navigator) {
 			for i, mode := range []string{"preempt", "update"} {
 				st.Must(0, n.Node().Params().Set(ros.Setting{Name: "serve.on_new_goal", Value: mode}))
-				first := n.goTo(9, 9)
+				first := n.goTo(3, 3)
 				n.RunFor(2500 * time.Millisecond)
-				second := n.goTo(float64(i), -3)
+				second := n.goTo(float64(i), -0.5)
 				n.Expect(first, ros.GoalAborted)
-				n.expectArrival(second, float64(i), -3)
+				n.expectArrival(second, float64(i), -0.5)
 			}
 		},
 		"is cancelled at any moment": func(t *testing.T, n *navigator) {
 			period := time.Duration(float64(time.Second) / hz)
 			for _, after := range []time.Duration{time.Millisecond, 10 * time.Millisecond, period + 30*time.Millisecond, period + 45*time.Millisecond, 4 * time.Second} {
-				g := n.goTo(20, 0)
+				g := n.goTo(5, 0)
 				n.RunFor(after)
 				st.Must(0, n.Cancel(g.ID))
 				n.Expect(g, ros.GoalCanceled)
@@ -167,26 +167,26 @@ func checkNavigator(t *testing.T, tree string, hz float64) {
 			}
 		},
 		"takes a goal in its own frame": func(_ *testing.T, n *navigator) {
-			n.Expect(n.goTo(2, 0), ros.GoalSucceeded)
-			ahead := "{header: {frame_id: base_link}, pose: {position: {x: 3}}}"
+			n.Expect(n.goTo(0.8, 0), ros.GoalSucceeded)
+			ahead := "{header: {frame_id: base_link}, pose: {position: {x: 1}}}"
 			if strings.HasSuffix(n.Name(), "poses") {
-				n.expectArrival(n.goThrough(ahead), 5, 0)
+				n.expectArrival(n.goThrough(ahead), 1.8, 0)
 			} else {
-				n.expectArrival(n.Send("pose: "+ahead), 5, 0)
+				n.expectArrival(n.Send("pose: "+ahead), 1.8, 0)
 			}
 		},
 		"takes a new goal as it arrives": func(_ *testing.T, n *navigator) {
 			n.goTo(2, 0)
 			n.Await("the last stretch", func() bool { return n.robot.State().Pose.X > 1.94 })
-			n.expectArrival(n.goTo(2, 2), 2, 2)
+			n.expectArrival(n.goTo(2, 1), 2, 1)
 		},
 		"is paused while it replans": func(_ *testing.T, n *navigator) {
-			g := n.goTo(8, 0)
+			g := n.goTo(1.5, 0)
 			n.Await("a second plan", func() bool { return n.plans() == 2 })
 			st.Must(0, n.Pause(nil))
 			n.RunFor(time.Second)
 			st.Must(0, n.Resume())
-			n.expectArrival(g, 8, 0)
+			n.expectArrival(g, 1.5, 0)
 		},
 		"drops a recovery for a new goal": func(t *testing.T, n *navigator) {
 			st.Must(0, n.Node().Params().Set(ros.Setting{Name: "serve.on_new_goal", Value: "update"}))

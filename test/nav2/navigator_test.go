@@ -120,8 +120,8 @@ func takesANewGoal(n *navigation) {
 }
 
 func isCancelled(n *navigation) {
-	g := n.goTo(0, 0)
-	n.awaitDriving()
+	from, g := n.robot.state().x, n.goTo(0, 0)
+	n.await("the robot to be on its way", func() bool { return n.robot.state().x < from-0.1 }) // TestAnEarlyCancel cancels sooner
 	st.Must(0, n.toPose.Cancel(g.ID))
 	n.expect(g, ros.GoalCanceled)
 	n.await("the robot to stop", func() bool { return n.robot.state().speed == 0 })
