@@ -97,6 +97,7 @@ func (app *App) run(ctx context.Context, args ros.Args, console *ros.Console, ad
 	if app.Open == nil {
 		return errors.New("this binary was built without a middleware")
 	}
+	guards := newSafeguards()
 	transport, err := app.Open(args.Enclave)
 	if err != nil {
 		return err
@@ -104,7 +105,6 @@ func (app *App) run(ctx context.Context, args ros.Args, console *ros.Console, ad
 	defer transport.Close()
 
 	var scheduling realtime.Options
-	var guards safeguards
 	process := executor.Extension{Attach: func(e *executor.Executor) error {
 		e.Observe(executor.Hooks{Diagnose: func(add func(key, value string)) {
 			add("dropped log lines", strconv.Itoa(console.Dropped()))

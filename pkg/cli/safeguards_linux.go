@@ -16,7 +16,11 @@ import (
 // respawned.
 type safeguards struct {
 	marker *respawn.Marker // nil if none could be left
+	code   footprint.Code
 }
+
+// newSafeguards runs before the middleware is opened.
+func newSafeguards() safeguards { return safeguards{code: footprint.FindCode()} }
 
 // becomeWatchdogIfAsked does not return in a process that was started as a watchdog.
 func (app *App) becomeWatchdogIfAsked() {
@@ -47,7 +51,7 @@ func (s *safeguards) attach(e *executor.Executor) {
 // start runs before the first turn of the loop.
 func (s *safeguards) start(e *executor.Executor, enclave string) error {
 	jobcontrol.PauseOnStop(e)
-	footprint.TrimAfterLoads(e)
+	footprint.TrimAfterLoads(e, s.code)
 	return watchdog.Start(e, enclave)
 }
 

@@ -12,3 +12,5 @@ func (*App) becomeWatchdogIfAsked() {}
 func (*safeguards) attach(*executor.Executor)              {}
 func (*safeguards) start(*executor.Executor, string) error { return nil }
 func (*safeguards) exited(bool)                            {}
+
+func newSafeguards() safeguards { return safeguards{} }

@@ -60,6 +60,7 @@ func Main(open func(enclave string) (ros.Transport, error)) error {
 	if err := errors.Join(closeStrays(), os.WriteFile("/proc/self/comm", []byte(processName), 0), unix.SetNonblock(alarmFD, true)); err != nil {
 		return err
 	}
+	code := footprint.FindCode()
 	console := ros.NewConsole(os.Stderr)
 	defer console.Close()
 	executor := os.Getenv(nodeVariable)
@@ -73,7 +74,7 @@ func Main(open func(enclave string) (ros.Transport, error)) error {
 		w.carryOut(nil)
 	}
 	for !w.executorGone {
-		footprint.UnmapCode()
+		code.Unmap()
 		if duties := w.look(forever); len(duties) > 0 {
 			w.carryOut(duties)
 		}
