@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 	"time"
@@ -198,4 +199,18 @@ func TestConfinementOverridesTheUsersVariables(t *testing.T) {
 			t.Errorf("%d packets left the host", n)
 		}
 	})
+}
+
+// A process that takes over the shared-memory port of a killed one may never hear its peers.
+func TestFastDDSUsesNoSharedMemory(t *testing.T) {
+	net := wiretest.New(t, ros.FastDDS)
+	echo := net.StartRole(t, echoRole)
+	talkToEcho(newProbe(t, net))
+	maps, err := os.ReadFile(fmt.Sprintf("/proc/%d/maps", echo.Pid()))
+	if err != nil {
+		t.Fatal(err)
+	}
+	if port := regexp.MustCompile(`/dev/shm/fast\w+_port\d+`).Find(maps); port != nil {
+		t.Errorf("the process has opened %s", port)
+	}
 }
