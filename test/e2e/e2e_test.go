@@ -3,7 +3,6 @@ package e2e
 
 import (
 	"flag"
-	"strings"
 	"testing"
 	"time"
 
@@ -48,7 +47,7 @@ func expectExit(t *testing.T, p *wiretest.Process, want int) {
 
 func expectNoGoal(t *testing.T, server *actor.Server) {
 	t.Helper()
-	if strings.Contains(server.Output(), "start") {
+	if server.Update().Started > 0 {
 		t.Error("the server got a goal")
 	}
 }

@@ -81,3 +81,11 @@ func (f floor) holds(d time.Duration, started, live int) {
 		f.Fatalf("%d goals have started and %d are live, want %d and %d", ledger.Started, len(ledger.Live), started, live)
 	}
 }
+
+// departure is what the executor says of a publisher that has ended in order. rcl does not tell it that.
+func departure(net *wiretest.Net) string {
+	if net.ThroughRCL() {
+		return "has died"
+	}
+	return "has left"
+}

@@ -30,7 +30,7 @@ func TestEmergencyStopCancelsGoal(t *testing.T) {
 				g.set("blackboard.seconds", "0.1").says("successful")
 				g.trigger("start").says("success=True")
 				// Each ros2 command is a node of another name, so the one that pressed is still missed.
-				node.Expect(g, "waiting to start: .* has left.*forget_publishers")
+				node.Expect(g, "waiting to start: .* "+departure(g.net)+".*forget_publishers")
 				g.trigger("forget_publishers").says("success=True")
 				server.Expect(g, "end "+g.goalOn(server)+" succeeded")
 				node.Expect(g, "ended in SUCCESS")

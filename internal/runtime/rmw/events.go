@@ -239,7 +239,7 @@ func (t *transport) surveyTopic(name string) {
 		t.survey.graphChanged() // try again
 		return
 	}
-	t.graph.list(name, append(publishers, subscriptions...))
+	t.graph.list(name, t.graph.withLeavers(name, append(publishers, subscriptions...), t.Now()))
 }
 
 // reportChanges follows a survey. It takes all messages first, so that no publisher is reported gone

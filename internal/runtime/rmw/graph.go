@@ -4,6 +4,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/btexec/btexec/internal/runtime/roswire"
 	"github.com/btexec/btexec/pkg/ros"
@@ -20,6 +21,8 @@ type listing struct {
 	hash   string // of the type's definition; "" on Humble
 	qos    ros.QoS
 	writer bool
+
+	listedUntil ros.Monotonic // of a publisher that has left; otherwise 0
 }
 
 // asPeer describes l as an endpoint on a DDS topic.
@@ -150,6 +153,29 @@ func (g *graph) list(topic string, listings []listing) {
 	if action, ok := strings.CutSuffix(topic, roswire.StatusSuffix); ok {
 		g.servers[action] = keepOrder(g.servers[action], servers)
 	}
+}
+
+// departureWait is how long a publisher's last message may trail the news that it has left. Zenoh
+// sends the two by different ways.
+const departureWait = 50 * time.Millisecond
+
+// withLeavers adds to a topic's new listings the publishers that left less than departureWait ago.
+func (g *graph) withLeavers(topic string, listings []listing, now ros.Monotonic) []listing {
+	if g.overDDS {
+		return listings
+	}
+	for _, old := range g.listings[topic] {
+		if !old.writer || slices.ContainsFunc(listings, func(l listing) bool { return l.gid == old.gid }) {
+			continue
+		}
+		if old.listedUntil == 0 {
+			old.listedUntil = now.Add(departureWait)
+		}
+		if now < old.listedUntil {
+			listings = append(listings, old)
+		}
+	}
+	return listings
 }
 
 // keepOrder returns the items of now, with those that are not in before at the end.

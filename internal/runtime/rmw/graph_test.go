@@ -177,3 +177,15 @@ func TestAServerOfTheOtherVendorIsShownButNotMatched(t *testing.T) {
 		}
 	}
 }
+
+func TestAPublisherStaysUntilItsLastMessageHadTimeToCome(t *testing.T) {
+	r := newRig(t)
+	r.open("/stop", topicRole)
+	r.list("/stop", []listing{writerOf("/a", 1)})
+	r.want("+/a =")
+	for _, want := range []string{"", "", "! -/a"} {
+		r.list("/stop", r.withLeavers("/stop", nil, r.now))
+		r.want(want)
+		r.now = r.now.Add(departureWait / 2)
+	}
+}

@@ -24,7 +24,6 @@ import (
 	"time"
 
 	"github.com/btexec/btexec/internal/runtime/middleware"
-	"github.com/btexec/btexec/internal/testkit/child"
 	"github.com/btexec/btexec/internal/testkit/loopback"
 	"github.com/btexec/btexec/pkg/ros"
 )
@@ -41,10 +40,7 @@ func Main(m *testing.M, roles ...Role) {
 		binDir, err = os.MkdirTemp("", "btexec-test-")
 	}
 	if err == nil && rclRMW == zenohRMW {
-		var router *child.Process
-		if router, err = confineZenoh(binDir); err == nil {
-			defer router.Kill()
-		}
+		err = confineZenoh()
 	}
 	if err != nil {
 		fmt.Fprintln(os.Stderr, err)
@@ -118,6 +114,9 @@ func New(t testing.TB, vendor ros.Vendor) *Net {
 	t.Cleanup(domain.Release)
 	// An executor that a test kills leaves a marker in ROS_HOME, which must not reach the next test.
 	net := &Net{Domain: domain.ID, Env: append(domain.Environ(), "ROS_HOME="+t.TempDir())}
+	if rclRMW == zenohRMW {
+		net = net.withZenohRouter(t)
+	}
 	return net.On(t, vendor)
 }
 
@@ -166,7 +165,11 @@ func (n *Net) Open(t testing.TB) ros.Transport {
 	if n.Getenv("ROS_SECURITY_ENABLE") != "" { // rcl would look for the keystore in this process's environment
 		n = n.With("BTEXEC_TRANSPORT=")
 	}
-	transport, err := middleware.Open("", n.Getenv)
+	open := func() (ros.Transport, error) { return middleware.Open("", n.Getenv) }
+	if rclRMW == zenohRMW {
+		open = n.openOnZenoh
+	}
+	transport, err := open()
 	if err != nil {
 		t.Fatal(err)
 	}
