@@ -1,9 +1,11 @@
 package nav2
 
 import (
+	"errors"
 	"fmt"
 	"time"
 
+	"github.com/btexec/btexec/internal/runtime/rmw"
 	"github.com/btexec/btexec/pkg/executor"
 	"github.com/btexec/btexec/pkg/ros"
 )
@@ -34,6 +36,10 @@ func attachBond(e *executor.Executor) error {
 		return err
 	}
 	b.publisher, err = b.node.Advertise("bond", "bond/msg/Status", ros.DefaultQoS)
+	if errors.Is(err, rmw.ErrNotCompiled) { // through rcl, on a robot without Nav2
+		b.node.Log().Warn("no heartbeats for Nav2's lifecycle manager: " + err.Error())
+		return nil
+	}
 	if err != nil {
 		return err
 	}
