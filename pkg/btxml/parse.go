@@ -214,7 +214,7 @@ func isName(s string) bool {
 
 var (
 	reference = regexp.MustCompile(`&(?:lt|gt|amp|quot|apos|#[0-9]{1,7}|#x[0-9a-fA-F]{1,6});`)
-	entities  = map[string]string{"&lt;": "<", "&gt;": ">", "&amp;": "&", "&quot;": `"`, "&apos;": "'"}
+	entities  = strings.NewReplacer("&lt;", "<", "&gt;", ">", "&amp;", "&", "&quot;", `"`, "&apos;", "'")
 )
 
 // unescape replaces XML's references and leaves any other & alone. HTML's rules would not do: they
@@ -223,9 +223,12 @@ func unescape(s string) string {
 	if !strings.Contains(s, "&") {
 		return s
 	}
+	if !strings.Contains(s, "&#") {
+		return entities.Replace(s)
+	}
 	return reference.ReplaceAllStringFunc(s, func(ref string) string {
-		if text, ok := entities[ref]; ok {
-			return text
+		if ref[1] != '#' {
+			return entities.Replace(ref)
 		}
 		digits, base := ref[2:len(ref)-1], 10
 		if digits[0] == 'x' {

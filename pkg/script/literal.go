@@ -1,7 +1,9 @@
 package script
 
 import (
+	"encoding/binary"
 	"fmt"
+	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
@@ -97,15 +99,11 @@ func (shapes yamlShapes) value(node *yaml.Node) Value {
 		}
 		return List(items...)
 	case yaml.MappingNode:
-		names, fields := make([]string, len(node.Content)/2), make([]Value, len(node.Content)/2)
-		for i := range names {
-			names[i], fields[i] = node.Content[2*i].Value, shapes.value(node.Content[2*i+1])
+		fields := make([]Value, len(node.Content)/2)
+		for i := range fields {
+			fields[i] = shapes.value(node.Content[2*i+1])
 		}
-		key := fmt.Sprintf("%q", names)
-		if shapes[key] == nil {
-			shapes[key] = &Shape{Fields: names}
-		}
-		return Record(shapes[key], fields...)
+		return Record(shapes.of(node), fields...)
 	}
 	switch scalar := source.Scalar(node).(type) {
 	case nil:
@@ -121,4 +119,21 @@ func (shapes yamlShapes) value(node *yaml.Node) Value {
 		return LiteralText(node.Value)
 	}
 	return String(node.Value)
+}
+
+// of returns the shape of a mapping.
+func (shapes yamlShapes) of(mapping *yaml.Node) *Shape {
+	key := make([]byte, 0, 128)
+	for pair := range slices.Chunk(mapping.Content, 2) {
+		key = append(binary.AppendUvarint(key, uint64(len(pair[0].Value))), pair[0].Value...)
+	}
+	shape := shapes[string(key)]
+	if shape == nil {
+		shape = &Shape{Fields: make([]string, 0, len(mapping.Content)/2)}
+		for pair := range slices.Chunk(mapping.Content, 2) {
+			shape.Fields = append(shape.Fields, pair[0].Value)
+		}
+		shapes[string(key)] = shape
+	}
+	return shape
 }

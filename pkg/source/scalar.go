@@ -16,6 +16,9 @@ func Scalar(n *yaml.Node) any {
 	case "!!null":
 		return nil
 	case "!!bool":
+		if n.Value == "true" || n.Value == "false" {
+			return n.Value == "true" // decoding costs a hundred times as much
+		}
 		var b bool
 		if n.Decode(&b) == nil {
 			return b
@@ -28,8 +31,10 @@ func Scalar(n *yaml.Node) any {
 
 func number(n *yaml.Node) any {
 	digits := strings.ReplaceAll(n.Value, "_", "")
-	if i, err := strconv.ParseInt(digits, 10, 64); err == nil {
-		return i
+	if !strings.Contains(digits, ".") { // a failed parse allocates
+		if i, err := strconv.ParseInt(digits, 10, 64); err == nil {
+			return i
+		}
 	}
 	if f, err := strconv.ParseFloat(digits, 64); err == nil {
 		return f

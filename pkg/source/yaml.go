@@ -26,6 +26,15 @@ func ReadYAML(path string) (*yaml.Node, error) { return readYAML(path, maxSepara
 // ReadData is ReadYAML with the higher limit of a data file.
 func ReadData(path string) (*yaml.Node, error) { return readYAML(path, maxDataSeparators) }
 
+// ReadDataText is ReadFile with the limits of a data file, for a caller that parses it in parts.
+func ReadDataText(path string) ([]byte, error) {
+	text, err := ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	return text, checkSeparators(path, text, maxDataSeparators)
+}
+
 func readYAML(path string, separators int) (*yaml.Node, error) {
 	text, err := ReadFile(path)
 	if err != nil {
@@ -43,7 +52,7 @@ func ParseYAML(file string, text []byte) (*yaml.Node, error) {
 }
 
 func parseYAML(file string, text []byte, separators int) (*yaml.Node, error) {
-	documents, err := parseDocuments(file, text, separators)
+	documents, err := parseDocuments(file, text, separators, marksInWords)
 	if err != nil {
 		return nil, err
 	}
@@ -73,7 +82,7 @@ func ReadROSYAML(path string) (tops []*yaml.Node, doubts map[*yaml.Node]error, e
 	if err != nil {
 		return nil, nil, err
 	}
-	documents, err := parseDocuments(path, text, maxSeparators)
+	documents, err := parseDocuments(path, text, maxSeparators, marksInText)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -97,13 +106,24 @@ func ReadROSYAML(path string) (tops []*yaml.Node, doubts map[*yaml.Node]error, e
 var newerVersion = regexp.MustCompile(`(?m)^%YAML 1\.2\b`)
 
 // parseDocuments returns the documents that are not empty.
-func parseDocuments(file string, text []byte, separators int) (documents []*yaml.Node, err error) {
+func parseDocuments(file string, text []byte, separators int, marks string) ([]*yaml.Node, error) {
 	if err := checkSeparators(file, text, separators); err != nil {
 		return nil, err
 	}
 	if bytes.Contains(text, []byte("%YAML")) {
 		text = newerVersion.ReplaceAllLiteral(text, []byte("%YAML 1.1"))
 	}
+	documents, err := decodeDocuments(text)
+	if err != nil && bytes.Contains(text, []byte("?")) && !bytes.Contains(text, []byte(hiddenMark)) {
+		documents, err = decodeAroundMarks(text, marks)
+	}
+	if err != nil {
+		return nil, syntaxError(file, text, err)
+	}
+	return documents, nil
+}
+
+func decodeDocuments(text []byte) (documents []*yaml.Node, err error) {
 	decoder := yaml.NewDecoder(bytes.NewReader(text))
 	for {
 		document := new(yaml.Node)
@@ -112,7 +132,7 @@ func parseDocuments(file string, text []byte, separators int) (documents []*yaml
 		case errors.Is(err, io.EOF):
 			return documents, nil
 		case err != nil:
-			return nil, syntaxError(file, text, err)
+			return nil, err
 		case !IsNull(document.Content[0]):
 			documents = append(documents, document)
 		}

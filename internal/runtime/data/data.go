@@ -31,10 +31,37 @@ func Load(paths []string) (Entries, error) {
 }
 
 func (e Entries) read(file string) error {
+	text, err := source.ReadDataText(file)
+	if err != nil {
+		return err
+	}
+	if parts := cut(text, partSize); len(parts) > 1 {
+		if entries := parseParts(parts); entries != nil {
+			maps.Copy(e, entries)
+			return nil
+		}
+	}
 	top, err := source.ReadData(file)
 	if err != nil {
 		return err
 	}
+	tables, err := tablesOf(file, top)
+	for _, t := range tables {
+		e[t.key] = t.pieces[0]
+	}
+	return err
+}
+
+func parsePart(text []byte) ([]table, error) {
+	top, err := source.ParseYAML("", text)
+	if err != nil {
+		return nil, err
+	}
+	return tablesOf("", top)
+}
+
+// tablesOf returns the entries of a document in order, each in one piece.
+func tablesOf(file string, top *yaml.Node) (tables []table, err error) {
 	w := &source.Walker{File: file}
 	for key, node := range w.Entries(top) {
 		value := script.FromYAML(node)
@@ -45,9 +72,9 @@ func (e Entries) read(file string) error {
 			w.Errorf(key, "this is a parameter file; give it with --params-file")
 		}
 		checkSlips(w, node)
-		e[key.Value] = value
+		tables = append(tables, table{key.Value, []script.Value{value}})
 	}
-	return w.Err()
+	return tables, w.Err()
 }
 
 // checkSlips refuses what YAML reads without complaint, but as nobody means it.
