@@ -3,7 +3,7 @@
 //
 //	ticks.go     time per tick and load time, beside BehaviorTree.CPP (peer/peer.cpp)
 //	scaling.go   memory and reactive nodes as they grow; plot.go draws them
-//	tools.go     check, trace, test and verify on small and large inputs
+//	tools.go     check, trace, test and verify on small and large inputs; features.go has more of those
 //	cdr.go       decoding and encoding messages
 //	measure.go   the stopwatch and the tables
 package main

@@ -86,7 +86,7 @@ func (s *session) ticks() error {
 	if err != nil {
 		return err
 	}
-	header("Time per tick", "Tree", "Nodes", "BehaviorTree.CPP", "Go API", "`btexec trace`", "Go API, recording", "Allocations (its, ours)")
+	header("Time per tick", "Tree", "Nodes", "BehaviorTree.CPP", "Go API", "`btexec trace`", "Recording, as `btexec run`", "Allocations (its, ours)")
 	var logs [3]float64
 	for _, path := range paths {
 		r := tickRow{peer: cost{tick: math.Inf(1)}, api: math.Inf(1), trace: math.Inf(1), recording: math.Inf(1)}

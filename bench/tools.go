@@ -31,6 +31,12 @@ func scenario(tree string, stops int, each string) string {
 		strings.Repeat("  - expect_goal: navigate_to_pose\n  - wait: "+each+"\n  - succeed: navigate_to_pose\n", stops)
 }
 
+// A job is one row of the table of commands.
+type job struct {
+	title string
+	args  []string
+}
+
 func (s *session) tools() error {
 	for name, text := range map[string]string{
 		"200.xml": mission(33), "800.xml": mission(133), "2000.xml": mission(333), "10000.xml": mission(1667), "100000.xml": mission(16_667),
@@ -41,13 +47,14 @@ func (s *session) tools() error {
 			return err
 		}
 	}
+	ofFeatures, err := s.featureJobs()
+	if err != nil {
+		return err
+	}
 	in := func(name string) string { return filepath.Join(s.dir, name) }
 
 	header("Commands, from start to exit", "Command and input", "CPU time")
-	for _, job := range []struct {
-		title string
-		args  []string
-	}{
+	for _, job := range append([]job{
 		{"`check`: the reference mission", []string{"check", referenceMission}},
 		{"`check`: 10,000 nodes", []string{"check", in("10000.xml")}},
 		{"`check`: 100,000 nodes", []string{"check", in("100000.xml")}},
@@ -59,7 +66,7 @@ func (s *session) tools() error {
 		{"`verify`: the reference mission", []string{"verify", referenceMission, "--guard", referenceGuard}},
 		{"`verify`: 200 nodes", []string{"verify", in("200.xml"), "--guard", referenceGuard}},
 		{"`verify`: 800 nodes", []string{"verify", in("800.xml"), "--guard", referenceGuard}},
-	} {
+	}, ofFeatures...) {
 		best := math.Inf(1)
 		for range rounds {
 			ns, err := s.command(job.args...)
