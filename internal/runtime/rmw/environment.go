@@ -6,12 +6,11 @@ package rmw
 import "C"
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"regexp"
 	"sync"
-
-	"golang.org/x/sys/unix"
 
 	"github.com/btexec/btexec/pkg/ros"
 )
@@ -34,44 +33,39 @@ func Library() (vendor ros.Vendor, version int) {
 	return vendor, version
 }
 
-// environment guards the C library's variables. Its files are in memory, and stay open for good.
-var environment = struct {
-	sync.Mutex
-	paths map[string]string // by content
-}{paths: map[string]string{}}
+// environment guards the C library's variables.
+var environment sync.Mutex
 
-// apply changes the environment for C libraries alone. Go has its own copy, from which the watchdog
-// gets the user's settings unchanged.
-func (c Config) apply() error {
+// during runs start with the configuration in the environment of the C libraries. Go has its own
+// copy, from which the watchdog gets the user's settings unchanged. The files last only as long as start.
+func (c Config) during(start func() error) error {
 	environment.Lock()
 	defer environment.Unlock()
 	for name, content := range c.Files {
-		path, err := pathOf(content)
+		// Fast DDS resolves the path, so a file that is only in memory will not do.
+		path, err := writeTemporary(content)
 		if err != nil {
-			return fmt.Errorf("cannot make the file for %s: %w", name, err)
+			return fmt.Errorf("cannot write the file for %s; set TMPDIR to a folder that can be written: %w", name, err)
 		}
+		defer os.Remove(path)
 		setVariable(name, path)
 	}
 	for name, value := range c.Variables {
 		setVariable(name, value)
 	}
-	return nil
+	return start()
 }
 
-func pathOf(content string) (string, error) {
-	if path, ok := environment.paths[content]; ok {
-		return path, nil
-	}
-	fd, err := unix.MemfdCreate("settings", unix.MFD_CLOEXEC)
+func writeTemporary(content string) (path string, err error) {
+	file, err := os.CreateTemp("", "btexec-*")
 	if err != nil {
 		return "", err
 	}
-	path := fmt.Sprintf("/proc/self/fd/%d", fd)
-	if err := os.WriteFile(path, []byte(content), 0); err != nil {
-		return "", err
+	_, err = file.WriteString(content)
+	if err = errors.Join(err, file.Close()); err != nil {
+		return "", errors.Join(err, os.Remove(file.Name()))
 	}
-	environment.paths[content] = path
-	return path, nil
+	return file.Name(), nil
 }
 
 func setVariable(name, value string) {

@@ -26,6 +26,7 @@ const BuiltIn = true
 
 type transport struct {
 	*session
+	config    Config
 	process   ros.Prefix
 	start     time.Time
 	discovery *discovery.Wait
@@ -53,15 +54,16 @@ type transport struct {
 // Open starts an rcl context on the RMW that the process's environment names. rcl reads the other
 // variables itself. The transport is of no use until ros.NewNode has given it a name.
 func Open(config Config) (ros.Transport, error) {
-	if err := config.apply(); err != nil {
-		return nil, err
-	}
-	s, err := openSession(config.Domain, config.Enclave)
+	var s *session
+	err := config.during(func() (err error) {
+		s, err = openSession(config.Domain, config.Enclave)
+		return err
+	})
 	if err != nil {
 		return nil, fmt.Errorf("rcl cannot join domain %d: %w", config.Domain, err)
 	}
 	t := &transport{
-		session: s, process: prefixOf(rand.Text()), start: time.Now(), buffer: newBuffer(),
+		session: s, config: config, process: prefixOf(rand.Text()), start: time.Now(), buffer: newBuffer(),
 		waitSet: alloc[C.rcl_wait_set_t](), index: alloc[C.size_t](), alarm: alloc[C.rcl_guard_condition_t](),
 	}
 	err = errors.Join(
@@ -81,7 +83,8 @@ func (t *transport) Join(name, namespace string) error {
 	if t.node != nil {
 		return errors.New("the transport already has a node")
 	}
-	if err := t.join(name, namespace); err != nil {
+	// An RMW may start its middleware only now, with its first node.
+	if err := t.config.during(func() error { return t.join(name, namespace) }); err != nil {
 		return fmt.Errorf("%s cannot make the node: %w", implementation(), err)
 	}
 	t.graph = newGraph(fullName(namespace, name), implementation())
