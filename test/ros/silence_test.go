@@ -102,6 +102,11 @@ func TestUnderAllOnlyACleanExitIsExcused(t *testing.T) {
 		f.run(guarded(maxAge + ", publishers: all"))
 		goal := f.goal()
 		door.Type(f, "exit")
+		if f.net.ThroughRCL() { // where no exit is known to be clean
+			f.canceled(goal)
+			f.waitsFor("/door")
+			return
+		}
 		f.holds(pastMaxAge, 1, 1)
 		gate.Kill()
 		f.canceled(goal)
