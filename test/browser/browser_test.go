@@ -23,7 +23,7 @@ import (
 
 func TestMain(m *testing.M) { wiretest.Main(m) }
 
-// TestPage starts each browser once, since that is most of the cost, and gives each flow a new tab.
+// TestPage starts each browser once, and runs the flows in it one after the other.
 func TestPage(t *testing.T) {
 	for _, kind := range []struct {
 		name  string
@@ -64,6 +64,7 @@ type object = map[string]any
 // A browser is a WebDriver BiDi session.
 type browser struct {
 	conn   *websocket.Conn
+	tab    string
 	lastID int
 	errors []string // on the console, since they were last looked at
 }
@@ -90,6 +91,10 @@ func startChromium(t testing.TB) *browser {
 	args := []string{
 		"--headless", "--disable-gpu", "--disable-background-networking", "--disable-component-update", "--disable-sync",
 		"--disable-quic", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+		// These spare the processes and the work of the browser's own interface.
+		"--disable-extensions", "--disable-site-isolation-trials", "--disable-software-rasterizer",
+		"--disable-features=BackForwardCache,RenderDocument,ProactivelySwapBrowsingInstance,SpareRendererForSitePerProcess," +
+			"WebUIOmniboxPopup,WebUIOmniboxAimPopup,InitialWebUI,WebUIReloadButton,PreloadTopChromeWebUI",
 	}
 	if os.Geteuid() == 0 {
 		args = append(args, "--no-sandbox")
@@ -101,9 +106,20 @@ func startChromium(t testing.TB) *browser {
 }
 
 // firefoxSettings keep it from looking up any name, as it would for its updates and services.
+// The second group spares the processes and the work that the page does not need.
 const firefoxSettings = `user_pref("network.dns.disabled", true);
 user_pref("network.captive-portal-service.enabled", false);
 user_pref("network.connectivity-service.enabled", false);
+
+user_pref("fission.autostart", false);
+user_pref("dom.ipc.processCount", 1);
+user_pref("dom.ipc.keepProcessesAlive.web", 1);
+user_pref("dom.ipc.processPrelaunch.enabled", false);
+user_pref("browser.newtab.preload", false);
+user_pref("browser.newtabpage.enabled", false);
+user_pref("browser.sessionhistory.max_total_viewers", 0);
+user_pref("places.history.enabled", false);
+user_pref("ui.prefersReducedMotion", 1);
 `
 
 func startFirefox(t testing.TB) *browser {
@@ -111,7 +127,7 @@ func startFirefox(t testing.TB) *browser {
 	if err := os.WriteFile(filepath.Join(profile, "user.js"), []byte(firefoxSettings), 0o644); err != nil {
 		t.Fatal(err)
 	}
-	firefox := startProgram(t, path, "--headless", "--no-remote", "--profile", profile, "--remote-debugging-port", "0")
+	firefox := startProgram(t, path, "--headless", "--no-remote", "--kiosk", "--profile", profile, "--remote-debugging-port", "0")
 	return connectBrowser(t, firefox.Expect(t, `listening on (ws://\S+)`)[1], object{})
 }
 
@@ -126,6 +142,9 @@ func connectBrowser(t testing.TB, url string, capabilities object) *browser {
 	b.call(t, "session.new", object{"capabilities": object{"alwaysMatch": capabilities}}, nil)
 	t.Cleanup(func() { b.call(t, "browser.close", object{}, nil) })
 	b.call(t, "session.subscribe", object{"events": []string{"log.entryAdded"}}, nil)
+	var created struct{ Context string }
+	b.call(t, "browsingContext.create", object{"type": "tab"}, &created)
+	b.tab = created.Context
 	return b
 }
 

@@ -34,12 +34,13 @@ type page struct {
 	context string
 }
 
+// newPage gives a test the browser's one tab, and empties it afterwards. A new tab would start a
+// new process, which costs more than most flows. Each flow's server has an origin of its own.
 func (b *browser) newPage(t testing.TB) *page {
-	var created struct{ Context string }
-	b.call(t, "browsingContext.create", object{"type": "tab"}, &created)
-	p := &page{t, b, created.Context}
+	p := &page{t, b, b.tab}
 	t.Cleanup(func() {
-		p.call("browsingContext.close", object{}, nil)
+		p.call("input.releaseActions", object{}, nil)
+		p.visit("about:blank")
 		for _, text := range b.errors {
 			t.Error("console:", text)
 		}

@@ -2,6 +2,7 @@ package wiretest
 
 import (
 	"fmt"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"runtime/debug"
@@ -44,7 +45,13 @@ func Build(t testing.TB, dir string) string {
 
 // BuildAt compiles the main package in any folder, with the same settings as Build.
 func BuildAt(source, binary string) error {
-	cmd := exec.Command("go", "build", "-o", binary)
+	if err := os.MkdirAll(filepath.Dir(binary), 0o700); err != nil {
+		return err
+	}
+	// Unlike `go build`, `go run` keeps the program in the build cache, so it is linked once for all
+	// the packages that test it. Here it is copied out of the cache in place of being run.
+	cmd := exec.Command("go", "run", "-exec", `sh -c 'cp "$0" "$BINARY"'`)
+	cmd.Env = append(os.Environ(), "BINARY="+binary)
 	if info, ok := debug.ReadBuildInfo(); ok {
 		for _, s := range info.Settings {
 			if s.Key == "-race" || s.Key == "-tags" {
@@ -52,6 +59,7 @@ func BuildAt(source, binary string) error {
 			}
 		}
 	}
+	cmd.Args = append(cmd.Args, ".")
 	cmd.Dir = source
 	if output, err := cmd.CombinedOutput(); err != nil {
 		return fmt.Errorf("building %s: %w\n%s", source, err, output)
