@@ -3,6 +3,7 @@ package examples
 
 import (
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -61,12 +62,12 @@ func TestTheWarehouseScenariosPassAndReachEveryNode(t *testing.T) {
 }
 
 func TestTheWarehouseProofsHold(t *testing.T) {
-	wiretest.Each(t, func(t *testing.T, net *wiretest.Net) {
-		prove := net.With("BTEXEC="+wiretest.Build(t, "cmd/btexec")).Start(t, filepath.Join(warehouse, "prove.sh"))
-		if status := prove.Wait(t); status != 0 || strings.Count(prove.Output(), "proved: ") != 5 {
-			t.Errorf("exit status %d:\n%s", status, prove.Output())
-		}
-	})
+	prove := exec.Command(filepath.Join(warehouse, "prove.sh"))
+	prove.Env = append(os.Environ(), "BTEXEC="+wiretest.Build(t, "cmd/btexec"))
+	output, err := prove.CombinedOutput()
+	if err != nil || strings.Count(string(output), "proved: ") != 5 {
+		t.Errorf("%v:\n%s", err, output)
+	}
 }
 
 func TestTheWarehouseOrderRunsOnTheKinematicRobot(t *testing.T) {

@@ -29,6 +29,7 @@ type Process struct {
 func Start(dir string, env, line []string) (*Process, error) {
 	cmd := exec.Command(line[0], line[1:]...)
 	p := &Process{cmd: cmd, exited: make(chan struct{})}
+	p.output.grew = make(chan struct{}, 1)
 	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr = dir, env, &p.output, &p.output
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true, Pdeathsig: syscall.SIGKILL}
 	cmd.WaitDelay = time.Second // for the output of children that outlive it
@@ -53,6 +54,17 @@ func (p *Process) Pid() int { return p.cmd.Process.Pid }
 
 // Output is all that it has written so far, to either stream.
 func (p *Process) Output() string { return p.output.String() }
+
+// AwaitChange returns true once the process has ended, or has written anything since the last call.
+// It returns false at the deadline.
+func (p *Process) AwaitChange(deadline time.Time) bool {
+	select {
+	case <-p.output.grew:
+	case <-p.exited:
+	case <-time.After(time.Until(deadline)):
+	}
+	return time.Now().Before(deadline)
+}
 
 // Exited reports whether the process has ended.
 func (p *Process) Exited() bool {
@@ -146,11 +158,16 @@ func threadFiles(pid int, name string) (contents [][]byte) {
 type transcript struct {
 	mu   sync.Mutex
 	text strings.Builder
+	grew chan struct{} // holds a value from a write until someone takes it
 }
 
 func (s *transcript) Write(b []byte) (int, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	select {
+	case s.grew <- struct{}{}:
+	default:
+	}
 	return s.text.Write(b)
 }
 

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 
 	"github.com/btexec/btexec/internal/testkit/child"
 )
@@ -87,20 +88,21 @@ func playRole(roles []Role) {
 func (p *Process) Expect(t testing.TB, pattern string) []string {
 	t.Helper()
 	re := regexp.MustCompile(pattern)
-	var match []string
-	Eventually(t, fmt.Sprintf("%q from %s", pattern, p.name), func() bool {
-		t.Helper()
+	deadline := time.Now().Add(Patience)
+	for inTime := true; ; inTime = p.AwaitChange(deadline) {
 		exited := p.Exited()
 		rest := p.Output()[p.seen:]
-		if at := re.FindStringIndex(rest); at != nil {
-			match = re.FindStringSubmatch(rest)
+		at := re.FindStringIndex(rest)
+		switch {
+		case at != nil:
 			p.seen += at[1]
-		} else if exited {
+			return re.FindStringSubmatch(rest)
+		case exited:
 			t.Fatalf("%s ended (%v) without writing %q", p.name, p.State(), pattern)
+		case !inTime:
+			t.Fatalf("timed out waiting for %q from %s", pattern, p.name)
 		}
-		return match != nil
-	})
-	return match
+	}
 }
 
 // Type writes a line to the standard input.

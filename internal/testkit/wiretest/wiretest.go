@@ -180,9 +180,13 @@ func (n *Net) Open(t testing.TB) ros.Transport {
 // Eventually waits until done reports true, and fails the test after Patience.
 func Eventually(t testing.TB, what string, done func() bool) {
 	t.Helper()
-	for deadline := time.Now().Add(Patience); !done(); time.Sleep(2 * time.Millisecond) {
-		if time.Now().After(deadline) {
+	began := time.Now()
+	for !done() {
+		waited := time.Since(began)
+		if waited > Patience {
 			t.Fatalf("timed out waiting for %s", what)
 		}
+		// A long wait asks less often, which spares the CPU.
+		time.Sleep(min(2*time.Millisecond+waited/50, 10*time.Millisecond))
 	}
 }
