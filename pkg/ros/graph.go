@@ -10,12 +10,12 @@ import (
 // A Peer is a reader or writer on the network, the node's own included.
 type Peer struct {
 	Endpoint
-	GUID   GUID
-	Writer bool
+	GUID    GUID
+	Writer  bool
+	FoundAt Monotonic // when discovery told of it
 
-	node    string // the full name of its node, once that has said
-	foundAt Monotonic
-	clean   bool // it has left, and did so in order
+	node  string // the full name of its node, once that has said
+	clean bool   // it has left, and did so in order
 }
 
 // A Graph is what discovery has told a node.
@@ -159,7 +159,7 @@ func (g *Graph) add(ev *Event, now Monotonic) {
 		g.version++
 		return
 	}
-	p := &Peer{Endpoint: ev.Endpoint, GUID: ev.Remote, Writer: ev.Kind == WriterFound, node: cmp.Or(ev.Node, g.NodeOf(ev.Remote)), foundAt: now}
+	p := &Peer{Endpoint: ev.Endpoint, GUID: ev.Remote, Writer: ev.Kind == WriterFound, node: cmp.Or(ev.Node, g.NodeOf(ev.Remote)), FoundAt: now}
 	g.peers[p.GUID] = p
 	if p.Writer {
 		typ := rosType(p.Type)

@@ -77,7 +77,7 @@ func (p *Publisher) Connected() bool {
 	now := port.node.Now()
 	for _, peer := range port.peers() {
 		hears := !peer.Writer && peer.Type == port.Type && peer.QoS.Hears(port.QoS)
-		if hears && now < max(peer.foundAt, port.openedAt).Add(matchWait) && !slices.Contains(port.matched, peer.GUID) {
+		if hears && now < max(peer.FoundAt, port.openedAt).Add(matchWait) && !slices.Contains(port.matched, peer.GUID) {
 			return false
 		}
 	}

@@ -82,6 +82,19 @@ func TestATwinIsNoRestart(t *testing.T) {
 	}
 }
 
+func TestAnOlderPublisherThatSpeaksLateIsNoRestart(t *testing.T) {
+	topic := newTopic(Agree)
+	pressed := topic.add("/button", False)
+	pressed.FoundAt = 2
+	topic.Now = topic.Now.Add(2 * time.Second)
+	older := topic.add("", True)
+	older.Node, older.FoundAt = "/button", 1
+	topic.MatchRestarts()
+	if found := topic.weigh(); found.Doubt != PublisherLost || found.Publisher != pressed {
+		t.Fatalf("%+v", found)
+	}
+}
+
 func TestAFullRosterIsUnknownUntilItIsForgotten(t *testing.T) {
 	topic := newTopic(All)
 	topic.add("", False).Presence = Left

@@ -32,6 +32,7 @@ type Publisher struct {
 	Node     string // the full name of its node; "" until discovery tells
 	Latched  bool
 	Presence Presence
+	FoundAt  ros.Monotonic // when it first appeared on the graph; 0 until it has
 
 	// Slot is a small number that no other publisher on the roster has. Conditions keep the fields
 	// of its newest message under it.
@@ -126,10 +127,11 @@ func (r *Roster) MatchRestarts() {
 	r.Drop(func(p *Publisher) bool { return p.successor != nil && p.Presence != Present })
 }
 
-// restarts reports whether p is old's node started anew. One that spoke while old still did is a
-// second node of that name, and a live node's second publisher stands for itself.
+// restarts reports whether p is old's node started anew. One that spoke while old still did, or
+// was on the graph before it, is a second node of that name. A live node's second publisher stands
+// for itself.
 func (p *Publisher) restarts(old *Publisher) bool {
-	if p.Node == "" || p.Node != old.Node || p.first <= old.last {
+	if p.Node == "" || p.Node != old.Node || p.first <= old.last || p.FoundAt != 0 && p.FoundAt < old.FoundAt {
 		return false
 	}
 	return old.Presence != Present || p.GUID.Prefix() != old.GUID.Prefix()

@@ -1,6 +1,7 @@
 package leaf
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 	"time"
@@ -173,6 +174,7 @@ func (t *topic) describe(p *evidence.Publisher) bool {
 	if peer != nil {
 		// One that was frozen or cut off past its lease comes back under the same GUID.
 		p.Latched, p.Presence = peer.QoS.Latched, evidence.Present
+		p.FoundAt = cmp.Or(p.FoundAt, peer.FoundAt)
 	}
 	return peer != nil
 }
