@@ -41,7 +41,7 @@ func TestAPressedButtonThatFallsSilentStillCounts(t *testing.T) {
 		door := f.stoppedByDoor()
 		door.Type(f, "mute")
 		f.holds(pastMaxAge, 1, 0)
-		f.waitsFor("/door")
+		f.waitsFor(f.nameOf("/door"))
 
 		// It has not left, so it is not forgotten; nor does a reload forget it.
 		f.operator.Ask("forget_publishers")
@@ -57,7 +57,10 @@ func TestAKilledButtonCountsUntilItIsRestarted(t *testing.T) {
 		f.stoppedByDoor().Kill()
 		f.peer("button", "another")
 		f.holds(pastMaxAge, 1, 0)
-		f.waitsFor("/door")
+		f.waitsFor(f.nameOf("/door"))
+		if !f.namesSenders() {
+			return // so a restart is not recognised
+		}
 		f.peer("button", "door")
 		f.goal()
 	})
@@ -104,7 +107,7 @@ func TestUnderAllOnlyACleanExitIsExcused(t *testing.T) {
 		door.Type(f, "exit")
 		if f.net.ThroughRCL() { // where no exit is known to be clean
 			f.canceled(goal)
-			f.waitsFor("/door")
+			f.waitsFor(f.nameOf("/door"))
 			return
 		}
 		f.holds(pastMaxAge, 1, 1)
