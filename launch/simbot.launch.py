@@ -23,7 +23,6 @@ OUTWARD = (
     "FASTRTPS_",
     "FASTDDS_",
     "CYCLONEDDS_URI",
-    "ZENOH_",
 )
 
 
