@@ -29,7 +29,9 @@ func buildSwitch(b *Builder) (Behavior, error) {
 	for _, p := range b.Ports() {
 		s.operands = append(s.operands, switchOperand{port: p, number: math.NaN()})
 	}
-	s.literalCases = !slices.ContainsFunc(b.Ports()[1:], func(p *Port) bool { return p.entry != nil })
+	if !slices.ContainsFunc(b.Ports()[1:], func(p *Port) bool { return p.entry != nil }) {
+		s.chosenBy = make([]script.Value, b.NumChildren())
+	}
 	b.Keep(&s.chosen)
 	return s, nil
 }
@@ -38,16 +40,20 @@ type switchNode struct {
 	operands []switchOperand // the variable, then the cases
 	chosen   int             // the child that is running, else 0
 
-	// With literal cases, the last choice holds for as long as the variable stays the same.
-	literalCases, choiceHolds bool
-	choice                    int
+	// chosenBy holds, for each child, the last value that chose it, which would choose it again.
+	// It is nil unless the cases are literals.
+	chosenBy []script.Value
 }
 
 func (s *switchNode) Tick(n *Node) Status {
-	if variable := &s.operands[0]; !s.choiceHolds || variable.port.v.Get() != variable.value {
-		s.choose()
+	value := s.operands[0].port.v.Get() // none if the port is indirect
+	choice := slices.Index(s.chosenBy, value)
+	if choice < 0 || value.Kind() == script.KindNone {
+		choice = s.choose()
+		if s.chosenBy != nil {
+			s.chosenBy[choice] = value
+		}
 	}
-	choice := s.choice
 	if choice != s.chosen && n.children[s.chosen].status == Running {
 		n.children[s.chosen].Reset()
 	}
@@ -63,14 +69,13 @@ func (s *switchNode) Tick(n *Node) Status {
 	return status
 }
 
-func (s *switchNode) choose() {
-	s.choiceHolds = false // in case reading aborts
+func (s *switchNode) choose() int {
 	variable, cases := s.operands[0].read(), s.operands[1:]
 	choice := 0
 	for choice < len(cases) && !variable.matches(cases[choice].read()) {
 		choice++
 	}
-	s.choice, s.choiceHolds = choice, s.literalCases && !variable.port.indirect
+	return choice
 }
 
 func (s *switchNode) Halt(*Node) { s.chosen = 0 }

@@ -269,7 +269,7 @@ func (b *binder) assign(e *syntax.Expr) operand {
 		result = b.move(new(Value), value)
 		value = b.replacePart(e, name, selectors, result)
 	}
-	if last := len(b.code) - 1; last >= 0 && b.code[last].op <= opDivide && b.code[last].dst == value.Value {
+	if last := len(b.code) - 1; last >= 0 && b.code[last].op <= opTruth && b.code[last].dst == value.Value {
 		b.code[last].target = target
 	}
 	b.emit(op, e.Text, nil, value, whole)

@@ -28,6 +28,13 @@ func SameNumber(a, b Value) bool {
 	return ok && Close(x, y)
 }
 
+// testsShortTexts reports whether an instruction is an == or != that need only compare two strings:
+// the first is too short to be a large number or to cost steps, and the program is not strict.
+func (in *instruction) testsShortTexts() bool {
+	return (in.op == opEqual || in.op == opNotEqual) && in.x.kind == KindString && in.y.kind == KindString &&
+		len(in.x.ref.text) < bytesPerValue && !in.site.program.strict
+}
+
 // comparands returns two floats that compare as an instruction's operands do.
 func (in *instruction) comparands() (x, y float64, err error) {
 	a, b := *in.x, *in.y

@@ -154,7 +154,9 @@ func (p *Program) run(test bool) (bool, error) {
 		if !xOK || !yOK || p.strict {
 			var done bool
 			var err error
-			if x, y, done, err = in.operands(); err != nil {
+			if in.testsShortTexts() {
+				x, y = truthNumber(in.x.ref.text != in.y.ref.text), 0
+			} else if x, y, done, err = in.operands(); err != nil {
 				return false, err
 			} else if done {
 				continue
