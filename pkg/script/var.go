@@ -96,11 +96,12 @@ func (v *Var) assignFloat(f float64) bool {
 
 // takeFloat gives a number another value, if it can keep its kind.
 func (v *Value) takeFloat(f float64) bool {
-	if v.kind == KindFloat {
+	switch {
+	case v.kind == KindFloat:
 		v.bits = math.Float64bits(f)
-	} else if v.kind == KindInt && isWhole(f) {
+	case v.kind == KindInt && isWhole(f):
 		v.bits = uint64(int64(f))
-	} else {
+	default:
 		return false
 	}
 	return true
