@@ -36,6 +36,28 @@ func TestADeadServersGoalIsNamedOnlyWhileDDSStillListsTheServer(t *testing.T) {
 	r.do("stop")
 }
 
+func TestAServerWhoseProcessPublishesIsNotProbedButItsDeathIsNoticed(t *testing.T) {
+	r := newRig(t)
+	robot := r.node("robot")
+	ok(0, r.drive.process.Close())
+	r.drive = &server{ok(rostest.NewServer(robot, "drive", fibonacci, rostest.Options{})), robot.Transport().(*memnet.Participant)}
+	button := ok(robot.Advertise("stop", "std_msgs/msg/Bool", latched))
+	robot.Every(50*ms, func() { publish(button, false) })
+	r.run(`<Sequence><Safe/><Fallback><Drive/><Dock/></Fallback></Sequence>`)
+	r.goal(r.drive, 1, 2*second)
+	r.RunFor(second)
+	probes := 0
+	r.Tap = func(s memnet.Sample) {
+		if strings.HasSuffix(s.Topic, "cancel_goalRequest") {
+			probes++
+		}
+	}
+	r.RunFor(10 * second)
+	r.check(probes == 0, "%d probes were sent", probes)
+	r.drive.process.Crash()
+	r.goal(r.dock, 1, 3*second)
+}
+
 func TestAHealthyGoalRunsForHours(t *testing.T) {
 	r := newRig(t)
 	r.drive.Plan = rostest.Plan{Outcome: ros.GoalSucceeded, Duration: 5 * time.Hour}

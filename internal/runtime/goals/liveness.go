@@ -34,6 +34,7 @@ const (
 type liveness struct {
 	contact  contact
 	heardAt  ros.Monotonic // its last message
+	spokeAt  ros.Monotonic // the last message of its process on some other topic
 	deadline ros.Monotonic // while awaited
 	aliveAt  ros.Monotonic // its last sign of life, which may be an acknowledgement or its appearance
 	called   bool          // while awaited: there has been a roll call for it

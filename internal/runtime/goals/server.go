@@ -292,6 +292,9 @@ func (v *Server) probeDue(now ros.Monotonic) bool {
 		if h.introduction != matched {
 			at = max(at, h.heardAt.Add(v.probePeriod()))
 		}
+		if h.introduction != matched && h.contact == answering {
+			at = max(at, h.spokeAt.Add(v.probePeriod()))
+		}
 		if now >= at {
 			return true
 		}

@@ -176,6 +176,18 @@ func (s *Supervisor) Stalled(length time.Duration, caughtUp ros.Monotonic) {
 	}
 }
 
+// Heard notes a message on any topic. Its sender's process was alive then, so a server in it needs no probe.
+func (s *Supervisor) Heard(from ros.GUID, at ros.Monotonic) {
+	if from.Vendor() == ros.AnyRMW { // rcl does not always tell the process
+		return
+	}
+	for _, g := range s.goals {
+		if g.host != nil && g.host.id == from.Prefix() {
+			g.host.spokeAt = at
+		}
+	}
+}
+
 // Cancel sends the cancels that are due. It does nothing else, so that they leave first.
 func (s *Supervisor) Cancel() {
 	for _, g := range s.goals {

@@ -137,7 +137,9 @@ func (t *topic) receive(payload []byte, from ros.GUID) {
 	if first || p.Latched || len(payload) <= bulkSize || r.clock.Now.Sub(p.HeardAt()) >= bulkGap {
 		kept.payload = append(kept.payload, payload...)
 	}
-	t.roster.Heard(p, r.clock.before(t.subscription.Waited()))
+	waited := t.subscription.Waited()
+	t.roster.Heard(p, r.clock.before(waited))
+	r.goals.Heard(from, r.clock.lookedAt.Add(-waited))
 	for _, c := range t.conditions {
 		c.read(p, payload)
 	}

@@ -159,7 +159,7 @@ func (t *transport) Close() error {
 	t.endpoints = nil
 	t.discovery.Stop()
 	t.participant.Close()
-	t.sleeper.close()
+	t.close()
 	return nil
 }
 
