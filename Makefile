@@ -11,17 +11,15 @@ build: deps
 # The tests of these packages run on one goroutine, where the race detector can find nothing and
 # takes about seven times the CPU. Take a package off the list when its tests start a goroutine.
 ONE_GOROUTINE := bench test/faults test/manual \
-	$(addprefix pkg/,bt bttest btxml executor leaves rosmsg script source) \
+	$(addprefix pkg/,bt bttest btxml leaves rosmsg script source) \
 	$(addprefix internal/,geometry lang/infer lang/syntax nav2 nav2/navigator nav2/tf sim/simbot) \
 	$(addprefix internal/runtime/,actionclient causes evidence goals statefile) \
 	$(addprefix internal/tools/,draw scenario trace verify)
 WITH_RACE = $(filter-out $(addprefix github.com/btexec/btexec/,$(ONE_GOROUTINE)),$(shell go list ./...))
 
-# The one test of pkg/executor that does start a goroutine runs again, with the race detector.
 test: deps
 	@scripts/install-deps openssl iproute2 nftables
 	go test -timeout 30m $(addprefix ./,$(ONE_GOROUTINE))
-	go test -race ./pkg/executor -run TestLoadingATreeHoldsUpNoCancel
 	@echo go test -race on all other packages
 	@go test -race -timeout 30m $(WITH_RACE)
 
