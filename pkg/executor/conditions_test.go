@@ -138,7 +138,9 @@ func TestARepeatThatEndsASilenceCausesATickAtOnce(t *testing.T) {
 	r := newRig(t)
 	r.declare(`Fresh: {topic: stop, type: std_msgs/msg/Bool, max_age: 2s, succeed_if: "!msg.data"}` + "\n")
 	r.run(`<PauseUnless><Fresh/><Drive/></PauseUnless>`, "tick_rate:=0.1")
-	r.canceled(r.goal(r.drive, 1, second), 3*second)
+	g := r.goal(r.drive, 1, second)
+	r.press(false) // so that each of the topic's readers has a message to repeat
+	r.canceled(g, 3*second)
 	r.RunFor(1234 * ms)
 	r.press(false)
 	r.goal(r.drive, 2, 2*ms)
