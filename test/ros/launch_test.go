@@ -70,7 +70,7 @@ func TestLaunchRespawnsAndStopsOnCtrlC(t *testing.T) {
 			pid = started()
 			launch.Expect(g, "after a crash.*start")
 			g.until("state: idle", "topic", "echo", "--once", "/robot1/bt_executor/status", "btexec/msg/Status")
-			if goals := strings.Count(server.Output(), "start "); goals != crashes+1 {
+			if goals := strings.Count(server.Output(), "\nstart "); goals != crashes+1 {
 				g.Fatalf("the respawned node started by itself: %d goals", goals)
 			}
 			g.ros2("service", "call", "/robot1/bt_executor/start", "std_srvs/srv/Trigger").says("success=True")
