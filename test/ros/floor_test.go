@@ -9,7 +9,6 @@ import (
 
 	"github.com/btexec/btexec/internal/testkit/actor"
 	"github.com/btexec/btexec/internal/testkit/wiretest"
-	"github.com/btexec/btexec/pkg/ros"
 )
 
 // A floor is a graph with an rclpy action server, for tests that need no ros2 command.
@@ -89,15 +88,4 @@ func departure(net *wiretest.Net) string {
 		return "has died"
 	}
 	return "has left"
-}
-
-// namesSenders reports whether the executor can tell which of several publishers sent a message.
-func (f floor) namesSenders() bool { return !f.net.ThroughRCL() || f.net.Vendor != ros.CycloneDDS }
-
-// nameOf is what the executor is sure to say when it speaks of one of several publishers.
-func (f floor) nameOf(node string) string {
-	if f.namesSenders() {
-		return node
-	}
-	return "publisher"
 }

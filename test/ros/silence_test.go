@@ -41,7 +41,7 @@ func TestAPressedButtonThatFallsSilentStillCounts(t *testing.T) {
 		door := f.stoppedByDoor()
 		door.Type(f, "mute")
 		f.holds(pastMaxAge, 1, 0)
-		f.waitsFor(f.nameOf("/door"))
+		f.waitsFor("/door")
 
 		// It has not left, so it is not forgotten; nor does a reload forget it.
 		f.operator.Ask("forget_publishers")
@@ -57,10 +57,7 @@ func TestAKilledButtonCountsUntilItIsRestarted(t *testing.T) {
 		f.stoppedByDoor().Kill()
 		f.peer("button", "another")
 		f.holds(pastMaxAge, 1, 0)
-		f.waitsFor(f.nameOf("/door"))
-		if !f.namesSenders() {
-			return // so a restart is not recognised
-		}
+		f.waitsFor("/door")
 		f.peer("button", "door")
 		f.goal()
 	})
@@ -107,7 +104,7 @@ func TestUnderAllOnlyACleanExitIsExcused(t *testing.T) {
 		door.Type(f, "exit")
 		if f.net.ThroughRCL() { // where no exit is known to be clean
 			f.canceled(goal)
-			f.waitsFor(f.nameOf("/door"))
+			f.waitsFor("/door")
 			return
 		}
 		f.holds(pastMaxAge, 1, 1)

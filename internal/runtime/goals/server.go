@@ -291,9 +291,9 @@ func (v *Server) probeDue(now ros.Monotonic) bool {
 		at := v.nextProbe
 		if h.introduction != matched {
 			at = max(at, h.heardAt.Add(v.probePeriod()))
-		}
-		if h.introduction != matched && h.contact == answering {
-			at = max(at, h.spokeAt.Add(v.probePeriod()))
+			if h.contact == answering {
+				at = max(at, h.spokeAt.Add(v.probePeriod()))
+			}
 		}
 		if now >= at {
 			return true

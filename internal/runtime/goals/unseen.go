@@ -1,7 +1,5 @@
 package goals
 
-import "slices"
-
 // A host that seems dead gets no copy to follow, or a killed server would cost a stream of cancels
 // for every goal until DDS drops it. But it may only be frozen, and then reads its requests when it
 // thaws. So it keeps a list of them, and they become copies when it is heard again.
@@ -18,7 +16,8 @@ func (h *host) mayHave(g *Goal) {
 func (v *Server) followUnseen(h *host) {
 	s := v.supervisor
 	for _, of := range h.unseen {
-		followed := slices.ContainsFunc(s.goals, func(g *Goal) bool { return g.id == of.id && g.host == h && g.onWire() })
+		known := v.find(of.id, h)
+		followed := known != nil && known.host == h
 		if followed || h.hasFinished(of.id) {
 			continue
 		}

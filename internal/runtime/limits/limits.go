@@ -1,4 +1,5 @@
-// Package limits holds the limits of a running node that `btexec check` enforces beforehand.
+// Package limits holds the limits that more than one part of btexec enforces: those of a running node,
+// which `btexec check` enforces beforehand, and those that every transport has.
 package limits
 
 const (

@@ -7,6 +7,7 @@ import (
 	"net"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/btexec/btexec/pkg/ros"
 )
@@ -17,6 +18,12 @@ const (
 	// socketBuffer is asked of the kernel, which caps it at net.core.rmem_max and wmem_max. All
 	// topics share a socket, so a large sample that fills the buffer costs others their packets.
 	socketBuffer = 8 << 20
+
+	// fastPeerPorts is how many participants' ports Fast DDS tries on each peer, as in rmw_fastrtps.
+	fastPeerPorts = 32
+	// fastHeartbeat is how often a Fast DDS writer asks for the acknowledgements that it lacks. Its
+	// own 3 s would be how long a lost cancel stays lost.
+	fastHeartbeat = 50 * time.Millisecond
 
 	localhost      = "127.0.0.1"
 	multicastGroup = "239.255.0.1"

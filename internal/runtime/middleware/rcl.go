@@ -9,12 +9,6 @@ import (
 	"github.com/btexec/btexec/pkg/ros"
 )
 
-// What the Fast DDS shim sets too.
-const (
-	fastPeerPorts   = 32
-	fastHeartbeatNs = 50_000_000
-)
-
 // openThroughRCL joins the graph through the robot's own rcl, which reads most variables itself.
 func openThroughRCL(enclave string, getenv func(string) string, warn func(string)) (ros.Transport, error) {
 	vendor, version := rmw.Library()
@@ -113,5 +107,5 @@ func (n network) fastProfile(version int) string {
   <times><%[5]s><sec>0</sec><nanosec>%[6]d</nanosec></%[5]s></times>
 </data_writer>
 </profiles>
-`, socketBuffer, fastPeerPorts, interfaces, builtin, heartbeat, fastHeartbeatNs)
+`, socketBuffer, fastPeerPorts, interfaces, builtin, heartbeat, fastHeartbeat.Nanoseconds())
 }

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/btexec/btexec/internal/runtime/discovery"
+	"github.com/btexec/btexec/internal/runtime/limits"
 	"github.com/btexec/btexec/internal/runtime/shim"
 	"github.com/btexec/btexec/pkg/ros"
 )
@@ -21,9 +22,7 @@ const (
 	// retransmission would make up for a sample that came too soon.
 	settleTime = 100 * time.Millisecond
 
-	headerSize = 4 // of a payload's encapsulation
-	maxName    = 255
-	maxDepth   = 1 << 20
+	maxName = 255
 )
 
 // Vendors lists the middlewares that are built in, the default first.
@@ -67,6 +66,8 @@ func open(s settings) (ros.Transport, error) {
 		config.DiscoveryServer = s.server
 		config.Alone = s.reach == nobody
 		config.Peers = s.fastPeers()
+		config.PeerPorts = fastPeerPorts
+		config.Heartbeat = fastHeartbeat
 		config.SocketBuffer = socketBuffer
 	}
 	sleeper, err := newSleeper()
@@ -172,8 +173,9 @@ func (t *transport) create(e ros.Endpoint, writer bool) (ros.Writer, error) {
 		return nil, net.ErrClosed
 	case len(e.Topic) > maxName || len(e.Type) > maxName: // Fast DDS would cut them short
 		return nil, fmt.Errorf("topic %s: a DDS topic or type name has at most %d characters", e.Topic, maxName)
-	case e.QoS.Depth > maxDepth:
-		return nil, fmt.Errorf("topic %s: depth %d is above the limit of %d", e.Topic, e.QoS.Depth, maxDepth)
+	}
+	if err := limits.CheckDepth(e.QoS.Depth); err != nil {
+		return nil, err
 	}
 	c, err := t.participant.Create(shim.Spec{
 		Topic:      e.Topic,
@@ -201,10 +203,7 @@ type endpoint struct {
 	settledAt ros.Monotonic // when its best-effort readers can be taken to know it
 }
 
-var (
-	errNoHeader = errors.New("the payload has no encapsulation header")
-	errRefused  = errors.New("the middleware refused the sample")
-)
+var errRefused = errors.New("the middleware refused the sample")
 
 func (e *endpoint) GUID() ros.GUID { return e.guid }
 
@@ -212,8 +211,8 @@ func (e *endpoint) Write(payload []byte, related ros.SampleID) (int64, error) {
 	if e.owner == nil {
 		return 0, net.ErrClosed
 	}
-	if len(payload) < headerSize {
-		return 0, errNoHeader
+	if err := limits.CheckPayload(payload); err != nil {
+		return 0, err
 	}
 	seq := e.c.Write(payload, related.GUID, related.Seq)
 	if seq < 0 {

@@ -11,6 +11,7 @@
 //	graph.go       readers, writers and their matches, made from what rcl tells
 //	services.go    servers of another vendor or definition
 //	identity.go    which process an endpoint belongs to, and who sent a message
+//	cyclone.go     the GUIDs of senders, which rmw_cyclonedds_cpp does not tell
 //
 // rcl tells less than DDS does, and each gap is filled on the safe side. No publisher is known to
 // have left cleanly. Requests have no acknowledgements, so they count as received, and package

@@ -18,8 +18,8 @@ import (
 	"time"
 	"unsafe"
 
+	"github.com/btexec/btexec/internal/runtime/limits"
 	"github.com/btexec/btexec/pkg/ros"
-	"github.com/btexec/btexec/pkg/rosmsg"
 )
 
 // An entity is one of rcl's publishers, subscriptions, clients or services.
@@ -62,8 +62,8 @@ func (e *endpoint) Write(payload []byte, related ros.SampleID) (int64, error) {
 	if e.entity == nil {
 		return 0, net.ErrClosed
 	}
-	if len(payload) < rosmsg.HeaderSize {
-		return 0, errors.New("the payload has no encapsulation header")
+	if err := limits.CheckPayload(payload); err != nil {
+		return 0, err
 	}
 	return e.entity.(sender).send(payload, related)
 }
@@ -111,7 +111,7 @@ func newPublisher(t *transport, name *C.char, support unsafe.Pointer, qos ros.Qo
 	if err := call(func() C.rcl_ret_t { return C.rmw_get_gid_for_publisher(C.rcl_publisher_get_rmw_handle(p.handle), &id) }); err != nil {
 		return nil, gid{}, errors.Join(err, p.fini())
 	}
-	return p, gidAt(unsafe.Pointer(&id.data)), nil
+	return p, t.handles.onGraph(gidAt(unsafe.Pointer(&id.data))), nil
 }
 
 func (p *publisher) fini() error {
@@ -183,11 +183,15 @@ func (s *subscription) take(a *arrival) (bool, error) {
 	took, err := taking(C.RCL_RET_SUBSCRIPTION_TAKE_FAILED, func() C.rcl_ret_t {
 		return C.rcl_take_serialized_message(s.handle, s.t.buffer.c, s.info, nil)
 	})
-	a.from, a.seq = gidAt(unsafe.Pointer(&s.info.publisher_gid.data)), int64(s.info.publication_sequence_number)
+	if !took {
+		return false, err
+	}
+	a.from = s.t.handles.onGraph(gidAt(unsafe.Pointer(&s.info.publisher_gid.data)))
+	a.seq = int64(s.info.publication_sequence_number)
 	if s.info.publication_sequence_number == math.MaxUint64 { // the RMW has none
 		a.seq = int64(s.info.source_timestamp)
 	}
-	return took, err
+	return true, nil
 }
 
 // taking runs one of rcl's take functions, which return the code empty if there is nothing.

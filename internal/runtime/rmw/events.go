@@ -256,6 +256,7 @@ func (t *transport) reportChanges() {
 	first := len(t.events)
 	t.queueMessages()
 	arrivals, departures := t.graph.update(now)
+	t.handles.keepOnly(t.graph.knows)
 	t.events = append(slices.Insert(t.events, first, arrivals...), departures...)
 }
 

@@ -136,7 +136,7 @@ func (g *graph) list(topic string, listings []listing) {
 			continue
 		}
 		servers = append(servers, l.guid.Prefix())
-		isOurs := func(c listing) bool { return c.writer && (c.gid == l.gid || l.gid.isHandle() && c.node == g.node) }
+		isOurs := func(c listing) bool { return c.gid == l.gid }
 		if i := slices.IndexFunc(listings, isOurs); i >= 0 {
 			listings = slices.Delete(listings, i, i+1)
 		}

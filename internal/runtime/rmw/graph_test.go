@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/btexec/btexec/pkg/ros"
 )
@@ -96,37 +95,14 @@ func TestASenderThatIsNeverListedLeaves(t *testing.T) {
 	}
 }
 
-func TestASenderKnownByAHandleLeavesWithAnyPublisherThatItCouldBe(t *testing.T) {
+func TestOurOwnPublisherIsListedOnceBesideATwin(t *testing.T) {
 	r := newRig(t)
-	sub := r.open("/stop", topicRole)
-	r.list("/stop", []listing{writerOf("/a", 1), writerOf("/b", 2)})
-	r.want("+/a +/b = =")
-	first := r.sender(sub, gid{7}, r.now)
-	r.want("+ =")
-	r.now = r.now.Add(2 * time.Second)
-	r.list("/stop", []listing{writerOf("/a", 1)})
-	r.want("! ! - -/b")
-
-	if again := r.sender(sub, gid{7}, r.now); again != first {
-		t.Error("it came back under another GUID")
-	}
-	r.want("+/a =")
-	r.now = r.now.Add(2 * time.Second)
-	r.list("/stop", []listing{writerOf("/a", 1), writerOf("/c", 3)})
-	r.sender(sub, gid{8}, r.now)
-	r.want("+/c +/c = =") // the first sender is known to be /a, so the second is /c
-}
-
-func TestOurOwnPublisherIsListedOnce(t *testing.T) {
-	r := newRig(t)
-	for name, id := range map[string]gid{"/by_gid": {15: 1}, "/by_name": {7}} {
-		own := &local{name: name, writer: true, gid: id, guid: guidOf(prefixOf("us"), name)}
-		r.add(own)
-		r.list(name, []listing{writerOf("/us", 1)})
-		r.want("+/us")
-		if r.sender(own, id, r.now) != own.guid {
-			t.Errorf("%s: our own message is not ours", name)
-		}
+	own := &local{name: "/status", writer: true, gid: gid{15: 1}, guid: guidOf(prefixOf("us"), "status")}
+	r.add(own)
+	r.list("/status", []listing{writerOf("/us", 2), writerOf("/us", 1)})
+	r.want("+/us +/us")
+	if r.sender(own, gid{15: 1}, r.now) != own.guid || r.sender(own, gid{15: 2}, r.now) == own.guid {
+		t.Error("our own message and the twin's are not told apart")
 	}
 }
 

@@ -18,6 +18,7 @@ import (
 	"time"
 
 	"github.com/btexec/btexec/internal/runtime/discovery"
+	"github.com/btexec/btexec/internal/runtime/limits"
 	"github.com/btexec/btexec/pkg/ros"
 )
 
@@ -31,6 +32,7 @@ type transport struct {
 	start     time.Time
 	discovery *discovery.Wait
 	graph     *graph
+	handles   *handleTable
 	survey    survey
 	endpoints []*endpoint // by age
 	created   int
@@ -66,7 +68,8 @@ func Open(config Config) (ros.Transport, error) {
 		session: s, config: config, process: prefixOf(rand.Text()), start: time.Now(), buffer: newBuffer(),
 		waitSet: alloc[C.rcl_wait_set_t](), index: alloc[C.size_t](), alarm: alloc[C.rcl_guard_condition_t](),
 	}
-	err = errors.Join(
+	t.handles, err = newHandleTable(config.Domain)
+	err = errors.Join(err,
 		call(func() C.rcl_ret_t {
 			return C.rcl_guard_condition_init(t.alarm, s.context, C.rcl_guard_condition_get_default_options())
 		}),
@@ -110,17 +113,14 @@ func (t *transport) Virtual() bool         { return false }
 func (t *transport) NewReader(e ros.Endpoint) (ros.Reader, error) { return t.newTopicEnd(e, false) }
 func (t *transport) NewWriter(e ros.Endpoint) (ros.Writer, error) { return t.newTopicEnd(e, true) }
 
-// maxDepth is the same as on the direct transport. An RMW would cut a larger one to 32 bits.
-const maxDepth = 1 << 20
-
 var errNoNode = errors.New("the transport has no node")
 
 func (t *transport) newTopicEnd(spec ros.Endpoint, writer bool) (ros.Writer, error) {
 	if t.graph == nil {
 		return nil, errNoNode
 	}
-	if spec.QoS.Depth > maxDepth {
-		return nil, fmt.Errorf("depth %d is above the limit of %d", spec.QoS.Depth, maxDepth)
+	if err := limits.CheckDepth(spec.QoS.Depth); err != nil {
+		return nil, err
 	}
 	name, typeName, _ := spec.AsTopic()
 	support, err := typeSupport(typeName, "message")

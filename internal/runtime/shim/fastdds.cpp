@@ -1,18 +1,12 @@
 //go:build linux && !nofastdds
 
 // shim.h on Fast DDS.
-#include <bitset>
+#include <set>
 
 #include "fastdds_transport.hpp"
 
 namespace btexec::fast {
 namespace {
-
-// A writer asks this often for the acknowledgements it lacks. Fast DDS's own 3 s would be how
-// long a lost cancel stays lost.
-constexpr uint32_t kHeartbeatNs = 50'000'000;
-// How many participants' ports are tried on each peer, as in rmw_fastrtps.
-constexpr size_t kPeerPorts = 32;
 
 bt_guid from_fast(const rtps::GUID_t &g) {
   bt_guid out;
@@ -55,23 +49,22 @@ void apply(const bt_spec &spec, Qos &q) {
 // that a GUID does not come back at once.
 class Slot {
  public:
-  Slot() {
+  explicit Slot(size_t count) {
     std::lock_guard lock(mutex_);
-    if (taken_.all()) throw std::runtime_error("too many participants in one process");
-    while (taken_[next_]) next_ = (next_ + 1) % kPeerPorts;
-    id = next_;
-    taken_[id] = true;
-    next_ = (next_ + 1) % kPeerPorts;
+    if (taken_.size() >= count) throw std::runtime_error("too many participants in one process");
+    do {
+      id = next_++ % count;
+    } while (!taken_.insert(id).second);
   }
   ~Slot() {
     std::lock_guard lock(mutex_);
-    taken_[id] = false;
+    taken_.erase(id);
   }
   size_t id;
 
  private:
   static inline std::mutex mutex_;
-  static inline std::bitset<kPeerPorts> taken_;
+  static inline std::set<size_t> taken_;
   static inline size_t next_;
 };
 
@@ -101,7 +94,7 @@ void set_network(const bt_config &config, DomainParticipantQos &q) {
     if (config.loopback_only) udp->interfaceWhiteList.emplace_back("127.0.0.1");
     udp->non_blocking_send = true;
     udp->sendBufferSize = udp->receiveBufferSize = config.socket_buffer;
-    udp->maxInitialPeersRange = kPeerPorts;
+    udp->maxInitialPeersRange = config.peer_ports;
     transport.use_builtin_transports = false;
     transport.user_transports.push_back(udp);
   }
@@ -141,7 +134,8 @@ void become_super_client(rtps::DiscoverySettings &discovery) {
 }
 
 struct Participant final : bt_participant, Discovery {
-  using bt_participant::bt_participant;
+  Participant(const bt_config &config, bt_bell *bell)
+      : bt_participant(bell), slot(config.peer_ports), heartbeat_ns(config.heartbeat_ns) {}
 
   void open(const bt_config &config) {
     if (!HAVE_SECURITY && *config.properties) throw std::runtime_error("this Fast DDS was built without security");
@@ -216,6 +210,7 @@ struct Participant final : bt_participant, Discovery {
   bt_endpoint *endpoint(const bt_spec &) override;
 
   Slot slot;
+  const uint32_t heartbeat_ns;
   bool behind_server = false;
   LeaseThread lease_thread;
   DomainParticipant *participant = nullptr;
@@ -232,7 +227,7 @@ struct Endpoint final : bt_endpoint, DataReaderListener, DataWriterListener {
       DataWriterQos q = owner.publisher->get_default_datawriter_qos();
       apply(spec, q);
       q.publish_mode().kind = SYNCHRONOUS_PUBLISH_MODE;
-      heartbeat_period(q) = Duration_t(0, kHeartbeatNs);
+      heartbeat_period(q) = Duration_t(0, owner.heartbeat_ns);
       writer = owner.publisher->create_datawriter(topic, q, this, StatusMask::publication_matched());
     } else {
       DataReaderQos q = owner.subscriber->get_default_datareader_qos();
@@ -303,7 +298,7 @@ bt_endpoint *Participant::endpoint(const bt_spec &spec) { return new Endpoint(*t
 
 bt_participant *bt_open_fastdds(const bt_config *config, bt_bell *bell, bt_error *error) {
   return btexec::guarded(error, [&] {
-    auto p = std::make_unique<btexec::fast::Participant>(bell);
+    auto p = std::make_unique<btexec::fast::Participant>(*config, bell);
     p->open(*config);
     return p.release();
   });

@@ -41,6 +41,8 @@ type Config struct {
 	DiscoveryServer   bool
 	Alone             bool
 	Peers             []string
+	PeerPorts         int
+	Heartbeat         time.Duration
 	SocketBuffer      int
 }
 
@@ -92,6 +94,8 @@ func (m Middleware) Open(c Config, bell *Bell) (*Participant, error) {
 		discovery_server:   C.bool(c.DiscoveryServer),
 		alone:              C.bool(c.Alone),
 		peers:              lent.list(c.Peers),
+		peer_ports:         C.uint32_t(c.PeerPorts),
+		heartbeat_ns:       C.uint32_t(c.Heartbeat),
 		socket_buffer:      C.uint32_t(c.SocketBuffer),
 	}, (*C.bt_bell)(unsafe.Pointer(p.bell)), &failure)
 	if p.c == nil {

@@ -32,6 +32,8 @@ typedef struct {
   bool discovery_server;
   bool alone;                // discover nobody
   const char *const *peers;  // IPv4 addresses to announce ourselves to, then NULL
+  uint32_t peer_ports;       // how many participants' ports are tried on each
+  uint32_t heartbeat_ns;     // how often a writer asks for the acknowledgements that it lacks
   uint32_t socket_buffer;
 } bt_config;
 
