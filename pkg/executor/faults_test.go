@@ -69,12 +69,12 @@ func TestAStallAtStartUpDoesNotUseUpTheWaitForPublishers(t *testing.T) {
 	r.declare(clearByDefault)
 	r.holdButton(400 * ms)
 	r.Fault = func(s memnet.Sample) (time.Duration, bool) {
-		return 0, s.Topic == "rt/button" && r.Now().Sub(0) < 2500*ms
+		return 0, s.Topic == "rt/button" && r.Now().Sub(0) < 12500*ms
 	}
 	r.run(`<ReactiveSequence><Clear/><Drive/></ReactiveSequence>`)
 	r.RunFor(100 * ms)
-	r.process.Freeze(2 * second)
-	r.RunFor(5 * second)
+	r.process.Freeze(12 * second)
+	r.RunFor(15 * second)
 	r.check(len(r.drive.Goals) == 0, "a goal left")
 }
 

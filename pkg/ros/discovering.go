@@ -1,10 +1,10 @@
 package ros
 
-import "time"
+import (
+	"fmt"
 
-// rosterWait is the longest that a node waits, after DDS's own discovery, for the endpoints that
-// other nodes say they have. Behind a discovery server, some of them never show.
-const rosterWait = 2 * time.Second
+	"github.com/btexec/btexec/internal/runtime/limits"
+)
 
 type discoveryState uint8
 
@@ -22,7 +22,7 @@ type discovery struct {
 }
 
 // Discovering reports whether the graph may still lack endpoints that were there before the node
-// joined. On DDS that lasts under a second, or up to five while some node's endpoints are still
+// joined. On DDS that lasts about a second, and longer while some node's endpoints are still
 // arriving. It turns false during a Spin, and ends a Wait to do so.
 func (n *Node) Discovering() bool { return n.discovery.state != discovered }
 
@@ -32,7 +32,7 @@ func (n *Node) transportDiscovered() {
 		n.endDiscovery()
 		return
 	}
-	n.discovery = discovery{state: awaitingRosters, giveUp: n.After(rosterWait, n.endDiscovery)}
+	n.discovery = discovery{state: awaitingRosters, giveUp: n.After(limits.Unheard, n.giveUpRosters)}
 }
 
 func (n *Node) checkRosters() {
@@ -41,9 +41,15 @@ func (n *Node) checkRosters() {
 		return
 	}
 	d.looked = n.graph.version
-	if n.graph.complete() {
+	if n.graph.lack() == "" {
 		n.endDiscovery()
 	}
+}
+
+// giveUpRosters ends a wait that could last for ever, as for a dead node that a discovery server still lists.
+func (n *Node) giveUpRosters() {
+	n.Warn(fmt.Errorf("going on after %v of discovery, though %s", limits.Unheard, n.graph.lack()))
+	n.endDiscovery()
 }
 
 func (n *Node) endDiscovery() {
@@ -52,20 +58,20 @@ func (n *Node) endDiscovery() {
 	n.graph.version++
 }
 
-// complete reports whether every participant that will say which endpoints it has, has done so,
-// and all of those are on the graph.
-func (g *Graph) complete() bool {
+// lack says what the graph is known to lack. It is "" once every participant that will say which
+// endpoints it has, has done so, and all of those are on the graph.
+func (g *Graph) lack() string {
 	for _, p := range g.on(discoveryTopic) {
 		if _, heard := g.rosters[p.GUID.Prefix()]; p.Writer && !heard {
-			return false
+			return "a process has not said which nodes it has"
 		}
 	}
 	for _, r := range g.rosters {
-		for guid := range r.owners {
+		for guid, node := range r.owners {
 			if g.peers[guid] == nil {
-				return false
+				return "some endpoints of " + node + " have not shown"
 			}
 		}
 	}
-	return true
+	return ""
 }

@@ -63,8 +63,9 @@ var mutants = []mutant{
 	{"a reload forgets what topics have said", "leaf/runtime.go", "c.leaveTopic()", "if BROKEN && c.topic != nil { c.topic.roster.ForgetDeparted() }; RIGHT", 201},
 	{"a clock that has left ends nothing", "leaf/clock.go", "c.known && !r.node.TimeKnown()", "RIGHT && !BROKEN", 163},
 	{"a run starts during discovery", "leaf/runtime.go", "r.node.Discovering()", "RIGHT && !BROKEN", direct},
-	{"a run starts before its publishers are heard", "leaf/topic.go", "now < n.waitEnd", "RIGHT && !BROKEN", 90},
-	{"a replayed history is taken for news", "leaf/condition.go", "now < t.replayEnd", "RIGHT && !BROKEN", direct},
+	{"a run starts before its publishers are heard", "leaf/topic.go", "t.roster.Find(n.guid) == nil", "RIGHT && !BROKEN", 90},
+	{"a latched publisher gets no longer than another", "leaf/condition.go", "case latched:", "case latched && !BROKEN:", direct},
+	{"a replayed history is taken for news", "leaf/topic.go", "now < t.replayEnd", "RIGHT && !BROKEN", direct},
 	{"a stall uses up the wait for publishers", "leaf/clock.go", "t.stalled(c.lookedAt, late)", "if !BROKEN { RIGHT }", direct},
 
 	// Clean-ups and streams.

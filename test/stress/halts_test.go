@@ -18,7 +18,7 @@ var (
 	serverCommand = flag.String("server", "", "a shell command to use as the server; it prints what actor.Server reads")
 )
 
-func TestMain(m *testing.M) { wiretest.Main(m, actor.ServerRole, togglerRole) }
+func TestMain(m *testing.M) { wiretest.Main(m, actor.ServerRole, togglerRole, buttonRole) }
 
 // togglerRole presses and releases the e-stop at random, from tens of microseconds to tens of
 // milliseconds apart, so that halts fall before, during and after each step of the protocol. Any

@@ -9,18 +9,21 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/btexec/btexec/internal/runtime/limits"
 	"github.com/btexec/btexec/pkg/ros"
 )
 
 const (
 	// Usual gives every participant that is there the time to answer.
 	Usual = 700 * time.Millisecond
+	// Repeated is for a Cyclone DDS whose network may lose that answer, which is repeated after 1 s.
+	Repeated = 1200 * time.Millisecond
 	// Slow is for a Fast DDS that may miss that answer, which is repeated after 3 s.
 	Slow = 3500 * time.Millisecond
 
 	step = 50 * time.Millisecond
 	// extraSteps is the longest further wait for a participant that has answered but shown no writer.
-	extraSteps = 40
+	extraSteps = int32(limits.Unheard / step)
 )
 
 // A Wait is one participant's discovery. The goroutine that owns the participant calls its methods.
@@ -55,8 +58,8 @@ func (w *Wait) ParticipantFound(p ros.Prefix) {
 	}
 }
 
-// WriterFound notes that a participant has begun to show its endpoints.
-func (w *Wait) WriterFound(p ros.Prefix) {
+// Accounted notes that a participant has begun to show its writers, or has left.
+func (w *Wait) Accounted(p ros.Prefix) {
 	if !w.over.Load() {
 		w.silent[p] = false
 	}

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/btexec/btexec/internal/runtime/evidence"
+	"github.com/btexec/btexec/internal/runtime/limits"
 	"github.com/btexec/btexec/pkg/bt"
 	"github.com/btexec/btexec/pkg/ros"
 	"github.com/btexec/btexec/pkg/rosmsg"
@@ -163,11 +164,23 @@ func (c *Condition) visited() bool { return c.visitedIn == c.runtime.ticks && c.
 // provisional reports whether the answer may be about to change for lack of news, so that nothing
 // should be started on it yet.
 func (c *Condition) provisional() bool {
-	t, now := c.topic, c.runtime.clock.lookedAt
-	if c.finding.Provisional || t == nil {
-		return c.finding.Provisional
+	t := c.topic
+	return c.finding.Provisional || t != nil && t.catchingUp(c, c.runtime.clock.lookedAt, t.openedAt)
+}
+
+// patience is how long a publisher on the graph gets for its first message. A latched one may have
+// one that the network has lost, and under a max_age the next is due within that. Any other need
+// not speak at all, and under the policy newest no publisher's word outweighs another's.
+func (c *Condition) patience(latched bool) time.Duration {
+	switch {
+	case c.spec.Policy == evidence.Newest:
+		return firstWordWait
+	case latched:
+		return limits.Unheard
+	case c.spec.MaxAge == ros.Never:
+		return firstWordWait
 	}
-	return now < t.replayEnd || now < t.openedAt.Add(firstWordWait) && t.catchingUp()
+	return min(c.spec.MaxAge, limits.Unheard-firstWordWait) + firstWordWait
 }
 
 // ticked follows every tick.
@@ -336,7 +349,7 @@ func (c *Condition) Prepare() Need {
 	switch {
 	case c.answer() == evidence.Unknown && !c.finding.IsMisuse():
 		return Need{What: c.why(c.finding.Verdict)}
-	case c.topic != nil && c.runtime.ticks < c.runtime.firstTick && c.topic.catchingUp():
+	case c.topic != nil && c.runtime.ticks < c.runtime.firstTick && c.topic.catchingUp(c, c.runtime.node.Now(), ros.Never):
 		return Need{What: fmt.Sprintf("the publishers of %s have not all been heard yet", c.Topic())}
 	}
 	return Need{}

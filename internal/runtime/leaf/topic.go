@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/btexec/btexec/internal/runtime/evidence"
+	"github.com/btexec/btexec/internal/runtime/limits"
 	"github.com/btexec/btexec/pkg/ros"
 	"github.com/btexec/btexec/pkg/rosmsg"
 )
@@ -14,8 +15,8 @@ import (
 const (
 	// followDepth is deep enough for a pulse to outlast a busy moment of the loop on a fast topic.
 	followDepth = 32
-	// firstWordWait is how long a publisher that is on the graph gets to speak before a new tree
-	// starts without it. It need not speak at all, so the wait is short.
+	// firstWordWait is the least that a publisher on the graph gets to speak before a new tree starts
+	// without it; see Condition.patience.
 	firstWordWait = time.Second
 	// historyWait is how long a latched publisher gets to replay its messages, which come oldest first.
 	historyWait = 50 * time.Millisecond
@@ -60,10 +61,11 @@ type slot struct {
 	warnedAs evidence.Presence // what it was then
 }
 
-// A newcomer is a publisher on the graph, and the time until which its first message is waited for.
+// A newcomer is a publisher on the graph, and the time from which its first message is waited for.
 type newcomer struct {
 	guid    ros.GUID
-	waitEnd ros.Monotonic
+	latched bool
+	foundAt ros.Monotonic
 }
 
 type departure struct {
@@ -209,7 +211,7 @@ func (t *topic) graphChanged() {
 	for _, peer := range node.Graph().Publishers(t.key.name) {
 		known := slices.ContainsFunc(t.onGraph, func(n newcomer) bool { return n.guid == peer.GUID })
 		if !known && peer.GUID.Prefix() != node.Transport().Participant().Prefix() {
-			t.onGraph = append(t.onGraph, newcomer{peer.GUID, node.Now().Add(firstWordWait)})
+			t.onGraph = append(t.onGraph, newcomer{peer.GUID, peer.QoS.Latched, node.Now()})
 		}
 	}
 	changed := len(t.onGraph) != before
@@ -251,10 +253,10 @@ func (t *topic) deferRepeats() {
 
 // catchingUp reports whether the topic may still lack what its publishers have to say. An answer
 // from a default, from some of them or from a latched history could let a goal past an e-stop.
-func (t *topic) catchingUp() bool {
-	now := t.runtime.node.Now()
+// A publisher that was found after latest is waited for as if it had been found then.
+func (t *topic) catchingUp(c *Condition, now, latest ros.Monotonic) bool {
 	return now < t.replayEnd || slices.ContainsFunc(t.onGraph, func(n newcomer) bool {
-		return now < n.waitEnd && t.roster.Find(n.guid) == nil
+		return now < min(n.foundAt, latest).Add(c.patience(n.latched)) && t.roster.Find(n.guid) == nil
 	})
 }
 
@@ -262,15 +264,15 @@ func (t *topic) catchingUp() bool {
 // them. Each stall still costs a little, so that the wait ends under constant ones.
 func (t *topic) stalled(since ros.Monotonic, length time.Duration) {
 	lost := max(0, length-historyWait)
-	if since < t.openedAt.Add(firstWordWait) {
+	if since < t.openedAt.Add(limits.Unheard) {
 		t.openedAt = t.openedAt.Add(lost)
 	}
 	if since < t.replayEnd {
 		t.replayEnd = t.replayEnd.Add(lost)
 	}
 	for i, n := range t.onGraph {
-		if since < n.waitEnd {
-			t.onGraph[i].waitEnd = n.waitEnd.Add(lost)
+		if since < n.foundAt.Add(limits.Unheard) {
+			t.onGraph[i].foundAt = n.foundAt.Add(lost)
 		}
 	}
 }

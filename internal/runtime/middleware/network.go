@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/btexec/btexec/internal/runtime/discovery"
 	"github.com/btexec/btexec/pkg/ros"
 )
 
@@ -113,6 +114,18 @@ func readReach(getenv func(string) string, warn func(string)) reach {
 		warn(fmt.Sprintf("ROS_AUTOMATIC_DISCOVERY_RANGE=%q is not SUBNET, LOCALHOST, OFF or SYSTEM_DEFAULT: using LOCALHOST", text))
 	}
 	return thisHost
+}
+
+// discoveryWait is the least time that a new participant gives the others to answer it.
+func (n network) discoveryWait(vendor ros.Vendor, slow bool) time.Duration {
+	onThisHost := n.reach == loopbackOnly || n.reach == nobody || n.reach == thisHost && len(n.peers) == 0
+	switch {
+	case slow:
+		return discovery.Slow
+	case vendor == ros.CycloneDDS && !onThisHost:
+		return discovery.Repeated
+	}
+	return discovery.Usual
 }
 
 // resolve gives the address of each host in a list separated by semicolons.

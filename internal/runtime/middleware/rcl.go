@@ -5,6 +5,7 @@ import (
 	"os"
 	"strings"
 
+	"github.com/btexec/btexec/internal/runtime/discovery"
 	"github.com/btexec/btexec/internal/runtime/rmw"
 	"github.com/btexec/btexec/pkg/ros"
 )
@@ -23,7 +24,7 @@ func openThroughRCL(enclave string, getenv func(string) string, warn func(string
 // differently from a stock node, where the promises depend on that.
 func rclConfig(vendor ros.Vendor, version int, enclave string, getenv func(string) string, warn func(string)) (rmw.Config, error) {
 	domain, err := readDomain(getenv)
-	config := rmw.Config{Domain: domain, Enclave: enclave, Variables: map[string]string{}}
+	config := rmw.Config{Domain: domain, Enclave: enclave, DiscoveryWait: discovery.Usual, Variables: map[string]string{}}
 	if err != nil || vendor == ros.AnyRMW {
 		return config, err
 	}
@@ -35,8 +36,10 @@ func rclConfig(vendor ros.Vendor, version int, enclave string, getenv func(strin
 		// An RMW that does not know all of a complete enclave's files, as Humble's, would run open.
 		config.Variables["ROS_SECURITY_STRATEGY"] = "Enforce"
 	}
-	if vendor == ros.FastDDS {
-		err = configureFastDDS(&config, version, getenv, warn)
+	n, err := readNetwork(vendor, getenv, warn)
+	config.DiscoveryWait = n.discoveryWait(vendor, vendor == ros.FastDDS)
+	if err == nil && vendor == ros.FastDDS {
+		n.configureFastDDS(&config, version, getenv)
 	}
 	return config, err
 }
@@ -45,21 +48,19 @@ func rclConfig(vendor ros.Vendor, version int, enclave string, getenv func(strin
 // read a profile goes on without it, on every interface.
 var fastProfileVariables = map[int]string{2: "FASTRTPS_DEFAULT_PROFILES_FILE", 3: "FASTDDS_DEFAULT_PROFILES_FILE"}
 
-func configureFastDDS(config *rmw.Config, version int, getenv func(string) string, warn func(string)) error {
+func (n network) configureFastDDS(config *rmw.Config, version int, getenv func(string) string) {
 	// Behind a discovery server, only a super client sees the actions that a predecessor used.
 	config.Variables["ROS_SUPER_CLIENT"] = "TRUE"
-	n, err := readNetwork(ros.FastDDS, getenv, warn)
 	variable, known := fastProfileVariables[version]
 	usersOwn := n.profile != "" || n.builtinTransports || hasDefaultProfile(getenv)
-	if err != nil || !known || usersOwn || n.reach == nobody {
-		return err
+	if !known || usersOwn || n.reach == nobody {
+		return
 	}
 	config.Files = map[string]string{variable: n.fastProfile(version)}
 	// The profile does what these ask. The RMW would do it again, and add shared memory.
 	config.Variables["ROS_AUTOMATIC_DISCOVERY_RANGE"] = "SYSTEM_DEFAULT"
 	config.Variables["ROS_LOCALHOST_ONLY"] = ""
 	config.Variables["ROS_STATIC_PEERS"] = ""
-	return nil
 }
 
 // hasDefaultProfile reports whether Fast DDS would read a profile from the working directory.

@@ -87,11 +87,7 @@ func open(s settings) (ros.Transport, error) {
 		endpoints:   map[ros.GUID]*endpoint{},
 		unreliable:  map[ros.GUID]bool{},
 	}
-	wait := discovery.Usual
-	if p.SlowDiscovery() {
-		wait = discovery.Slow
-	}
-	t.discovery = discovery.Start(wait, t.Wake)
+	t.discovery = discovery.Start(s.discoveryWait(s.vendor, p.SlowDiscovery()), t.Wake)
 	return t, nil
 }
 
@@ -105,9 +101,8 @@ func (t *transport) SlowDiscovery() bool { return t.participant.SlowDiscovery() 
 
 func (t *transport) Next(ev *ros.Event) bool {
 	e, ok := t.participant.Next()
-	for ; ok && e.Kind() == shim.ParticipantFound; e, ok = t.participant.Next() {
-		_, remote := e.GUIDs()
-		t.discovery.ParticipantFound(ros.GUID(remote).Prefix())
+	for ok && t.noteParticipant(e) {
+		e, ok = t.participant.Next()
 	}
 	if !ok {
 		if !t.discovery.Ends() {
@@ -129,7 +124,7 @@ func (t *transport) Next(ev *ros.Event) bool {
 		qos := ros.QoS{BestEffort: s.BestEffort, Latched: s.Latched}
 		ev.Endpoint = ros.Endpoint{Topic: s.Topic, Type: s.Type, QoS: qos, UserData: s.UserData}
 		if ev.Kind == ros.WriterFound {
-			t.discovery.WriterFound(ev.Remote.Prefix())
+			t.discovery.Accounted(ev.Remote.Prefix())
 		} else if s.BestEffort {
 			t.unreliable[ev.Remote] = true
 		}
@@ -141,6 +136,19 @@ func (t *transport) Next(ev *ros.Event) bool {
 		ev.Clean = e.Clean()
 		delete(t.unreliable, ev.Remote)
 	}
+	return true
+}
+
+// noteParticipant reports whether an event is about a whole participant, which only discovery needs to know.
+func (t *transport) noteParticipant(e shim.Event) bool {
+	note := t.discovery.ParticipantFound
+	if e.Kind() == shim.ParticipantLeft {
+		note = t.discovery.Accounted
+	} else if e.Kind() != shim.ParticipantFound {
+		return false
+	}
+	_, remote := e.GUIDs()
+	note(ros.GUID(remote).Prefix())
 	return true
 }
 

@@ -1,6 +1,9 @@
 package rmw
 
-import "errors"
+import (
+	"errors"
+	"time"
+)
 
 // ErrNotCompiled is the error of an endpoint whose type the sourced workspace has no library for.
 var ErrNotCompiled = errors.New("source a workspace that has it")
@@ -9,6 +12,8 @@ var ErrNotCompiled = errors.New("source a workspace that has it")
 type Config struct {
 	Domain  int
 	Enclave string
+	// DiscoveryWait is the least time that the other nodes get to answer.
+	DiscoveryWait time.Duration
 	// Variables replace those of the environment for rcl and the RMW, which take most settings from
 	// nowhere else. An empty value removes one.
 	Variables map[string]string

@@ -91,11 +91,7 @@ func (t *transport) Join(name, namespace string) error {
 		return fmt.Errorf("%s cannot make the node: %w", implementation(), err)
 	}
 	t.graph = newGraph(fullName(namespace, name), implementation())
-	wait := discovery.Usual
-	if t.SlowDiscovery() {
-		wait = discovery.Slow
-	}
-	t.discovery = discovery.Start(wait, t.Wake)
+	t.discovery = discovery.Start(t.config.DiscoveryWait, t.Wake)
 	return nil
 }
 

@@ -219,6 +219,7 @@ struct Participant final : bt_participant {
     departures.remove(data.key);
     if (info.instance_state != DDS_IST_ALIVE) {
       departures.add(data.key);
+      inbox.post(Event(BT_PARTICIPANT_LEFT, from_cyclone(data.key)));
     } else if (std::memcmp(data.key.v, guid.bytes, sizeof guid.bytes) != 0) {
       inbox.post(Event(BT_PARTICIPANT_FOUND, from_cyclone(data.key)));
     }

@@ -152,13 +152,16 @@ struct Participant final : bt_participant, Discovery {
     auto &discovery = wire.builtin.discovery_config;
     behind_server = config.discovery_server || discovery.discoveryProtocol != decltype(discovery.discoveryProtocol)::SIMPLE;
     if (behind_server) become_super_client(discovery);
-    auto reception = std::make_shared<Reception>();
+    auto reception = std::make_shared<Reception>(*this);
     slow_discovery = !order_udp(q, reception) && !behind_server;
     for (auto *p = config.properties; *p; p += 2) q.properties().properties().emplace_back(p[0], p[1]);
 
     participant = factory->create_participant(config.domain, q, this, StatusMask::none());
-    reception->start();
-    if (!participant) throw std::runtime_error("no participant was made; its log above says why");
+    if (!participant) {
+      reception->start();
+      throw std::runtime_error("no participant was made; its log above says why");
+    }
+    reception->start(participant->guid().guidPrefix);
     lease_thread.find(*participant);
     publisher = participant->create_publisher(PUBLISHER_QOS_DEFAULT);
     subscriber = participant->create_subscriber(SUBSCRIBER_QOS_DEFAULT);
@@ -203,8 +206,8 @@ struct Participant final : bt_participant, Discovery {
   }
 
   // A discovery server is a participant with no endpoints to wait for.
-  void participant_found(const rtps::GUID_t &remote) override {
-    if (!behind_server) inbox.post(Event(BT_PARTICIPANT_FOUND, from_fast(remote)));
+  void note_participant(uint8_t kind, const rtps::GUID_t &remote) override {
+    if (!behind_server) inbox.post(Event(kind, from_fast(remote)));
   }
 
   bt_endpoint *endpoint(const bt_spec &) override;

@@ -1,7 +1,10 @@
-// Fast DDS's UDP transport, with two races taken out of its receiving side.
+// Fast DDS's UDP transport, with three gaps closed on its receiving side.
 //
 // A new participant announces itself before it starts to listen. A peer answers once, at once, and
 // then not for 3 s, so a quick answer is lost. Here packets wait until the participant listens.
+//
+// The network may lose that answer too. The peer then still offers its list of writers, which Fast DDS
+// ignores from a stranger. Here the offer counts as finding the peer, so that it is waited for.
 //
 // Samples and discovery arrive on different sockets, each read by a thread of its own. The news
 // that a writer has left can so overtake its last sample, which is then dropped. Here that news
@@ -21,12 +24,26 @@
 
 namespace btexec::fast {
 
+constexpr size_t kMessageHeader = 20, kSubmessageHeader = 4, kPrefixSize = 12;
+constexpr uint8_t kPublications[] = {0, 0, 3, 0xc2}, kParticipants[] = {0, 1, 0, 0xc2};
+
+// Reports whether an RTPS message is another participant's word to ours about either's list of writers:
+// an INFO_DST with our prefix, and then a HEARTBEAT or ACKNACK for the built-in writer of publications.
+inline bool compares_writers(const uint8_t *message, size_t size, const rtps::GuidPrefix_t &ours) {
+  constexpr size_t kSecond = kMessageHeader + kSubmessageHeader + kPrefixSize, kWriterIdAt = kSecond + 8;
+  constexpr uint8_t kAckNack = 0x06, kHeartbeat = 0x07, kInfoDestination = 0x0e;
+  return size >= kWriterIdAt + sizeof kPublications && message[kMessageHeader] == kInfoDestination &&
+         (message[kSecond] == kAckNack || message[kSecond] == kHeartbeat) &&
+         std::memcmp(message + kWriterIdAt, kPublications, sizeof kPublications) == 0 &&
+         std::memcmp(message + kSecond - kPrefixSize, ours.value, kPrefixSize) == 0 &&
+         std::memcmp(message + kMessageHeader - kPrefixSize, ours.value, kPrefixSize) != 0;
+}
+
 // Reports whether an RTPS message says that a writer or a participant has left: whether it has a
 // DATA submessage with no data from the built-in writer of publications or of participants.
 inline bool announces_departure(const uint8_t *message, size_t size) {
-  constexpr size_t kMessageHeader = 20, kSubmessageHeader = 4, kWriterIdAt = 12;
+  constexpr size_t kWriterIdAt = 12;
   constexpr uint8_t kData = 0x15, kLittleEndianFlag = 0x01, kDataFlag = 0x04;
-  constexpr uint8_t kPublications[] = {0, 0, 3, 0xc2}, kParticipants[] = {0, 1, 0, 0xc2};
   for (size_t at = kMessageHeader; at + kWriterIdAt + sizeof kPublications <= size;) {
     const uint8_t *submessage = message + at, *writer = submessage + kWriterIdAt;
     uint8_t flags = submessage[1];
@@ -43,14 +60,16 @@ inline bool announces_departure(const uint8_t *message, size_t size) {
 // Reception is what the receiving threads of one participant share.
 class Reception {
  public:
-  Reception() : socket_(socket(AF_INET, SOCK_DGRAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0)) {
+  explicit Reception(Discovery &discovery)
+      : discovery_(discovery), socket_(socket(AF_INET, SOCK_DGRAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0)) {
     if (socket_ < 0) throw std::runtime_error("no socket could be opened");
   }
   ~Reception() { close(socket_); }
 
-  // Lets packets through, from now on.
-  void start() {
+  // Lets packets through from now on, to the participant with this prefix.
+  void start(const rtps::GuidPrefix_t &prefix = {}) {
     std::lock_guard lock(mutex_);
+    if (!started_) prefix_ = prefix;
     started_ = true;
     changed_.notify_all();
   }
@@ -73,6 +92,11 @@ class Reception {
       in_flight_.erase(marker.id);
       changed_.notify_all();
       return false;
+    }
+    if (compares_writers(packet, size, prefix_)) {
+      rtps::GUID_t sender;
+      std::memcpy(sender.guidPrefix.value, packet + kMessageHeader - kPrefixSize, kPrefixSize);
+      discovery_.note_participant(BT_PARTICIPANT_FOUND, sender);
     }
     if (announces_departure(packet, size)) catch_up(port);
     return true;
@@ -107,7 +131,9 @@ class Reception {
     }
   }
 
+  Discovery &discovery_;
   const int socket_;
+  rtps::GuidPrefix_t prefix_;  // fixed once started
   std::atomic<bool> started_{false};
   std::mutex mutex_;
   std::condition_variable changed_;

@@ -89,12 +89,18 @@ struct Discovery : DomainParticipantListener {
   virtual void found(uint8_t kind, const rtps::GUID_t &, const char *topic, const char *type,
                      const ReliabilityQosPolicy &, const DurabilityQosPolicy &, const UserDataQosPolicy &) = 0;
   virtual void lost(const rtps::GUID_t &) = 0;
-  virtual void participant_found(const rtps::GUID_t &) = 0;
+  virtual void note_participant(uint8_t kind, const rtps::GUID_t &) = 0;
+
+  template <class Status>
+  void participant_changed(Status status, const rtps::GUID_t &guid) {
+    if (status == Status::DISCOVERED_PARTICIPANT) note_participant(BT_PARTICIPANT_FOUND, guid);
+    if (status == Status::REMOVED_PARTICIPANT || status == Status::DROPPED_PARTICIPANT) note_participant(BT_PARTICIPANT_LEFT, guid);
+  }
 
 #ifdef BTEXEC_FASTDDS3
   void on_participant_discovery(DomainParticipant *, rtps::ParticipantDiscoveryStatus status,
                                 const ParticipantBuiltinTopicData &d, bool &) override {
-    if (status == rtps::ParticipantDiscoveryStatus::DISCOVERED_PARTICIPANT) participant_found(d.guid);
+    participant_changed(status, d.guid);
   }
   void on_data_reader_discovery(DomainParticipant *, rtps::ReaderDiscoveryStatus status,
                                 const SubscriptionBuiltinTopicData &d, bool &) override {
@@ -112,7 +118,7 @@ struct Discovery : DomainParticipantListener {
   }
 #else
   void on_participant_discovery(DomainParticipant *, rtps::ParticipantDiscoveryInfo &&d) override {
-    if (d.status == rtps::ParticipantDiscoveryInfo::DISCOVERED_PARTICIPANT) participant_found(d.info.m_guid);
+    participant_changed(d.status, d.info.m_guid);
   }
   void on_subscriber_discovery(DomainParticipant *, rtps::ReaderDiscoveryInfo &&d) override {
     if (d.status == rtps::ReaderDiscoveryInfo::DISCOVERED_READER) report(BT_READER_FOUND, d.info);

@@ -137,10 +137,13 @@ func (p *Participant) Next() (Event, bool) {
 	}
 }
 
-// ParticipantFound is the kind of an event that only names another participant.
-const ParticipantFound = C.BT_PARTICIPANT_FOUND
+// These kinds of event only name another participant. One may be found more than once.
+const (
+	ParticipantFound = C.BT_PARTICIPANT_FOUND
+	ParticipantLeft  = C.BT_PARTICIPANT_LEFT
+)
 
-// Kind is ParticipantFound, or else counts as ros.EventKind does.
+// Kind is one of those, or else counts as ros.EventKind does.
 func (e Event) Kind() uint8 { return uint8(e.c.kind) }
 
 // Clean tells of a BT_LOST whether the endpoint left in order.

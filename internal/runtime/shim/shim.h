@@ -48,7 +48,7 @@ typedef struct {
   int64_t lifespan_ns;  // 0 is for ever
 } bt_spec;
 
-enum { BT_SAMPLE, BT_MATCHED, BT_UNMATCHED, BT_READER_FOUND, BT_WRITER_FOUND, BT_LOST, BT_PARTICIPANT_FOUND };
+enum { BT_SAMPLE, BT_MATCHED, BT_UNMATCHED, BT_READER_FOUND, BT_WRITER_FOUND, BT_LOST, BT_PARTICIPANT_FOUND, BT_PARTICIPANT_LEFT };
 
 typedef struct {
   uint8_t kind;
