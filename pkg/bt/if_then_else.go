@@ -11,7 +11,7 @@ type ifThenElse struct{}
 func (ifThenElse) Tick(n *Node) Status {
 	condition := &n.children[0]
 	if !condition.status.Completed() {
-		condition.settle(condition.run())
+		n.tree.settle(condition, condition.run())
 	}
 	return n.tickBranch(condition.status)
 }
@@ -21,7 +21,7 @@ func (n *Node) tickBranch(condition Status) Status {
 	status, branch := condition, 1+int(condition-Success)
 	if condition.Completed() && branch < len(n.children) {
 		child := &n.children[branch]
-		status = child.settle(child.run())
+		status = n.tree.settle(child, child.run())
 	}
 	if status != Running {
 		n.ResetChildren()

@@ -15,7 +15,7 @@ func (r relabel) manifest(tag, description string) Manifest {
 
 func (r *relabel) Tick(n *Node) Status {
 	child := &n.children[0]
-	status := child.settle(child.run())
+	status := n.tree.settle(child, child.run())
 	switch status {
 	case Success:
 		child.status, status = Idle, r.onSuccess

@@ -119,17 +119,17 @@ func (e *extras) extendRare() *rareExtras {
 }
 
 // Tick ticks the node. Only its parent's Behavior may call it.
-func (n *Node) Tick() Status { return n.settle(n.run()) }
+func (n *Node) Tick() Status { return n.tree.settle(n, n.run()) }
 
 // run and settle are the two halves of Tick. The compiler inlines each of them, but not the two
-// together, so the common controls write child.settle(child.run()) and visit a child in one call.
+// together, so the common controls write t.settle(child, child.run()) and visit a child in one call.
 func (n *Node) run() Status { return n.behavior.Tick(n) }
 
-// settle takes the result of run.
-func (n *Node) settle(result Status) Status {
+// settle takes the result of a node's run.
+func (t *Tree) settle(n *Node, result Status) Status {
 	n.status = result
-	if n.tree.records {
-		n.record(result)
+	if t.records {
+		t.record(n, result)
 	}
 	return result
 }
@@ -217,7 +217,7 @@ func (n *Node) finish(status Status) Status {
 // tickChild ticks a decorator's child, and resets it if it has completed.
 func (n *Node) tickChild() Status {
 	child := &n.children[0]
-	status := child.settle(child.run())
+	status := n.tree.settle(child, child.run())
 	if status.Completed() {
 		child.status = Idle
 	}

@@ -49,7 +49,7 @@ func (p *parallel) Tick(n *Node) Status {
 	for i := range children {
 		status := Running // a child that has finished changes no count either
 		if child := &children[i]; !child.status.Completed() {
-			status = child.settle(child.run())
+			status = n.tree.settle(child, child.run())
 		}
 		if status == Running && i > 0 {
 			continue // the counts are as they were after the child before

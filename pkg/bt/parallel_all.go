@@ -19,7 +19,7 @@ func (p *parallelAll) Tick(n *Node) Status {
 	children, running := n.children, false
 	for i := range children {
 		if child := &children[i]; !child.status.Completed() {
-			status := child.settle(child.run())
+			status := n.tree.settle(child, child.run())
 			running = running || !status.Completed() && status != Skipped
 		}
 	}

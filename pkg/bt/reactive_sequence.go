@@ -28,10 +28,11 @@ func reactiveManifest(tag string, advanceOn Status, description string) Manifest
 }
 
 func (r *reactive) Tick(n *Node) Status {
+	t := n.tree
 	children, skipped := n.children, 0
 	for i := range children {
 		child := &children[i]
-		switch status := child.settle(child.run()); status {
+		switch status := t.settle(child, child.run()); status {
 		case r.advanceOn:
 			child.status = Idle
 		case Skipped:

@@ -171,9 +171,9 @@ func (r *recording) beginAfresh() {
 	r.forgetCauses()
 }
 
-// record adds a result, or Idle for a halt, to the trail.
-func (n *Node) record(to Status) {
-	t, m := n.tree, n.repeated
+// record adds a node's result, or Idle for a halt, to the trail.
+func (t *Tree) record(n *Node, to Status) {
+	m := n.repeated
 	if Status(m) != to {
 		m = m&^toBits | mark(to&7) // a Behavior may return any number
 		n.repeated = m&^fromBits | m&toBits<<fromShift
@@ -184,7 +184,7 @@ func (n *Node) record(to Status) {
 
 func (n *Node) recordHalt() {
 	if n.tree.records {
-		n.record(Idle)
+		n.tree.record(n, Idle)
 		n.tree.eventful = true // even if its last Event was a halt too
 	}
 }

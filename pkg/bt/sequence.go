@@ -43,23 +43,23 @@ func (c chain) manifest(tag, description string) Manifest {
 }
 
 func (c *chain) Tick(n *Node) Status {
-	for i := c.place; uint(i) < uint(len(c.children)); i++ {
-		c.place = i
-		child := &c.children[i]
+	t := n.tree
+	for uint(c.place) < uint(len(c.children)) {
+		child := &c.children[c.place]
 		before := child.status
-		status := child.settle(child.run())
-		if status == c.advanceOn && !c.yields || status == Skipped {
-			continue
-		}
-		if status == Running {
+		switch status := t.settle(child, child.run()); status {
+		case Running:
 			return Running
-		}
-		if status != c.advanceOn {
-			return c.cutShort(status)
-		}
-		if before != Running && i+1 < len(c.children) {
+		case c.advanceOn:
 			c.place++
-			return n.Yield()
+			if c.yields && before != Running && c.place < len(c.children) {
+				t.yielded = true
+				return Running
+			}
+		case Skipped:
+			c.place++
+		default:
+			return c.cutShort(status)
 		}
 	}
 	c.place = 0

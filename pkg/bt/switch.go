@@ -58,7 +58,7 @@ func (s *switchNode) Tick(n *Node) Status {
 		n.children[s.chosen].Reset()
 	}
 	child := &n.children[choice]
-	status := child.settle(child.run())
+	status := n.tree.settle(child, child.run())
 	s.chosen = choice
 	if status != Running {
 		s.chosen = 0

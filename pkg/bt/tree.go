@@ -100,7 +100,7 @@ func (t *Tree) tick(now time.Duration) Status {
 	}
 	var result Status
 	if t.cleanUps == nil {
-		result = t.root.settle(t.root.run())
+		result = t.settle(t.root, t.root.run())
 	} else {
 		result = t.tickWithCleanUps()
 	}
