@@ -96,8 +96,10 @@ func TestServedTree(t *testing.T) {
 		client := g.start("action", "send_goal", "--feedback", "/mission", action, "{}")
 		goal := g.goalOn(server)
 		client.Expect(g, `(?s)(distance_remaining: 1\.5.*?){3}`)
-		client.Signal(g, os.Interrupt)
+		// On Ctrl-C, Jazzy's send_goal shuts its node down while it cancels, and on Zenoh the cancel is then lost.
+		g.ros2("service", "call", "/mission/_action/cancel_goal", "action_msgs/srv/CancelGoal").says("return_code=0")
 		server.Expect(g, "end "+goal+" canceled")
+		client.Expect(g, "CANCELED")
 
 		g.ros2("action", "send_goal", "/mission", action, "pose: {pose: {position: {x: 0.1}}}").says("SUCCEEDED")
 	})

@@ -79,9 +79,11 @@ func TestSimTime(t *testing.T) {
 		node := g.executor("hour.xml", "use_sim_time:=true")
 		node.Expect(g, "no message on /clock")
 		for _, step := range [][2]string{{"100", "run 1 of hour started"}, {"3701", "ended in SUCCESS"}} {
-			clock := g.start("topic", "pub", "--rate", "20", "/clock", "rosgraph_msgs/msg/Clock", "clock: {sec: "+step[0]+"}")
+			// The publisher stays after its last message, since a clock that leaves ends the run.
+			clock := g.start("topic", "pub", "--rate", "20", "--times", "20", "--keep-alive", "600",
+				"/clock", "rosgraph_msgs/msg/Clock", "clock: {sec: "+step[0]+"}")
 			node.Expect(g, step[1])
-			clock.Kill()
+			clock.Expect(g, "publishing #20")
 		}
 	})
 }
