@@ -1,6 +1,6 @@
 // Package bench measures the executor on the real wire, each figure beside its floor.
-// `make bench-wire` prints that table, and `make bench-peer` the comparison with BehaviorTree.ROS2.
-// Both want an otherwise idle machine.
+// `make bench-wire` prints that table, `make bench-features` the cost of each feature at two sizes,
+// and `make bench-peer` the comparison with BehaviorTree.ROS2. All want an otherwise idle machine.
 package bench
 
 import (
@@ -28,7 +28,7 @@ var (
 const settling = 2 * time.Second
 
 func TestMain(m *testing.M) {
-	wiretest.Main(m, actor.ServerRole, relayRole, loadRole, timedRole, floodRole, subscriberRole)
+	wiretest.Main(m, actor.ServerRole, relayRole, loadRole, timedRole, floodRole, subscriberRole, robotRole)
 }
 
 func BenchmarkWire(b *testing.B) {
@@ -115,6 +115,8 @@ func short(d time.Duration) string {
 		return fmt.Sprintf("%.1f µs", d.Seconds()*1e6)
 	case d.Abs() < time.Millisecond:
 		return fmt.Sprintf("%.0f µs", d.Seconds()*1e6)
+	case d >= time.Second:
+		return fmt.Sprintf("%.2f s", d.Seconds())
 	}
 	return fmt.Sprintf("%.1f ms", d.Seconds()*1e3)
 }
