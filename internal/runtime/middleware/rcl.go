@@ -38,6 +38,9 @@ func rclConfig(vendor ros.Vendor, version int, enclave string, getenv func(strin
 	}
 	n, err := readNetwork(vendor, getenv, warn)
 	config.DiscoveryWait = n.discoveryWait(vendor, vendor == ros.FastDDS)
+	if len(n.peers) > 0 { // rcl would take a space after a semicolon as part of the name
+		config.Variables["ROS_STATIC_PEERS"] = strings.Join(n.peers, ";")
+	}
 	if err == nil && vendor == ros.FastDDS {
 		n.configureFastDDS(&config, version, getenv)
 	}

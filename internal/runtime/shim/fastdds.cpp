@@ -46,7 +46,8 @@ void apply(const bt_spec &spec, Qos &q) {
 
 // A Slot is a participant id, which picks its ports. Fast DDS 2.9 counts ids up for the
 // life of the process, until the ports are another domain's. Slots are handed out in turn, so
-// that a GUID does not come back at once.
+// that a GUID does not come back at once. Where Fast DDS reuses ids itself it is left to, since
+// only it knows those of the process's other participants, such as rcl's.
 class Slot {
  public:
   explicit Slot(size_t count) {
@@ -145,7 +146,7 @@ struct Participant final : bt_participant, Discovery {
     q.name(config.name);
     q.user_data().data_vec({config.user_data, config.user_data + std::strlen(config.user_data)});
     auto &wire = q.wire_protocol();
-    if (wire.participant_id < 0) wire.participant_id = static_cast<int32_t>(slot.id);
+    if (wire.participant_id < 0 && !kReusesParticipantIds) wire.participant_id = static_cast<int32_t>(slot.id);
     wire.builtin.readerHistoryMemoryPolicy = rtps::PREALLOCATED_WITH_REALLOC_MEMORY_MODE;
     wire.builtin.writerHistoryMemoryPolicy = rtps::PREALLOCATED_WITH_REALLOC_MEMORY_MODE;
     set_network(config, q);

@@ -84,6 +84,13 @@ inline bool copy_in(const rtps::SerializedPayload_t &from, void *sample) {
 // The size that buffers start at; they grow as needed.
 constexpr uint32_t kInitialPayload = 256;
 
+// Whether Fast DDS gives a new participant the lowest free id, and a new GUID all the same.
+#if FASTDDS_VERSION_MAJOR == 3 || FASTRTPS_VERSION_MINOR >= 14
+constexpr bool kReusesParticipantIds = true;
+#else
+constexpr bool kReusesParticipantIds = false;
+#endif
+
 // Discovery receives endpoints in one form, whatever the version.
 struct Discovery : DomainParticipantListener {
   virtual void found(uint8_t kind, const rtps::GUID_t &, const char *topic, const char *type,
