@@ -40,8 +40,12 @@ func testALargeTree(t *testing.T, p *page) {
 
 	for _, tick := range []int{900, 100, 550} {
 		p.clickAt(onStrip(tick*20+10, 0))
-		p.expect("#counters", fmt.Sprint("tick ", tick))
-		p.expect("#blackboard", picked[tick])
+		// A tick is narrower than a pixel here, so the click may land on the one beside it.
+		const shownTick = `Number($("#counters").innerText.match(/tick ([\d,]+)/)?.[1].replace(",", ""))`
+		p.await(fmt.Sprintf("Math.abs(%s - %d) <= 1", shownTick, tick), "true")
+		var shown int
+		p.eval(shownTick, &shown)
+		p.expect("#blackboard", picked[shown])
 	}
 
 	p.press("/shelf=j20")
