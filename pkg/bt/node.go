@@ -225,8 +225,10 @@ func (n *Node) tickChild() Status {
 }
 
 // Yield asks for the next tick to come at once, and returns Running.
-func (n *Node) Yield() Status {
-	n.tree.yielded = true
+func (n *Node) Yield() Status { return n.tree.yield() }
+
+func (t *Tree) yield() Status {
+	t.yielded = true
 	return Running
 }
 

@@ -53,8 +53,7 @@ func (c *chain) Tick(n *Node) Status {
 		case c.advanceOn:
 			c.place++
 			if c.yields && before != Running && c.place < len(c.children) {
-				t.yielded = true
-				return Running
+				return t.yield()
 			}
 		case Skipped:
 			c.place++

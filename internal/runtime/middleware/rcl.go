@@ -37,14 +37,17 @@ func rclConfig(vendor ros.Vendor, version int, enclave string, getenv func(strin
 		config.Variables["ROS_SECURITY_STRATEGY"] = "Enforce"
 	}
 	n, err := readNetwork(vendor, getenv, warn)
+	if err != nil {
+		return config, err
+	}
 	config.DiscoveryWait = n.discoveryWait(vendor, vendor == ros.FastDDS)
 	if len(n.peers) > 0 { // rcl would take a space after a semicolon as part of the name
 		config.Variables["ROS_STATIC_PEERS"] = strings.Join(n.peers, ";")
 	}
-	if err == nil && vendor == ros.FastDDS {
+	if vendor == ros.FastDDS {
 		n.configureFastDDS(&config, version, getenv)
 	}
-	return config, err
+	return config, nil
 }
 
 // fastProfileVariables are those of the versions of Fast DDS whose XML is known. One that cannot

@@ -141,15 +141,20 @@ func (t *transport) Next(ev *ros.Event) bool {
 
 // noteParticipant reports whether an event is about a whole participant, which only discovery needs to know.
 func (t *transport) noteParticipant(e shim.Event) bool {
-	note := t.discovery.ParticipantFound
-	if e.Kind() == shim.ParticipantLeft {
-		note = t.discovery.Accounted
-	} else if e.Kind() != shim.ParticipantFound {
+	switch e.Kind() {
+	case shim.ParticipantFound:
+		t.discovery.ParticipantFound(participantOf(e))
+	case shim.ParticipantLeft:
+		t.discovery.Accounted(participantOf(e))
+	default:
 		return false
 	}
-	_, remote := e.GUIDs()
-	note(ros.GUID(remote).Prefix())
 	return true
+}
+
+func participantOf(e shim.Event) ros.Prefix {
+	_, remote := e.GUIDs()
+	return ros.GUID(remote).Prefix()
 }
 
 func (t *transport) Close() error {

@@ -158,11 +158,8 @@ struct Participant final : bt_participant, Discovery {
     for (auto *p = config.properties; *p; p += 2) q.properties().properties().emplace_back(p[0], p[1]);
 
     participant = factory->create_participant(config.domain, q, this, StatusMask::none());
-    if (!participant) {
-      reception->start();
-      throw std::runtime_error("no participant was made; its log above says why");
-    }
-    reception->start(participant->guid().guidPrefix);
+    reception->start(participant ? participant->guid().guidPrefix : rtps::GuidPrefix_t());
+    if (!participant) throw std::runtime_error("no participant was made; its log above says why");
     lease_thread.find(*participant);
     publisher = participant->create_publisher(PUBLISHER_QOS_DEFAULT);
     subscriber = participant->create_subscriber(SUBSCRIBER_QOS_DEFAULT);
