@@ -3,14 +3,13 @@ package btxml
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/btexec/btexec/internal/lang/constants"
 	"github.com/btexec/btexec/internal/lang/infer"
 	"github.com/btexec/btexec/internal/lang/syntax"
+	"github.com/btexec/btexec/internal/lazy"
 	"github.com/btexec/btexec/pkg/bt"
 	"github.com/btexec/btexec/pkg/script"
 )
@@ -153,7 +152,7 @@ func isOfKind(port *bt.PortInfo, v script.Value) bool {
 
 // keyInText matches {id}, but not what ROS itself fills into a name, such as {node}.
 var (
-	keyInText     = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\{(@?[\pL_][\pL\pN_.\[\]]*)\}`) })
+	keyInText     = lazy.Regexp(`\{(@?[\pL_][\pL\pN_.\[\]]*)\}`)
 	substitutions = []string{"node", "ns", "namespace"}
 )
 

@@ -3,7 +3,6 @@ package btxml
 import (
 	"errors"
 	"io"
-	"regexp"
 	"strconv"
 	"strings"
 	"unicode"
@@ -12,6 +11,7 @@ import (
 	"github.com/tdewolff/parse/v2"
 	"github.com/tdewolff/parse/v2/xml"
 
+	"github.com/btexec/btexec/internal/lazy"
 	"github.com/btexec/btexec/pkg/bt"
 	"github.com/btexec/btexec/pkg/source"
 )
@@ -213,7 +213,7 @@ func isName(s string) bool {
 }
 
 var (
-	reference = regexp.MustCompile(`&(?:lt|gt|amp|quot|apos|#[0-9]{1,7}|#x[0-9a-fA-F]{1,6});`)
+	reference = lazy.Regexp(`&(?:lt|gt|amp|quot|apos|#[0-9]{1,7}|#x[0-9a-fA-F]{1,6});`)
 	entities  = strings.NewReplacer("&lt;", "<", "&gt;", ">", "&amp;", "&", "&quot;", `"`, "&apos;", "'")
 )
 
@@ -226,7 +226,7 @@ func unescape(s string) string {
 	if !strings.Contains(s, "&#") {
 		return entities.Replace(s)
 	}
-	return reference.ReplaceAllStringFunc(s, func(ref string) string {
+	return reference().ReplaceAllStringFunc(s, func(ref string) string {
 		if ref[1] != '#' {
 			return entities.Replace(ref)
 		}

@@ -5,20 +5,20 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/btexec/btexec/internal/lazy"
 	"github.com/btexec/btexec/pkg/source"
 )
 
 const paramsKey = "ros__parameters"
 
 // goOnlyNumber matches text such as 1_000 and 0b11, which strconv takes for a number and rcl does not.
-var goOnlyNumber = regexp.MustCompile(`_|^[-+]?0[bBoO]`)
+var goOnlyNumber = lazy.Regexp(`_|^[-+]?0[bBoO]`)
 
 // An override is a parameter's first value, for the nodes that match a pattern.
 type override struct {
@@ -216,7 +216,7 @@ func scalarFromYAML(n *yaml.Node) (any, error) {
 	case "-.inf", "-.Inf", "-.INF":
 		return math.Inf(-1), nil
 	}
-	if goOnlyNumber.MatchString(n.Value) {
+	if goOnlyNumber().MatchString(n.Value) {
 		return n.Value, nil
 	}
 	base := 10 // rcl would read 010 as eight, but nothing else in a mission does

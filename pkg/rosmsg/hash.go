@@ -3,9 +3,9 @@ package rosmsg
 import (
 	"crypto/sha256"
 	"fmt"
+	"io"
 	"maps"
 	"slices"
-	"strings"
 )
 
 // emptyPlaceholder is the one field that ROS 2 gives a message that has none.
@@ -25,13 +25,23 @@ func (a *Action) Hash() string { return a.whole.Hash() }
 func (t *Type) computeHash() string {
 	referenced := map[string]*Type{}
 	t.collect(referenced)
-	var descriptions []string
-	for _, name := range slices.Sorted(maps.Keys(referenced)) {
-		descriptions = append(descriptions, referenced[name].description())
+	sum := sha256.New()
+	fmt.Fprint(sum, `{"type_description": `)
+	t.describe(sum)
+	fmt.Fprint(sum, `, "referenced_type_descriptions": [`)
+	for i, name := range slices.Sorted(maps.Keys(referenced)) {
+		separate(sum, i)
+		referenced[name].describe(sum)
 	}
-	text := fmt.Appendf(nil, `{"type_description": %s, "referenced_type_descriptions": [%s]}`,
-		t.description(), strings.Join(descriptions, ", "))
-	return fmt.Sprintf("RIHS01_%x", sha256.Sum256(text))
+	fmt.Fprint(sum, "]}")
+	return fmt.Sprintf("RIHS01_%x", sum.Sum(nil))
+}
+
+// separate writes what comes before item i of a list.
+func separate(w io.Writer, i int) {
+	if i > 0 {
+		fmt.Fprint(w, ", ")
+	}
 }
 
 func (t *Type) collect(referenced map[string]*Type) {
@@ -43,14 +53,14 @@ func (t *Type) collect(referenced map[string]*Type) {
 	}
 }
 
-func (t *Type) description() string {
+func (t *Type) describe(w io.Writer) {
 	const boundedText, perArrayForm = 4, 48 // added to a type id
 	const charID = 13
 	fields := t.Fields
 	if len(fields) == 0 {
 		fields = []Field{{Name: emptyPlaceholder, Kind: Uint8}}
 	}
-	described := make([]string, len(fields))
+	fmt.Fprintf(w, `{"type_name": %q, "fields": [`, t.Name)
 	for i, f := range fields {
 		id, nested := kinds[f.Kind].hashID+perArrayForm*int(f.Array), ""
 		if f.idlChar {
@@ -62,9 +72,10 @@ func (t *Type) description() string {
 		if f.Kind == Message {
 			nested = f.Type.Name
 		}
-		described[i] = fmt.Sprintf(
+		separate(w, i)
+		fmt.Fprintf(w,
 			`{"name": %q, "type": {"type_id": %d, "capacity": %d, "string_capacity": %d, "nested_type_name": %q}}`,
 			f.Name, id, f.Len, f.MaxText, nested)
 	}
-	return fmt.Sprintf(`{"type_name": %q, "fields": [%s]}`, t.Name, strings.Join(described, ", "))
+	fmt.Fprint(w, "]}")
 }

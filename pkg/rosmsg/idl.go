@@ -1,11 +1,11 @@
 package rosmsg
 
 import (
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/btexec/btexec/internal/lazy"
 	"github.com/btexec/btexec/pkg/source"
 )
 
@@ -25,7 +25,7 @@ var idlPrimitives = map[string]string{
 }
 
 // idlSyntax matches one token. Its group is what lies between tokens: space, comments and includes.
-var idlSyntax = regexp.MustCompile(`(?s)^(?:(\s+|//[^\n]*|/\*.*?\*/|#[^\n]*)` +
+var idlSyntax = lazy.Regexp(`(?s)^(?:(\s+|//[^\n]*|/\*.*?\*/|#[^\n]*)` +
 	`|L?"(?:\\.|[^"\\])*"|L?'(?:\\.|[^'\\])+'|\.?\d(?:[eE][+-]\d|[\w.])*|\w+|::|.)`)
 
 type idlToken struct {
@@ -50,7 +50,7 @@ func translateIDL(file, text string) (map[string]*section, error) {
 		if strings.HasPrefix(text, "/*") && !strings.Contains(text[2:], "*/") {
 			return nil, source.Pos{File: file, Line: line}.Errorf("this comment is never closed")
 		}
-		m := idlSyntax.FindStringSubmatch(text)
+		m := idlSyntax().FindStringSubmatch(text)
 		if m[0] == `"` || m[0] == "'" {
 			return nil, source.Pos{File: file, Line: line}.Errorf("this quotation is never closed")
 		}

@@ -3,10 +3,10 @@ package rosmsg
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	"strconv"
 	"strings"
 
+	"github.com/btexec/btexec/internal/lazy"
 	"github.com/btexec/btexec/pkg/script"
 	"github.com/btexec/btexec/pkg/source"
 )
@@ -28,10 +28,12 @@ func (s *section) add(line int, text string) { s.members = append(s.members, mem
 // optional may precede a field, on its line or the one before. It changes nothing on the wire.
 const optional = "@optional"
 
+var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
+
 // splitSections cuts a definition at its `---` lines, and drops comments.
 func splitSections(file, text string) []section {
 	sections := []section{{Pos: source.Pos{File: file, Line: 1}}}
-	for i, line := range strings.Split(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text), "\n") {
+	for i, line := range strings.Split(lineEnds.Replace(text), "\n") {
 		line, _, _ = strings.Cut(line, "#")
 		line = strings.TrimSpace(strings.TrimPrefix(strings.TrimSpace(line), optional))
 		if line == "---" {
@@ -44,9 +46,9 @@ func splitSections(file, text string) []section {
 }
 
 var (
-	memberSyntax = regexp.MustCompile(`(?s)^(\S+)\s+([A-Za-z]\w*)(?:\s*(=)\s*(.*)|\s+(.*))?$`)
-	typeSyntax   = regexp.MustCompile(`^([\w/]+)(?:<=(\d+))?(\[(?:(<=)?(\d+))?\])?$`)
-	itemSyntax   = regexp.MustCompile(`^\s*("(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|[^,]*?)\s*(?:,|$)`)
+	memberSyntax = lazy.Regexp(`(?s)^(\S+)\s+([A-Za-z]\w*)(?:\s*(=)\s*(.*)|\s+(.*))?$`)
+	typeSyntax   = lazy.Regexp(`^([\w/]+)(?:<=(\d+))?(\[(?:(<=)?(\d+))?\])?$`)
+	itemSyntax   = lazy.Regexp(`^\s*("(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|[^,]*?)\s*(?:,|$)`)
 )
 
 // parse builds the type of that name from its section. nested finds the messages it refers to.
@@ -67,7 +69,7 @@ func parse(name string, s section, nested func(string) (*Type, error)) (*Type, e
 }
 
 func (t *Type) parseMember(line string, seen map[string]bool, nested func(string) (*Type, error)) error {
-	m := memberSyntax.FindStringSubmatch(line)
+	m := memberSyntax().FindStringSubmatch(line)
 	if m == nil {
 		return fmt.Errorf("expected `TYPE name`, `TYPE name default` or `TYPE NAME=value`, not %.60q", line)
 	}
@@ -96,7 +98,7 @@ func (t *Type) parseMember(line string, seen map[string]bool, nested func(string
 }
 
 func (f *Field) parseType(text string, nested func(string) (*Type, error)) (err error) {
-	m := typeSyntax.FindStringSubmatch(text)
+	m := typeSyntax().FindStringSubmatch(text)
 	if m == nil {
 		return fmt.Errorf("%.60q is not a type", text)
 	}
@@ -161,7 +163,7 @@ func (f *Field) parseDefault(text string) (err error) {
 		}
 		var items []script.Value
 		for rest = strings.TrimSpace(rest); rest != ""; {
-			m := itemSyntax.FindStringSubmatch(rest)
+			m := itemSyntax().FindStringSubmatch(rest)
 			items, rest = append(items, f.literal(m[1])), rest[len(m[0]):]
 		}
 		v = script.List(items...)

@@ -6,11 +6,11 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
 
+	"github.com/btexec/btexec/internal/lazy"
 	"github.com/btexec/btexec/msgs"
 	"github.com/btexec/btexec/pkg/source"
 )
@@ -25,12 +25,13 @@ type Registry struct {
 	mu      sync.Mutex
 	types   map[string]*Type // by each name asked for
 	loading []string
+	files   map[string][]section // that this lookup has read, since the file of an action holds 14 types
 }
 
 // NewRegistry returns a Registry that searches the installations under prefixes, then the built-in
 // definitions. Those are Humble's, with the changes of later releases up to distro.
 func NewRegistry(distro string, prefixes ...string) *Registry {
-	r := &Registry{distro: strings.ToLower(distro), prefixes: prefixes, builtIn: []string{"."}, types: map[string]*Type{}}
+	r := &Registry{distro: strings.ToLower(distro), prefixes: prefixes, builtIn: []string{"."}, types: map[string]*Type{}, files: map[string][]section{}}
 	if r.After("humble") {
 		r.builtIn = slices.Insert(r.builtIn, 0, "jazzy")
 	}
@@ -89,7 +90,7 @@ func asService(t *Type) *Service {
 type typeName struct{ pkg, form, base, suffix string }
 
 var (
-	nameSyntax = regexp.MustCompile(`^([A-Za-z]\w*)/(?:(msg|srv|action)/)?([A-Za-z][A-Za-z0-9]*)(\w*)$`)
+	nameSyntax = lazy.Regexp(`^([A-Za-z]\w*)/(?:(msg|srv|action)/)?([A-Za-z][A-Za-z0-9]*)(\w*)$`)
 	formNames  = map[string]string{"msg": "a message", "srv": "a service", "action": "an action"}
 )
 
@@ -122,6 +123,7 @@ func (r *Registry) lookup(name, form string) (*Type, error) {
 	if n.is() != form {
 		return nil, fmt.Errorf("%s is %s type, but %s type is needed", n, formNames[n.is()], formNames[form])
 	}
+	defer clear(r.files) // a file with a fault may be mended before the next lookup
 	t, err := r.load(n)
 	if err == nil {
 		r.types[key] = t
@@ -130,7 +132,7 @@ func (r *Registry) lookup(name, form string) (*Type, error) {
 }
 
 func parseName(name, form string) (typeName, error) {
-	m := nameSyntax.FindStringSubmatch(name)
+	m := nameSyntax().FindStringSubmatch(name)
 	if m == nil {
 		return typeName{}, fmt.Errorf("%.80q is not a type name of the form package/%s/Name", name, form)
 	}
@@ -209,11 +211,7 @@ func eventOf(name string) string {
 }
 
 func (r *Registry) section(n typeName) (section, error) {
-	file, text, err := r.read(n)
-	if err != nil {
-		return section{}, err
-	}
-	sections, err := n.split(file, string(text))
+	sections, err := r.sections(n)
 	if err != nil {
 		return section{}, err
 	}
@@ -232,7 +230,20 @@ func (r *Registry) section(n typeName) (section, error) {
 	return s, nil
 }
 
-// split returns the messages that the file of n spells out, in the order of written.
+// sections returns the messages that the file of n spells out, in the order of written.
+func (r *Registry) sections(n typeName) ([]section, error) {
+	name := n.file()
+	if sections := r.files[name]; sections != nil {
+		return sections, nil
+	}
+	file, text, err := r.read(n)
+	if err != nil {
+		return nil, err
+	}
+	r.files[name], err = n.split(file, string(text))
+	return r.files[name], err
+}
+
 func (n typeName) split(file, text string) ([]section, error) {
 	suffixes := written[n.form]
 	if filepath.Ext(file) != idlExtension {

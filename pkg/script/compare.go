@@ -3,10 +3,11 @@ package script
 import (
 	"cmp"
 	"math"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/btexec/btexec/internal/lazy"
 )
 
 // largestExact is the integer up to which a float holds every one.
@@ -120,14 +121,14 @@ func isUnsigned(v Value) bool {
 	return inRange && strings.Trim(text, "0123456789") == ""
 }
 
-var leadingNumber = regexp.MustCompile(`^-?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?`)
+var leadingNumber = lazy.Regexp(`^-?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?`)
 
 // comparand is toNumber, except that a string need only begin with a number, as in BehaviorTree.CPP.
 func (v Value) comparand() (Value, bool) {
 	if number, ok := v.toNumber(); ok {
 		return number, true
 	}
-	return ParseNumber(leadingNumber.FindString(v.Text()))
+	return ParseNumber(leadingNumber().FindString(v.Text()))
 }
 
 // same is == for lists, records and what they hold, where values that cannot be compared differ.

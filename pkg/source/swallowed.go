@@ -3,12 +3,13 @@ package source
 import (
 	"bytes"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/btexec/btexec/internal/lazy"
 )
 
 // standardTags are those that somebody, or some program, may write on purpose.
@@ -19,11 +20,11 @@ var standardTags = []string{
 
 var (
 	// loneBang matches a value that begins with the tag "!", of which the parser leaves no trace.
-	loneBang = regexp.MustCompile(`^(&\S+\s+)?!([\s,\]}]|$)`)
+	loneBang = lazy.Regexp(`^(&\S+\s+)?!([\s,\]}]|$)`)
 	// hashAsValue matches what follows the colon in `color: #ff0000`.
-	hashAsValue = regexp.MustCompile(`^ (#[[:xdigit:]]+)[ \t]*(\r|\n|$)`)
+	hashAsValue = lazy.Regexp(`^ (#[[:xdigit:]]+)[ \t]*(\r|\n|$)`)
 	// hashInText matches what follows "aisle" in `text: aisle #3`.
-	hashInText = regexp.MustCompile(`^ (#\d+)`)
+	hashInText = lazy.Regexp(`^ (#\d+)`)
 )
 
 // A swallowed is a value of which YAML has taken a part for syntax of its own.
@@ -79,7 +80,7 @@ func (s *swallowFinder) visit(n *yaml.Node) {
 
 // checkValue is given the text of the file from where the value starts.
 func (s *swallowFinder) checkValue(n *yaml.Node, written []byte) {
-	if len(written) > 0 && (written[0] == '!' || written[0] == '&') && loneBang.Match(written) {
+	if len(written) > 0 && (written[0] == '!' || written[0] == '&') && loneBang().Match(written) {
 		s.add(n, false, "YAML reads ! as a tag and drops it; put quotes around a value that starts with !")
 		return
 	}
@@ -98,7 +99,7 @@ func (s *swallowFinder) checkValue(n *yaml.Node, written []byte) {
 	if n.Value == "" {
 		pattern = hashAsValue
 	}
-	if m := pattern.FindSubmatch(after); m != nil {
+	if m := pattern().FindSubmatch(after); m != nil {
 		s.add(n, true, "YAML reads %.40s as a comment; put quotes around a value with # in it, or a space after the # of a comment", m[1])
 	}
 }

@@ -9,6 +9,8 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/btexec/btexec/internal/lazy"
 )
 
 // Limits on a YAML file as it is written, and with its aliases expanded.
@@ -103,7 +105,7 @@ func ReadROSYAML(path string) (tops []*yaml.Node, doubts map[*yaml.Node]error, e
 }
 
 // newerVersion matches a directive that the parser refuses, although it reads such files well.
-var newerVersion = regexp.MustCompile(`(?m)^%YAML 1\.2\b`)
+var newerVersion = lazy.Regexp(`(?m)^%YAML 1\.2\b`)
 
 // parseDocuments returns the documents that are not empty.
 func parseDocuments(file string, text []byte, separators int, marks string) ([]*yaml.Node, error) {
@@ -111,7 +113,7 @@ func parseDocuments(file string, text []byte, separators int, marks string) ([]*
 		return nil, err
 	}
 	if bytes.Contains(text, []byte("%YAML")) {
-		text = newerVersion.ReplaceAllLiteral(text, []byte("%YAML 1.1"))
+		text = newerVersion().ReplaceAllLiteral(text, []byte("%YAML 1.1"))
 	}
 	documents, err := decodeDocuments(text)
 	if err != nil && bytes.Contains(text, []byte("?")) && !bytes.Contains(text, []byte(hiddenMark)) {
@@ -160,19 +162,19 @@ func lineAt(text []byte, offset int) int {
 func IsNull(n *yaml.Node) bool { return n == nil || n.Kind == yaml.ScalarNode && n.Tag == "!!null" }
 
 var (
-	yamlErrorPrefix = regexp.MustCompile(`^yaml: (?:line (\d+): )?`)
-	unknownAnchor   = regexp.MustCompile(`^unknown anchor '(.*)' referenced`)
+	yamlErrorPrefix = lazy.Regexp(`^yaml: (?:line (\d+): )?`)
+	unknownAnchor   = lazy.Regexp(`^unknown anchor '(.*)' referenced`)
 )
 
 func syntaxError(file string, text []byte, err error) error {
 	pos, cause := Pos{file, 1}, err.Error()
-	if m := yamlErrorPrefix.FindStringSubmatch(cause); m != nil {
+	if m := yamlErrorPrefix().FindStringSubmatch(cause); m != nil {
 		cause = cause[len(m[0]):]
 		if line, err := strconv.Atoi(m[1]); err == nil {
 			pos.Line = line
 		}
 	}
-	if m := unknownAnchor.FindStringSubmatch(cause); m != nil {
+	if m := unknownAnchor().FindStringSubmatch(cause); m != nil {
 		pos.Line = lineAt(text, max(0, bytes.Index(text, []byte("*"+m[1]))))
 		return pos.Errorf("YAML reads *%s as an alias, but there is no &%s; put quotes around a value that starts with *", m[1], m[1])
 	}

@@ -7,10 +7,10 @@ package constants
 import (
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/btexec/btexec/internal/lazy"
 	"github.com/btexec/btexec/pkg/script"
 	"github.com/btexec/btexec/pkg/source"
 )
@@ -124,7 +124,7 @@ func (s *Set) Suggest(name string) string {
 	return source.Suggest(name, slices.Collect(maps.Keys(s.index())))
 }
 
-var nameSyntax = regexp.MustCompile(`^([A-Za-z]\w*\.)*[A-Z][A-Z0-9_]*$`)
+var nameSyntax = lazy.Regexp(`^([A-Za-z]\w*\.)*[A-Z][A-Z0-9_]*$`)
 
 // MayBeName reports whether text is spelt as the name of a constant is.
-func MayBeName(text string) bool { return nameSyntax.MatchString(text) }
+func MayBeName(text string) bool { return nameSyntax().MatchString(text) }

@@ -2,9 +2,9 @@ package syntax
 
 import (
 	"fmt"
-	"regexp"
 	"strings"
-	"sync"
+
+	"github.com/btexec/btexec/internal/lazy"
 )
 
 // A Piece is plain text, or the expression between a pair of braces.
@@ -13,9 +13,7 @@ type Piece struct {
 	IsExpression bool
 }
 
-var recordStart = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^\{\s*([\pL_][\pL\pN_]*|'[^']*'|"[^"]*")\s*:([^=:]|$)`)
-})
+var recordStart = lazy.Regexp(`^\{\s*([\pL_][\pL\pN_]*|'[^']*'|"[^"]*")\s*:([^=:]|$)`)
 
 // StartsRecord reports whether the opening brace of text is that of a record, as in {x: 1}.
 func StartsRecord(text string) bool {

@@ -3,13 +3,13 @@ package navigator
 import (
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
 
 	"github.com/btexec/btexec/config"
+	"github.com/btexec/btexec/internal/lazy"
 	"github.com/btexec/btexec/pkg/leaves"
 	"github.com/btexec/btexec/pkg/ros"
 	"github.com/btexec/btexec/pkg/rosmsg"
@@ -98,7 +98,7 @@ func shippedServing(action string) (*serving, error) {
 }
 
 // namePattern finds the names in an expression, each with any fields that follow it.
-var namePattern = regexp.MustCompile(`[\w.]+`)
+var namePattern = lazy.Regexp(`[\w.]+`)
 
 func (n *navigator) renameEntries(action string, s *serving) {
 	rename := func(path string) string {
@@ -110,7 +110,7 @@ func (n *navigator) renameEntries(action string, s *serving) {
 	}
 	for _, values := range []map[string]string{s.Others, s.Set, s.Feedback, s.Result} {
 		for key, expression := range values {
-			values[key] = namePattern.ReplaceAllStringFunc(expression, rename)
+			values[key] = namePattern().ReplaceAllStringFunc(expression, rename)
 		}
 	}
 	set := map[string]string{}

@@ -3,12 +3,12 @@ package scenario
 import (
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/btexec/btexec/internal/lazy"
 	"github.com/btexec/btexec/pkg/source"
 )
 
@@ -112,14 +112,14 @@ func isYAML(path string) bool {
 }
 
 // A scenario's first line is one of its keys or a comment, and it has steps.
-var scenarioText = regexp.MustCompile(`(?ms)\A\W*(#|name:|tree:).*^steps:`)
+var scenarioText = lazy.Regexp(`(?ms)\A\W*(#|name:|tree:).*^steps:`)
 
 func looksLikeScenario(path string, info os.FileInfo) bool {
 	if !info.Mode().IsRegular() || info.Size() > 1<<20 || filepath.Ext(path) == ".md" {
 		return false
 	}
 	text, err := source.ReadFile(path)
-	return err == nil && scenarioText.Match(text)
+	return err == nil && scenarioText().Match(text)
 }
 
 // realPath gives all the names of a file one spelling.

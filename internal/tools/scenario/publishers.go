@@ -2,11 +2,11 @@ package scenario
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
 
+	"github.com/btexec/btexec/internal/lazy"
 	"github.com/btexec/btexec/internal/testkit/memnet"
 	"github.com/btexec/btexec/pkg/ros"
 	"github.com/btexec/btexec/pkg/rosmsg"
@@ -41,7 +41,7 @@ type feed struct {
 	repeat    *ros.Timer
 }
 
-var notInNodeName = regexp.MustCompile(`[^A-Za-z0-9_]`)
+var notInNodeName = lazy.Regexp(`[^A-Za-z0-9_]`)
 
 // nodeName turns a `from`, which may be any text, into a valid full name.
 func nodeName(from string) string {
@@ -50,7 +50,7 @@ func nodeName(from string) string {
 		if part[0] >= '0' && part[0] <= '9' {
 			part = "node_" + part
 		}
-		name += "/" + notInNodeName.ReplaceAllString(part, "_")
+		name += "/" + notInNodeName().ReplaceAllString(part, "_")
 	}
 	return cmp.Or(name, "/_")
 }

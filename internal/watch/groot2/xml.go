@@ -3,17 +3,16 @@ package groot2
 import (
 	"cmp"
 	"encoding/xml"
-	"regexp"
 	"strconv"
-	"sync"
 
+	"github.com/btexec/btexec/internal/lazy"
 	"github.com/btexec/btexec/internal/watch/journal"
 	"github.com/btexec/btexec/pkg/bt"
 	"github.com/btexec/btexec/pkg/btxml"
 )
 
 // xmlName matches the names that may stand as a tag or an attribute. Go nodes may have any.
-var xmlName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[\pL_][\pL\pN_.-]*$`) })
+var xmlName = lazy.Regexp(`^[\pL_][\pL\pN_.-]*$`)
 
 type element struct {
 	XMLName  xml.Name
