@@ -5,6 +5,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/btexec/btexec/internal/testkit/memnet"
 	"github.com/btexec/btexec/internal/testkit/rostest"
 	"github.com/btexec/btexec/pkg/executor"
 	"github.com/btexec/btexec/pkg/ros"
@@ -150,6 +151,25 @@ func TestTheCleanUpDoesNotOvertakeARequestOfTheWork(t *testing.T) {
 	r.RunFor(400 * ms)
 	r.check(release.requests == 0, "released before it was reserved")
 	r.within(200*ms, "the release", func() bool { return release.requests == 1 })
+}
+
+func TestTheCleanUpWaitsForAGoalThatTurnedUpAfterItWasGivenUp(t *testing.T) {
+	r := newRig(t)
+	r.declare(aisleLeaves)
+	release := r.desk("release")
+	r.Fault = func(s memnet.Sample) (time.Duration, bool) {
+		if strings.HasSuffix(s.Topic, "drive/_action/send_goalRequest") {
+			return time.Minute, false
+		}
+		return 0, false
+	}
+	r.drive.Plan.StopAfter = 500 * ms
+	r.run(`<Finally><Fallback><Drive/><Sleep msec="600000"/></Fallback><Release/></Finally>`)
+	late := r.goal(r.drive, 1, 2*time.Minute)
+	r.within(second, "the cancel", func() bool { return late.Cancels > 0 })
+	r.exec.Stop("test", nil)
+	r.within(second, "the release", func() bool { return release.requests == 1 })
+	r.check(late.Status() == ros.GoalCanceled, "released while the goal was %s", late.Status())
 }
 
 func TestTheNextRunWaitsForTheCleanUpWhichIsBounded(t *testing.T) {

@@ -133,7 +133,8 @@ type unhurried struct{ ros.Transport }
 
 func (unhurried) Virtual() bool { return false }
 
-func TestLoadingATreeHoldsUpNoCancel(t *testing.T) {
+// `make test` runs this package's tests with the race detector only if they have Goroutine in their name.
+func TestLoadingATreeOnAnotherGoroutineHoldsUpNoCancel(t *testing.T) {
 	r := newRig(t)
 	loads, release := 0, make(chan struct{})
 	var node *ros.Node

@@ -197,7 +197,7 @@ func decodeRoster(payload []byte) roster {
 		padding = longGID - shortGID
 	}
 	r.Bytes(padding)
-	decoded := roster{owners: map[GUID]string{}}
+	decoded := roster{owners: make(map[GUID]string, len(payload)/(shortGID+padding))}
 	for range r.Count(16) {
 		name := join(string(r.Text()), string(r.Text()))
 		decoded.nodes = append(decoded.nodes, name)

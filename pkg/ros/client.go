@@ -225,11 +225,13 @@ func (c *Client) mismatch(p *Peer) error {
 	if p.Topic == c.replies.Topic {
 		ours = c.replies
 	}
-	switch cause := ours.typeMismatch(p); {
-	case p.Writer == (ours == c.requests): // another client
-	case n.vendorOf(p.GUID) != n.transport.Vendor():
+	if p.Writer == (ours == c.requests) { // another client
+		return nil
+	}
+	if n.vendorOf(p.GUID) != n.transport.Vendor() {
 		return n.otherVendor(p, "server", c.name)
-	case cause != "":
+	}
+	if cause := ours.typeMismatch(p); cause != "" {
 		return fmt.Errorf("%s %s", n.graph.describe(p, "server", c.name), cause)
 	}
 	return nil

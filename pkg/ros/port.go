@@ -152,6 +152,9 @@ func (p *port) typeMismatch(peer *Peer) string {
 	if peer.Type != p.Type {
 		return fmt.Sprintf("has type %s, not %s", rosType(peer.Type), rosType(p.Type))
 	}
+	if peer.UserData == p.UserData {
+		return ""
+	}
 	if hash := userValue(peer.UserData, "typehash"); hash != "" && hash != userValue(p.UserData, "typehash") {
 		return fmt.Sprintf("has another definition of %s; source the workspace that it was built in", rosType(p.Type))
 	}

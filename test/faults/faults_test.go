@@ -32,6 +32,7 @@ const (
 	goalsAtRisk     = "goals in worlds whose servers misbehave"
 	goalsCancelled  = "goals cancelled"
 	goalsAdopted    = "goals found with no leaf"
+	goalsOfOthers   = "goals of another client"
 	goalsReplaced   = "goals replaced"
 	overdueOverlaps = "goals sent to the server of an overdue one, by design"
 	haltsDemanded   = "halts demanded by a guard"
@@ -70,7 +71,7 @@ func story(seed uint64, catalog *leaves.Catalog) string {
 }
 
 func TestPromisesHoldUnderRandomFaults(t *testing.T) {
-	defer debug.SetGCPercent(debug.SetGCPercent(1000)) // each world is a megabyte of garbage
+	defer debug.SetGCPercent(debug.SetGCPercent(400)) // each world is a megabyte of garbage
 	catalog, total := newCatalog(), tally{}
 	for seed := *firstSeed; seed < *firstSeed+*seeds; seed++ {
 		w := newWorld(seed, catalog, nil)
@@ -89,7 +90,7 @@ func TestPromisesHoldUnderRandomFaults(t *testing.T) {
 	for _, what := range slices.Sorted(maps.Keys(total)) {
 		t.Logf("%9d %7.3f%% %s", total[what], 100*float64(total[what])/float64(total[goalsSent]), what)
 	}
-	for _, what := range []string{goalsCancelled, goalsAdopted, goalsReplaced, haltsDemanded, missionsDone, cleanUpsRun, cleanUpsDropped, streamsStopped, pausesSeen} {
+	for _, what := range []string{goalsCancelled, goalsAdopted, goalsOfOthers, goalsReplaced, haltsDemanded, missionsDone, cleanUpsRun, cleanUpsDropped, streamsStopped, pausesSeen} {
 		if *seeds >= 1000 && total[what] == 0 {
 			t.Errorf("the faults no longer reach every case: no %s", what)
 		}

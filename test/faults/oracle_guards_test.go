@@ -18,11 +18,20 @@ const (
 // wordsOn returns the last words on a guard's topic, but for those that were forgotten.
 func (t *wire) wordsOn(g *guard, into []*word) []*word {
 	for _, said := range t.words {
-		if said.from.of.guard == g && !said.forgotten {
+		if said.from.of.guard == g && !t.forgotten(said) {
 			into = append(into, said)
 		}
 	}
 	return into
+}
+
+// forgotten reports whether an operator has had a word forgotten, or the one that took its place.
+func (t *wire) forgotten(said *word) bool {
+	if said.forgotten || t.fate(said) == onGraph {
+		return said.forgotten
+	}
+	successor := t.successor(said)
+	return successor != nil && successor.forgotten
 }
 
 func (t *wire) stale(said *word) bool {

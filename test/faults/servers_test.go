@@ -63,6 +63,7 @@ func (w *world) startStray(name string) {
 
 func (w *world) plan(g *rostest.Goal) (p rostest.Plan) {
 	if g.ID == otherClientsGoal {
+		w.tally[goalsOfOthers]++
 		return p
 	}
 	sometimes := func(d time.Duration) time.Duration { return pick(w.Rand, 0, 0, 0, 0, 0, w.upTo(d/10), w.upTo(d)) }
@@ -87,7 +88,8 @@ var otherClientsGoal = ros.GoalID{1, 2, 3}
 
 // startOtherClient gives the first server a goal that is none of the executor's business.
 func (w *world) startOtherClient() {
-	node, _ := w.newNode("other_client", time.Second)
+	node, _, err := w.net.NewNode(standIn("other_client")) // not a narrow one, since it must find the server
+	must(node, err)
 	action := must(rosmsg.Default().Action(actionType))
 	client := must(actionclient.New(node, serverNames[0], action, actionclient.Handlers{}))
 	w.net.After(500*ms, func() {

@@ -25,6 +25,7 @@ type wire struct {
 
 	readers      map[ros.GUID]reader
 	subscribedAt map[string]ros.Monotonic // by DDS topic
+	guarded      map[string]bool          // the DDS topics that a condition has subscribed to
 	discoveredAt ros.Monotonic            // or Never
 	treeLoadedAt ros.Monotonic
 
@@ -95,7 +96,7 @@ func newWire(w *world) *wire {
 		world: w, discoveredAt: ros.Never, named: map[ros.Prefix]bool{}, foundAgain: map[ros.GUID]bool{},
 		readers: map[ros.GUID]reader{}, subscribedAt: map[string]ros.Monotonic{}, departed: map[ros.GUID]fate{},
 		foundAt: map[ros.Prefix]ros.Monotonic{}, heardAt: map[ros.Prefix]time.Duration{},
-		hasStatus: map[ros.Prefix]bool{}, listed: map[listing]bool{},
+		hasStatus: map[ros.Prefix]bool{}, guarded: map[string]bool{}, listed: map[listing]bool{},
 	}
 }
 
@@ -105,6 +106,7 @@ func (t *wire) NewReader(spec ros.Endpoint) (ros.Reader, error) {
 	if !known {
 		t.subscribedAt[spec.Topic] = t.Now()
 	}
+	t.guarded[spec.Topic] = t.guarded[spec.Topic] || spec.QoS.Depth == guardDepth
 	t.readers[opened.GUID()] = reader{Endpoint: spec, first: !known}
 	return opened, nil
 }
@@ -167,6 +169,8 @@ func (t *wire) noteSample(ev *ros.Event, reader reader) {
 	switch button := t.world.buttons[ev.Remote]; {
 	case button != nil && reader.QoS.Depth == historyDepth:
 		// A wait only remembers this copy, as the message before an edge.
+	case button != nil && !t.guarded[reader.Topic]:
+		// A wait keeps no state for the guard of a later tree, which begins as in a new process.
 	case button != nil:
 		t.noteWord(button, ev, reader.QoS)
 	case reader.Topic == "ros_discovery_info":
@@ -207,9 +211,11 @@ func (t *wire) noteWord(from *buttonProcess, ev *ros.Event, reader ros.QoS) {
 	if isCopy || ev.Seq < said.seq && !replayCounts {
 		return
 	}
-	said.seq, said.at, said.last, said.afterJump, said.forgotten = ev.Seq, t.rosTime(), t.Now(), false, false
-	said.atLatest, said.pressed, said.forWait = said.at, pressed, forWait
-	said.at -= ev.Waited
+	if ev.Seq != said.seq { // a message that comes again, on another reader, may keep its first date
+		said.at = t.rosTime() - ev.Waited
+	}
+	said.seq, said.last, said.afterJump, said.forgotten = ev.Seq, t.Now(), false, false
+	said.atLatest, said.pressed, said.forWait = t.rosTime(), pressed, forWait
 	if said.pressed {
 		t.world.pressArrived(said)
 	}

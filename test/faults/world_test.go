@@ -138,9 +138,13 @@ func (w *world) violate(format string, args ...any) {
 	}
 }
 
-// newNode starts a process, whose death others notice after a lease.
+func standIn(name string) ros.Options {
+	return ros.Options{Name: name, Types: rosmsg.Default(), Minimal: true}
+}
+
+// newNode starts a process, whose death others notice after a lease. It hears only of its own topics.
 func (w *world) newNode(name string, lease time.Duration) (*ros.Node, *memnet.Participant) {
-	node, process, err := w.net.NewNode(ros.Options{Name: name, Types: rosmsg.Default(), Minimal: true})
+	node, process, err := w.net.NewNarrowNode(standIn(name))
 	must(node, err)
 	process.Lease = lease
 	return node, process

@@ -29,11 +29,11 @@ type world struct {
 	choose     func(count int) int
 	interrupts bool
 	reached    map[int]bool
-	ran        map[string]bool // by tag
+	ranA, ranB bool
 }
 
 func newWorld(t *testing.T, xml string) *world {
-	w := &world{reached: map[int]bool{}, ran: map[string]bool{}}
+	w := &world{truth: map[string]bool{}, unknown: map[string]bool{}, reached: map[int]bool{}}
 	nodes := newCatalog(t).Nodes
 	for _, tag := range []string{"A", "B", "C", "G", "R"} {
 		nodes.Replace(&bt.Manifest{Tag: tag, AnyPorts: true, Build: bt.Shared(w)})
@@ -87,12 +87,18 @@ func (w *world) Tick(n *bt.Node) bt.Status {
 func contained(n *bt.Node) bool { return n.InPauseGuard() || n.InCleanUp() }
 
 func (w *world) chooseConditions() {
-	w.truth = map[string]bool{"G": w.choose(2) == 1, "C1": w.choose(2) == 1, "C2": w.choose(2) == 1}
-	w.unknown, w.disturbed = map[string]bool{}, false
+	for _, name := range []string{"G", "C1", "C2"} {
+		w.truth[name] = w.choose(2) == 1
+	}
+	clear(w.unknown)
+	w.disturbed = false
 	for n := range w.tree.Nodes() {
+		if !w.interrupts || !contained(n) {
+			continue
+		}
 		port, _ := n.Attr("p")
 		_, chosen := w.unknown[n.Tag()+port]
-		if holds, isCondition := w.truth[n.Tag()+port]; isCondition && !holds && !chosen && w.interrupts && contained(n) {
+		if holds, isCondition := w.truth[n.Tag()+port]; isCondition && !holds && !chosen {
 			w.unknown[n.Tag()+port] = w.choose(2) == 1
 		}
 	}
@@ -100,12 +106,14 @@ func (w *world) chooseConditions() {
 
 // broken reports whether the guard and the exclusion are broken.
 func (w *world) broken() [2]bool {
-	running := map[string]bool{}
+	var a, b bool
 	for n := range w.tree.Nodes() {
-		running[n.Tag()] = running[n.Tag()] || n.Status() == bt.Running && !n.Paused()
-		w.ran[n.Tag()] = w.ran[n.Tag()] || running[n.Tag()]
+		if n.Status() == bt.Running && !n.Paused() {
+			a, b = a || n.Tag() == "A", b || n.Tag() == "B"
+		}
 	}
-	return [2]bool{!w.truth["G"] && (running["A"] || running["B"]), running["A"] && running["B"]}
+	w.ranA, w.ranB = w.ranA || a, w.ranB || b
+	return [2]bool{!w.truth["G"] && (a || b), a && b}
 }
 
 // everyWay calls play until it has made every sequence of choices.
@@ -235,7 +243,7 @@ func TestAgreesWithBruteForce(t *testing.T) {
 			if want == 0 {
 				want = interrupted[i]
 			}
-			if aboutSomething := [2]bool{w.ran["A"] || w.ran["B"], w.ran["A"] && w.ran["B"]}; want == 0 && !aboutSomething[i] {
+			if aboutSomething := [2]bool{w.ranA || w.ranB, w.ranA && w.ranB}; want == 0 && !aboutSomething[i] {
 				if r.Verdict != verify.NotProved || r.Ticks != nil {
 					t.Fatalf("seed %d: %s\na property about nothing gives %v", seed, xml, r)
 				}
