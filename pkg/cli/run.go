@@ -6,7 +6,6 @@ import (
 	"os"
 	"os/signal"
 	"runtime"
-	"runtime/debug"
 	"strconv"
 	"syscall"
 
@@ -57,10 +56,6 @@ func newRunCommand(app *App, rosArgs *ros.Args) *cobra.Command {
 	return cmd
 }
 
-// navigatorGCPercent keeps the heap near what is in use. Each plan makes garbage of the path before
-// it, so at Go's default a navigator would hold twice its paths and transforms.
-const navigatorGCPercent = 40
-
 func newNavigatorCommand(app *App, rosArgs *ros.Args) *cobra.Command {
 	return &cobra.Command{
 		Use:   "navigator [--ros-args ...]",
@@ -70,9 +65,6 @@ func newNavigatorCommand(app *App, rosArgs *ros.Args) *cobra.Command {
 		Args:                  cobra.NoArgs,
 		DisableFlagsInUseLine: true,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			if os.Getenv("GOGC") == "" {
-				debug.SetGCPercent(navigatorGCPercent)
-			}
 			return app.runNode(cmd, *rosArgs, navigator.Adapt)
 		},
 	}

@@ -52,6 +52,7 @@ func (s *safeguards) attach(e *executor.Executor) {
 func (s *safeguards) start(e *executor.Executor, enclave string) error {
 	jobcontrol.PauseOnStop(e)
 	footprint.TrimAfterLoads(e, s.code)
+	footprint.KeepHeapSmall()
 	return watchdog.Start(e, enclave)
 }
 

@@ -1,6 +1,6 @@
 //go:build linux
 
-// Package footprint gives back the memory that a process needed only to start.
+// Package footprint gives back the memory that a process needed only to start, and keeps its heap small.
 package footprint
 
 import (
