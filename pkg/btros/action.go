@@ -77,12 +77,12 @@ func (a Action[Goal, Result, Feedback]) conclude(t *rosmsg.Action, ending leaf.E
 func asker[M any](call *leaf.Call, name string, t *rosmsg.Type, compose func() (M, error)) func(*bt.Node) error {
 	return func(n *bt.Node) error {
 		if compose == nil {
-			call.Ask(name, encode(n, t, struct{}{}))
+			call.Ask(name, encode(n, t, struct{}{}, 0))
 			return nil
 		}
 		message, err := compose()
 		if err == nil {
-			call.Ask(name, encode(n, t, message))
+			call.Ask(name, encode(n, t, message, 0))
 		}
 		return err
 	}

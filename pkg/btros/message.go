@@ -71,12 +71,12 @@ func notANumber(v reflect.Value) string {
 	return ""
 }
 
-// encode returns a message's payload, or aborts the tick.
-func encode[M any](n *bt.Node, t *rosmsg.Type, message M) []byte {
+// encode returns a message's payload, in a new buffer of at least a size, or aborts the tick.
+func encode[M any](n *bt.Node, t *rosmsg.Type, message M, size int) []byte {
 	if field := notANumber(reflect.ValueOf(&message).Elem()); field != "" {
 		n.Abort(&causes.UnknownError{Cause: field + " is NaN"})
 	}
-	payload, err := t.Marshal(nil, &message)
+	payload, err := t.Marshal(make([]byte, 0, size), &message)
 	if err != nil {
 		n.Abort(err)
 	}

@@ -28,7 +28,12 @@ func (p Publisher[M]) Advertise(b *bt.Builder) (publish func(M), err error) {
 	}
 	out := leaf.NewPublisher(b, t, cmp.Or(p.QoS, ros.DefaultQoS))
 	b.Attach(opener{out, p.Topic})
-	return func(message M) { out.Publish(p.Topic, encode(out.Node(), t, message)) }, nil
+	lastSize := 0
+	return func(message M) {
+		payload := encode(out.Node(), t, message, lastSize)
+		lastSize = len(payload)
+		out.Publish(p.Topic, payload)
+	}, nil
 }
 
 // An opener advertises a topic before the run, so that the first message reaches its subscribers.

@@ -3,6 +3,7 @@ package rosmsg
 import (
 	"encoding/binary"
 	"math"
+	"reflect"
 
 	"github.com/btexec/btexec/pkg/script"
 )
@@ -66,4 +67,35 @@ func (w *Writer) plainFloats(kind Kind, items []script.Value) int {
 	}
 	w.buf = buf
 	return count
+}
+
+// exactLists are the Go slices whose items have the same bits as those of an array of each kind.
+var exactLists = map[Kind]reflect.Type{
+	Int8: reflect.TypeFor[[]int8](), Int16: reflect.TypeFor[[]int16](), Uint16: reflect.TypeFor[[]uint16](),
+	Int32: reflect.TypeFor[[]int32](), Uint32: reflect.TypeFor[[]uint32](),
+	Int64: reflect.TypeFor[[]int64](), Uint64: reflect.TypeFor[[]uint64](),
+	Float32: reflect.TypeFor[[]float32](), Float64: reflect.TypeFor[[]float64](),
+}
+
+// isNumbers reports whether list v needs no conversion to or from array f, and is long enough to be
+// worth the one allocation of passing it on whole.
+func isNumbers(f *Field, v reflect.Value) bool {
+	const long = 16
+	return v.Len() >= long && v.Type() == exactLists[f.Kind]
+}
+
+func (w *Writer) goNumbers(f *Field, v reflect.Value) (err error) {
+	w.pad(kinds[f.Kind].size)
+	w.buf, err = binary.Append(w.buf, binary.LittleEndian, v.Interface())
+	return err
+}
+
+func (r *Reader) goNumbers(f *Field, v reflect.Value) {
+	var order binary.ByteOrder = binary.LittleEndian
+	if r.bigEndian {
+		order = binary.BigEndian
+	}
+	if _, err := binary.Decode(r.array(kinds[f.Kind].size, v.Len()), order, v.Interface()); err != nil {
+		r.fail(errTruncated)
+	}
 }

@@ -105,6 +105,9 @@ func (w *Writer) goField(f *Field, v reflect.Value) error {
 		w.Bytes(v.Bytes())
 		return nil
 	}
+	if isNumbers(f, v) {
+		return w.goNumbers(f, v)
+	}
 	for i := range v.Len() {
 		if err := w.goItem(f, v.Index(i)); err != nil {
 			return inItem(i, err)
@@ -185,6 +188,10 @@ func (r *Reader) goField(f *Field, v reflect.Value) {
 	}
 	if isBytes(f, v) {
 		copy(v.Bytes(), r.Bytes(n))
+		return
+	}
+	if isNumbers(f, v) {
+		r.goNumbers(f, v)
 		return
 	}
 	for i := range n {

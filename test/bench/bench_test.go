@@ -28,7 +28,7 @@ var (
 const settling = 2 * time.Second
 
 func TestMain(m *testing.M) {
-	wiretest.Main(m, actor.ServerRole, relayRole, loadRole, timedRole, floodRole, subscriberRole, robotRole)
+	wiretest.Main(m, actor.ServerRole, relayRole, loadRole, timedRole, floodRole, subscriberRole, robotRole, goRole)
 }
 
 func BenchmarkWire(b *testing.B) {

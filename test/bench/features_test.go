@@ -6,6 +6,7 @@ import (
 	"flag"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -23,14 +24,17 @@ import (
 
 const (
 	boolType      = "std_msgs/msg/Bool"
+	scanType      = "sensor_msgs/msg/LaserScan"
 	triggerType   = "std_srvs/srv/Trigger"
 	fibonacciType = "example_interfaces/action/Fibonacci"
 )
 
 // robotRole has the actions a0, a1… whose goals succeed at once, the topics t0, t1… which say true
-// ten times a second, and the service ask. It repeats on echo what it hears on said.
+// ten times a second, and the service ask. It repeats on echo what it hears on said, and may publish
+// a scan at 40 Hz.
 var robotRole = actor.NodeRole("robot", func(node *ros.Node) (func(string), error) {
 	actions, topics := flag.Int("actions", 0, "how many actions"), flag.Int("topics", 0, "how many topics")
+	beams := flag.Int("beams", 0, "how many beams the scan has")
 	flag.Parse()
 	for i := range *actions {
 		var server *rostest.Server
@@ -52,6 +56,17 @@ var robotRole = actor.NodeRole("robot", func(node *ros.Node) (func(string), erro
 		}
 		node.Every(time.Second/10, func() { must(publisher.Publish(struct{ Data bool }{true})) })
 	}
+	if *beams > 0 {
+		publisher, err := node.Advertise("scan", scanType, ros.DefaultQoS)
+		if err != nil {
+			return nil, err
+		}
+		ranges := slices.Repeat([]float32{1}, *beams)
+		node.Every(time.Second/40, func() {
+			ranges[0]++
+			must(publisher.Publish(scan{ranges}))
+		})
+	}
 	_, err := ros.Serve(node, "ask", triggerType, func(struct{}) struct{ Success bool } { return struct{ Success bool }{true} })
 	echo, err2 := node.Advertise("echo", boolType, ros.DefaultQoS)
 	_, err3 := ros.Listen(node, "said", boolType, func(said struct{ Data bool }) { must(echo.Publish(said)) })
@@ -70,9 +85,10 @@ type feature struct {
 // instead over the steps of that, after a first step that lets it connect.
 type scene struct {
 	actor.Mission
-	actions, topics int // of the robot
-	client          func(*actor.Operator) (step func())
-	steps           int
+	inGo                   bool // the leaves are those of goRole
+	actions, topics, beams int  // of the robot
+	client                 func(*actor.Operator) (step func())
+	steps                  int
 }
 
 func repeat(count int, tree string) string {
@@ -111,9 +127,13 @@ var features = []feature{
 	}},
 	{"topics", "%d topics at 10 Hz, for 2 s", 50, func(_ bench, n int) scene {
 		return scene{topics: n, Mission: actor.Mission{
-			Tree:   "<ReactiveSequence>" + lines(n, "<C%d/>") + `<Sleep msec="2000"/></ReactiveSequence>`,
+			Tree:   guardedWait(lines(n, "<C%d/>")),
 			Leaves: lines(n, "C%[1]d: {topic: t%[1]d, type: "+boolType+", max_age: 10s, succeed_if: msg.data}"),
 		}}
+	}},
+	{"scan", "A scan of %d beams at 40 Hz, for 2 s", 1000, func(_ bench, n int) scene {
+		leaf := "IsClear: {topic: scan, type: " + scanType + ", max_age: 10s, succeed_if: min(msg.ranges) > 0.5}"
+		return scene{Mission: actor.Mission{Tree: guardedWait("<IsClear/>"), Leaves: leaf}, beams: n}
 	}},
 	{"requests", "%d service calls", 200, func(_ bench, n int) scene {
 		return scene{Mission: actor.Mission{Tree: repeat(n, "<Ask/>"), Leaves: "Ask: {service: ask, type: " + triggerType + "}"}}
@@ -169,7 +189,7 @@ func missionClient(o *actor.Operator) (step func()) {
 func BenchmarkFeatures(b *testing.B) {
 	wiretest.Build(b, "cmd/btexec")
 	rows := newTable("What", "Middleware", "Takes", "CPU time", "Memory")
-	for _, f := range features {
+	for _, f := range slices.Concat(features, goFeatures) {
 		for _, vendor := range wiretest.Vendors() {
 			b.Run(f.name+"/"+wiretest.RMW(vendor), func(b *testing.B) { f.run(bench{b, vendor, rows}) })
 		}
@@ -183,17 +203,24 @@ func (f feature) run(b bench) {
 	}
 }
 
+func (s scene) start(b bench, net *wiretest.Net) *wiretest.Process {
+	if s.inGo {
+		return net.StartRole(b, goRole, s.Args(b)...)
+	}
+	return s.Start(b, net)
+}
+
 // play returns the cells of a scene's row.
 func (b bench) play(s scene) []string {
 	net := b.net()
-	robot := net.StartRole(b, robotRole, fmt.Sprint("-actions=", s.actions), fmt.Sprint("-topics=", s.topics))
+	robot := net.StartRole(b, robotRole, fmt.Sprint("-actions=", s.actions), fmt.Sprint("-topics=", s.topics), fmt.Sprint("-beams=", s.beams))
 	defer robot.Kill()
 	robot.Expect(b, "ready")
 	if s.client == nil {
 		s.Tree = `<Log message="begun"/><Sleep msec="100"/><Log message="timing"/>` + s.Tree + `<Log message="timed"/>`
 	}
 	s.Tree, s.Params = "<Sequence>"+s.Tree+"</Sequence>", withFlags(s.Params...)
-	executor := s.Start(b, net)
+	executor := s.start(b, net)
 	defer executor.KillAll()
 
 	step := func() { executor.Expect(b, "timed") }
