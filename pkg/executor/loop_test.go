@@ -142,7 +142,14 @@ func (r *rig) allocatesNothing() {
 		allocations += after.Mallocs - before.Mallocs
 		return next
 	})
-	r.RunFor(3 * second)
+	// Go caches the outcome of a type switch, as in errors.Is, on a random one of its first thousand or
+	// so uses, and that allocates once. What a turn itself allocates shows in every attempt.
+	for range 4 {
+		allocations = 0
+		if r.RunFor(3 * second); allocations == 0 {
+			break
+		}
+	}
 	r.check(r.exec.State() == executor.Running && allocations == 0, "%d allocations while %s", allocations, r.exec.State())
 }
 
