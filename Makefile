@@ -19,13 +19,15 @@ ONE_GOROUTINE := bench test/faults test/manual \
 # These have only benchmarks, or need browsers, and have targets of their own.
 NOT_IN_TEST := test/bench test/browser
 WITH_RACE = $(filter-out $(addprefix github.com/btexec/btexec/,$(ONE_GOROUTINE) $(NOT_IN_TEST)),$(shell go list ./...))
+# Linking takes a quarter of the tests' CPU time, and a fifth less if it does not collect garbage.
+GO_TEST := go test -timeout 30m -toolexec 'env GOGC=off GOMEMLIMIT=512MiB'
 
 test: deps
 	@scripts/install-deps openssl iproute2 nftables
-	go test -timeout 30m $(addprefix ./,$(ONE_GOROUTINE))
-	go test -race -run Goroutine ./pkg/executor
+	$(GO_TEST) $(addprefix ./,$(ONE_GOROUTINE))
+	$(GO_TEST) -race -run Goroutine ./pkg/executor
 	@echo go test -race on all other packages
-	@go test -race -timeout 30m $(WITH_RACE)
+	@$(GO_TEST) -race $(WITH_RACE)
 
 test-browser: deps
 	go test -race -count 1 -timeout 20m ./test/browser
