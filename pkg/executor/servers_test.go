@@ -390,3 +390,25 @@ func TestNoGoalLeavesForAServerThatCannotHearItsCancel(t *testing.T) {
 	ok(0, half.Close())
 	r.goal(r.drive, 1, second)
 }
+
+func TestAServersDeathFailsALeafInTimeThoughItsGoalIsBeingReplaced(t *testing.T) {
+	deaths := map[string]func(*memnet.Participant){
+		"quit":   func(p *memnet.Participant) { ok(0, p.Close()) },
+		"killed": (*memnet.Participant).Crash,
+	}
+	for name, die := range deaths {
+		for _, after := range []time.Duration{0, 150 * ms, 2 * second} {
+			t.Run(name+" "+after.String(), func(t *testing.T) {
+				r := newRig(t)
+				r.declare("Follow: {<<: *drive, replace_goal: true}\n")
+				r.run(`<Follow order="{order}"/>`, "blackboard.order:=1")
+				r.goal(r.drive, 1, second)
+				r.RunFor(second)
+				die(r.drive.process)
+				r.RunFor(after)
+				ok(0, r.set("blackboard.order", int64(2)))
+				r.logged(3*second-after, "Follow failed: the server of /drive is gone")
+			})
+		}
+	}
+}

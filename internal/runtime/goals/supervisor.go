@@ -314,6 +314,8 @@ func (s *Supervisor) updateQueued(g *Goal, now ros.Monotonic) {
 	if !g.server.Ready() {
 		if err := g.server.Refusal(); err != nil {
 			s.fail(g, Unavailable, "%v", err)
+		} else if old := g.request.Replaces; old != nil && old.server == g.server && old.outcome == Lost {
+			s.fail(g, Lost, "%s", old.reason) // as its leaf would have failed with no new goal to send
 		} else if s.waited(now, g.since.Add(s.Timeouts.Server)) {
 			s.fail(g, Unavailable, "%v", g.server.WhyNot())
 		}
