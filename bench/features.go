@@ -6,6 +6,8 @@ import (
 
 	"golang.org/x/text/language"
 	"golang.org/x/text/message"
+
+	"github.com/btexec/btexec/internal/testkit/numbered"
 )
 
 // A feature is timed through `btexec test`, which runs the whole executor, at a size and at ten times it.
@@ -23,32 +25,23 @@ const (
 	expectSuccess = "- {expect_end: SUCCESS, within: 1h}\n"
 )
 
-// lines returns a line for each number below count, which the format has as %[1]d.
-func lines(count int, format string) string {
-	var text strings.Builder
-	for i := range count {
-		fmt.Fprintf(&text, format+"\n", i)
-	}
-	return text.String()
-}
-
 var features = []feature{
 	{"ForEach over a data file of %d rows", 10_000, func(n int) featureFiles {
 		return featureFiles{
 			tree: `<Script code="sum := 0.0"/><ForEach items="{rows}" item="{row}"><Script code="sum += row.x"/></ForEach>`,
-			data: "rows:\n" + lines(n, "- {name: s%[1]d, x: %[1]d.5, y: 2}"), steps: expectSuccess,
+			data: "rows:\n" + numbered.Lines(n, "- {name: s%[1]d, x: %[1]d.5, y: 2}"), steps: expectSuccess,
 		}
 	}},
 	{"%d action names", 100, func(n int) featureFiles {
 		return featureFiles{
-			tree: lines(n, "<A%d/>"), leaves: lines(n, "A%[1]d: {action: a%[1]d, "+fibonacciType+"}"),
-			steps: lines(n, "- succeed: a%d") + expectSuccess,
+			tree: numbered.Lines(n, "<A%d/>"), leaves: numbered.Lines(n, "A%[1]d: {action: a%[1]d, "+fibonacciType+"}"),
+			steps: numbered.Lines(n, "- succeed: a%d") + expectSuccess,
 		}
 	}},
 	{"%d topics", 400, func(n int) featureFiles {
 		return featureFiles{
-			tree: lines(n, "<C%d/>"), leaves: lines(n, "C%[1]d: {topic: t%[1]d, "+boolType+", max_age: never, succeed_if: msg.data}"),
-			steps: lines(n, "- {publish: t%d, with: {data: true}}") + expectSuccess,
+			tree: numbered.Lines(n, "<C%d/>"), leaves: numbered.Lines(n, "C%[1]d: {topic: t%[1]d, "+boolType+", max_age: never, succeed_if: msg.data}"),
+			steps: numbered.Lines(n, "- {publish: t%d, with: {data: true}}") + expectSuccess,
 		}
 	}},
 	{"a stream of %d messages", 10_000, func(n int) featureFiles {

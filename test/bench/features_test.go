@@ -16,6 +16,7 @@ import (
 
 	"github.com/btexec/btexec/internal/runtime/actionclient"
 	"github.com/btexec/btexec/internal/testkit/actor"
+	"github.com/btexec/btexec/internal/testkit/numbered"
 	"github.com/btexec/btexec/internal/testkit/rostest"
 	"github.com/btexec/btexec/internal/testkit/wiretest"
 	"github.com/btexec/btexec/pkg/ros"
@@ -95,17 +96,8 @@ func repeat(count int, tree string) string {
 	return fmt.Sprintf(`<Repeat num_cycles="%d">%s</Repeat>`, count, tree)
 }
 
-// lines returns a line for each number below count, which the format has as %[1]d.
-func lines(count int, format string) string {
-	var text strings.Builder
-	for i := range count {
-		fmt.Fprintf(&text, format+"\n", i)
-	}
-	return text.String()
-}
-
 func actionLeaves(count int) string {
-	return lines(count, "A%[1]d: {action: a%[1]d, type: "+fibonacciType+"}")
+	return numbered.Lines(count, "A%[1]d: {action: a%[1]d, type: "+fibonacciType+"}")
 }
 
 // flickering runs for two seconds, and has leaves whose results change on every tick.
@@ -123,12 +115,12 @@ var features = []feature{
 		return scene{Mission: actor.Mission{Tree: repeat(n, "<A0/>"), Leaves: actionLeaves(1), Params: params}, actions: 1}
 	}},
 	{"actions", "A goal to each of %d actions", 20, func(_ bench, n int) scene {
-		return scene{Mission: actor.Mission{Tree: lines(n, "<A%d/>"), Leaves: actionLeaves(n)}, actions: n}
+		return scene{Mission: actor.Mission{Tree: numbered.Lines(n, "<A%d/>"), Leaves: actionLeaves(n)}, actions: n}
 	}},
 	{"topics", "%d topics at 10 Hz, for 2 s", 50, func(_ bench, n int) scene {
 		return scene{topics: n, Mission: actor.Mission{
-			Tree:   guardedWait(lines(n, "<C%d/>")),
-			Leaves: lines(n, "C%[1]d: {topic: t%[1]d, type: "+boolType+", max_age: 10s, succeed_if: msg.data}"),
+			Tree:   guardedWait(numbered.Lines(n, "<C%d/>")),
+			Leaves: numbered.Lines(n, "C%[1]d: {topic: t%[1]d, type: "+boolType+", max_age: 10s, succeed_if: msg.data}"),
 		}}
 	}},
 	{"scan", "A scan of %d beams at 40 Hz, for 2 s", 1000, func(_ bench, n int) scene {

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/btexec/btexec/internal/testkit/actor"
+	"github.com/btexec/btexec/internal/testkit/numbered"
 	"github.com/btexec/btexec/internal/testkit/wiretest"
 	"github.com/btexec/btexec/pkg/bt"
 	"github.com/btexec/btexec/pkg/btros"
@@ -78,7 +79,7 @@ var goFeatures = []feature{
 		return inGo(repeat(n, "<GoAsk/>"), scene{})
 	}},
 	{"go-topics", "In Go: %d topics at 10 Hz, for 2 s", 50, func(_ bench, n int) scene {
-		return inGo(guardedWait(lines(n, `<GoIsTrue topic="t%d"/>`)), scene{topics: n})
+		return inGo(guardedWait(numbered.Lines(n, `<GoIsTrue topic="t%d"/>`)), scene{topics: n})
 	}},
 	{"go-scan", "In Go: a scan of %d beams at 40 Hz, for 2 s", 1000, func(_ bench, n int) scene {
 		return inGo(guardedWait("<GoIsClear/>"), scene{beams: n})
