@@ -48,7 +48,7 @@ var goRole = wiretest.Role{Name: "go", Main: func() error {
 }}
 
 func buildIsTrue(b *bt.Builder) (bt.Behavior, error) {
-	topic, _ := b.Node.Attr("topic")
+	topic, _ := b.Attr("topic")
 	return btros.Condition[truth]{Topic: topic, Type: boolType, MaxAge: 10 * time.Second, Holds: func(m truth) bool { return m.Data }}.Build(b)
 }
 
