@@ -117,7 +117,10 @@ func (e *Executor) goalChanged(change goals.Change, g *Goal) {
 		e.keeper.changed(stepSaveGap)
 		event.Kind, event.Text = GoalEnded, g.Label()+": "+g.Ending()
 		if outcome, _, _ := g.Outcome(); g.Halted() {
-			event.Text = fmt.Sprintf("%s halted: %s; %s", g.Label(), g.Cause(), g.Ending())
+			event.Text = g.Label() + " halted: " + g.Cause()
+			if ending := g.Ending(); ending != g.Cause() { // of a lost goal nothing more may be known
+				event.Text += "; " + ending
+			}
 			e.status.halted(event.Text)
 		} else if outcome != goals.Succeeded {
 			level = zap.DebugLevel // the leaf reports its failure

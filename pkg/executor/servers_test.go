@@ -92,6 +92,7 @@ func TestARestartedServerTakesTheNextGoal(t *testing.T) {
 	for followed := range r.exec.Goals() {
 		r.check(followed.ID() == g.ID, "%s is still followed", followed)
 	}
+	r.logged(0, "(?m)Drive halted: the server of /drive is gone or has stopped answering$")
 }
 
 func TestALateServerIsNamedAndWaitedFor(t *testing.T) {
